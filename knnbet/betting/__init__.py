@@ -1,0 +1,1 @@
+"""Odds, margins, expected value and stakes. Nothing here knows about neighbours."""

@@ -1,0 +1,98 @@
+"""The value of one bet from a probability that the user supplies."""
+
+import math
+from dataclasses import dataclass
+
+from knnbet.betting import odds, record
+from knnbet.betting.ladder import price_to_ask
+from knnbet.betting.value import EXCHANGE_COMMISSION, VERDICTS, Bet, Side, verdict_index
+from knnbet.errors import UsageError
+
+MOST_NEIGHBOURS = 1_000_000
+
+
+@dataclass(frozen=True)
+class ExpectedValue:
+    """What a bet is worth. `ev` is per unit of the backer's stake, after commission."""
+
+    side: Side
+    probability: float
+    standard_error: float | None
+    low: float | None
+    high: float | None
+    neighbours: int | None
+    wins: int | None
+    chance_if_fair: float | None
+    price: float
+    commission: float
+    stake: float
+    liability: float
+    ev: float
+    expected_profit: float
+    expected_profit_before_commission: float
+    break_even: float | None
+    ask_price: float | None
+    verdict: str
+
+
+def expected_value(
+    probability: float | str | None = None,
+    price: float | str | None = None,
+    *,
+    stake: float | str = 1,
+    commission: float | str | None = None,
+    side: Side = "back",
+    neighbours: int | None = None,
+    wins: int | None = None,
+) -> ExpectedValue:
+    """Value a bet from a probability, or from a record of `wins` in `neighbours` matches.
+
+    The verdict is `unproven` at best, since nothing ties the probability to a market.
+    """
+    if price is None:
+        raise UsageError("there is no price to value. Give --price")
+    if side not in ("back", "lay"):
+        raise UsageError(f"--side must be back or lay, not {side}")
+    p = _probability(probability, neighbours, wins)
+    rate = EXCHANGE_COMMISSION if commission is None else odds.parse_commission(commission)
+    bet = Bet(side, odds.parse_price(price), rate)
+    amount = odds.parse_amount(stake, "--stake")
+    if neighbours and wins is None and math.isclose(p * neighbours, round(p * neighbours)):
+        wins = round(p * neighbours)
+    low, high = record.wilson_interval(p, neighbours) if neighbours else (None, None)
+    break_even = bet.break_even(p) if 0 < p < 1 else math.nan
+    ask = price_to_ask(break_even, side, on_exchange=rate > 0)
+    return ExpectedValue(
+        side=side,
+        probability=p,
+        standard_error=record.standard_error(p, neighbours) if neighbours else None,
+        low=low,
+        high=high,
+        neighbours=neighbours,
+        wins=wins,
+        chance_if_fair=record.chance_if_fair(wins, neighbours, bet.price, side)
+        if neighbours and wins is not None
+        else None,
+        price=bet.price,
+        commission=rate,
+        stake=amount,
+        liability=amount * bet.liability,
+        ev=bet.ev(p),
+        expected_profit=amount * bet.ev(p),
+        expected_profit_before_commission=amount * Bet(side, bet.price, 0.0).ev(p),
+        break_even=None if math.isnan(break_even) else break_even,
+        ask_price=None if math.isnan(ask) else ask,
+        verdict=VERDICTS[verdict_index(bet.ev(p), 0.0, trusted=False, suspect=False)],
+    )
+
+
+def _probability(typed: float | str | None, neighbours: int | None, wins: int | None) -> float:
+    if neighbours is not None and not 1 <= neighbours <= MOST_NEIGHBOURS:
+        raise UsageError(f"--neighbours must be from 1 to {MOST_NEIGHBOURS:,}, not {neighbours}")
+    if typed is not None and wins is None:
+        return odds.parse_share(typed, "--probability")
+    if typed is not None or wins is None or neighbours is None:
+        raise UsageError("give either --probability, or a record as --wins with --neighbours")
+    if not 0 <= wins <= neighbours:
+        raise UsageError(f"--wins must be from 0 to --neighbours ({neighbours}), not {wins}")
+    return wins / neighbours

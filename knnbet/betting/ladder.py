@@ -1,0 +1,35 @@
+"""The prices that can be asked for."""
+
+import math
+from bisect import bisect_left, bisect_right
+from itertools import pairwise
+
+from knnbet.betting.value import Side
+
+# In hundredths: each band's upper end and its step.
+_BANDS = (
+    (100, 0), (200, 1), (300, 2), (400, 5), (600, 10), (1_000, 20),
+    (2_000, 50), (3_000, 100), (5_000, 200), (10_000, 500), (100_000, 1_000),
+)  # fmt: skip
+BETFAIR_LADDER = tuple(
+    hundredths / 100
+    for (start, _), (end, step) in pairwise(_BANDS)
+    for hundredths in range(start + step, end + 1, step)
+)
+
+
+def price_to_ask(limit: float, side: Side, on_exchange: bool) -> float:
+    """The first price strictly on the bettor's side of `limit`, or NaN if there is none.
+
+    An exchange takes only the prices on its ladder. A bookmaker's go up in hundredths.
+    """
+    if not math.isfinite(limit):
+        return math.nan
+    limit = round(limit, 9)
+    if side == "back" and not on_exchange:
+        return (math.floor(round(limit * 100, 7)) + 1) / 100
+    if side == "back":
+        rung = bisect_right(BETFAIR_LADDER, limit)
+    else:
+        rung = bisect_left(BETFAIR_LADDER, limit) - 1
+    return BETFAIR_LADDER[rung] if 0 <= rung < len(BETFAIR_LADDER) else math.nan

@@ -1,0 +1,50 @@
+"""Probabilities from odds."""
+
+import numpy as np
+
+from knnbet.arrays import Flags, Floats
+
+
+def logit(probability: Floats) -> Floats:
+    return np.log(probability / (1 - probability))
+
+
+def expit(log_odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
+
+
+def book_total(prices: Floats) -> Floats:
+    """The sum of implied probabilities over the first axis, leaving out missing prices."""
+    total: Floats = np.fmax(1 / prices, 0).sum(axis=0)
+    return total
+
+
+def remove_margin(prices: Floats) -> Floats:
+    """Fair probabilities by the power method: `(1 / price) ** t`, with t making them add up to 1.
+
+    `prices` has shape (outcomes, matches). An outcome without a price, such as the draw in a
+    two-way sport, takes no part and stays NaN.
+    """
+    quoted = ~np.isnan(prices)
+    logs = -np.log(np.where(quoted, prices, 1))
+    power = np.ones(prices.shape[1])
+    # Newton's method on the log of the total, which is all but linear in t. The step count is
+    # fixed so that a match's answer does not depend on which others are solved with it.
+    for _ in range(4):
+        shares = np.exp(logs * power) * quoted
+        total = shares.sum(axis=0)
+        power -= total * np.log(total) / (shares * logs).sum(axis=0)
+    shares = np.exp(logs * power) * quoted
+    return np.where(quoted, shares / shares.sum(axis=0), np.nan)
+
+
+def is_sound(prices: Floats, highest: Floats | float = 1.3) -> Flags:
+    """Whether each set of (home, draw, away) prices is whole and adds up as a real book does.
+
+    A two-way market has no middle price. Its floor is higher, so that a three-way book that has
+    lost its draw does not pass for one.
+    """
+    total = book_total(prices)
+    lowest = np.where(np.isnan(prices[1]), 0.985, 0.95)
+    sound: Flags = ~np.isnan(prices[0] + prices[2]) & (total >= lowest) & (total <= highest)
+    return sound

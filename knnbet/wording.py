@@ -1,0 +1,35 @@
+"""Small pieces of English that messages share."""
+
+from collections.abc import Iterable
+
+
+def counted(count: float, noun: str) -> str:
+    """For example "1 match" or "2,300 matches"."""
+    ending = "" if count == 1 else "es" if noun.endswith("ch") else "s"
+    return f"{count:,.0f} {noun}{ending}"
+
+
+def listed(items: Iterable[str], last: str = "and", most: int = 8) -> str:
+    """For example "a, b and c", or "a, b and 7 more" when there are too many to show."""
+    names = list(items)
+    if len(names) > most:
+        names[most:] = [f"{len(names) - most:,} more"]
+    return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def quoted(text: object) -> str:
+    """A user's text in quotes, on one line and cut short if it is long."""
+    line = " ".join(str(text).split())
+    return f'"{line}"' if len(line) <= 60 else f'"{line[:57]}..."'
+
+
+def did_you_mean(name: str, choices: Iterable[str]) -> str:
+    """A question that offers the closest choices, or nothing when none is close."""
+    from difflib import get_close_matches
+
+    spellings = {choice.casefold(): choice for choice in choices}
+    wanted = name.casefold()
+    close = get_close_matches(wanted, spellings, n=3, cutoff=0.65)
+    close += [s for s in spellings if min(len(s), len(wanted)) > 3 and (s in wanted or wanted in s)]
+    offers = [quoted(spellings[s]) for s in dict.fromkeys(close)][:3]
+    return f" Did you mean {listed(offers, 'or')}?" if offers else ""
