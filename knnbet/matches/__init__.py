@@ -1,0 +1,1 @@
+"""From files to a History: reading, column names, dates, download and simulation."""

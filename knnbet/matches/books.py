@@ -1,0 +1,123 @@
+"""A sheet's odds: made decimal, checked book by book, and one book chosen as the market."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from knnbet.arrays import Flags, Floats, Ints
+from knnbet.betting.margin import book_total, is_sound
+from knnbet.betting.odds import decimal_price
+from knnbet.matches.dates import day_of
+from knnbet.matches.draft import Draft
+from knnbet.matches.names import BOOKS, OWN, Book, Market, OddsColumn, market_of, odds_column
+from knnbet.matches.words import BLANK
+
+PRICES = ("price", "lay_price")
+_EARLY_ORDER = [OWN, *BOOKS.values()]
+_CLOSING_ORDER = sorted(_EARLY_ORDER, key=lambda book: (book is not OWN, book.kind != "sharp"))
+
+
+@dataclass(frozen=True)
+class _Offers:
+    """The books that price one market at one time, in the order in which they are trusted."""
+
+    market: Market
+    closing: bool
+    books: list[Book]
+    columns: list[str]
+
+
+def settle_odds(draft: Draft, days: Ints) -> None:
+    """Fill `home_odds`, `home_close` and their like from the first sound book of each match."""
+    names = tuple(
+        name for name in draft.columns if (odds := odds_column(name)) and odds.name == name
+    )
+    _make_decimal(draft, [*names, *(name for name in PRICES if name in draft.columns)])
+    all_offers = _offers(names)
+    early = {offers.market for offers in all_offers if not offers.closing}
+    for offers in all_offers:
+        _choose_market(draft, offers, days)
+        if offers.closing:
+            _retire_closing(draft, offers, only_odds=offers.market not in early)
+
+
+@lru_cache(maxsize=256)
+def _offers(names: tuple[str, ...]) -> list[_Offers]:
+    columns = [odds for odds in map(odds_column, names) if odds]
+    found = []
+    for market, closing in sorted({(market_of(c.selection), c.closing) for c in columns}):
+        present = {c.book.prefix for c in columns if c.selection in market and c.closing == closing}
+        order = _CLOSING_ORDER if closing else _EARLY_ORDER
+        books = [book for book in order if book is OWN or book.prefix in present]
+        grid = [OddsColumn(book, pick, closing).name for pick in market for book in books]
+        found.append(_Offers(market, closing, books, grid))
+    return found
+
+
+def _make_decimal(draft: Draft, names: list[str]) -> None:
+    codes = draft.codes(names)
+    values = draft.words.numbers.take(codes)
+    usual = (values > 1) & (values < 100)
+    unusual = ~usual & (codes != BLANK)
+    if not unusual.any():
+        return
+    large = np.abs(values) >= 100
+    american = bool(large.sum() > usual.sum() and (large.sum() > 1 or (values < 0).any()))
+
+    def spelling(text: str) -> str:
+        price = decimal_price(text, american=american)
+        return "" if math.isnan(price) else f"{price:#.10g}"
+
+    decimal = codes.copy()
+    decimal[unusual] = draft.words.respell(codes[unusual], spelling)
+    draft.report_unread(names, codes, decimal == BLANK, "odds")
+    # A bad price stays as a mark, so that another book's is not quietly used in its place.
+    is_price = np.array([name in PRICES for name in names])[:, None]
+    decimal[is_price & unusual & (decimal == BLANK)] = draft.words["n/a"]
+    draft.put(names, decimal)
+
+
+def _choose_market(draft: Draft, offers: _Offers, days: Ints) -> None:
+    books = offers.books
+    codes = draft.codes(offers.columns).reshape(3, len(books), len(days))
+    prices = draft.words.numbers.take(codes)
+    kinds = np.array([[book.kind] for book in books])
+    sound = is_sound(prices, np.array([[book.highest_total] for book in books]))
+    quoted = (codes != BLANK).sum(axis=0)
+    lone = quoted[0] == 1
+    unsound = ~sound & (quoted > 0) & (kinds != "best")
+    unsound[0] &= ~lone
+    for place in np.flatnonzero(unsound.any(axis=1)):
+        _report_unsound(draft, offers, books[place], unsound[place], prices[:, place])
+    # An exchange's price can still be taken when the rest of its market is empty.
+    codes[:, unsound & (kinds != "exchange")] = BLANK
+
+    fresh = days < np.array([[day_of(book.stale_from)] for book in books])
+    usable = sound & fresh & (kinds != "best")
+    codes[:, 0] = codes[:, usable.argmax(axis=0), np.arange(len(days))]
+    draft.put(offers.columns, codes.reshape(len(offers.columns), len(days)))
+
+
+def _report_unsound(draft: Draft, offers: _Offers, book: Book, rows: Flags, prices: Floats) -> None:
+    whose = "the" if book is OWN else f"{book.name}'s"
+    odds = f"{whose} {'closing ' * offers.closing}{'/'.join(filter(None, offers.market))} odds"
+    totals, partial = book_total(prices), np.isnan(prices[0] + prices[2])
+    draft.report("value", "odds incomplete", rows & partial, lambda _: f"{odds} are incomplete")
+    draft.report(
+        "value",
+        "odds that do not add up",
+        rows & ~partial,
+        lambda row: f"{odds} add up to {totals[row]:.0%}, so they are not used as a market",
+    )
+
+
+def _retire_closing(draft: Draft, offers: _Offers, only_odds: bool) -> None:
+    """Keep just the chosen closing odds; or, if a file has no others, treat them as its odds."""
+    for name in offers.columns:
+        odds = odds_column(name)
+        if odds and name in draft.columns and (only_odds or odds.book is not OWN):
+            codes = draft.columns.pop(name)
+            if only_odds:
+                draft.columns[odds._replace(closing=False).name] = codes

@@ -1,0 +1,199 @@
+"""Which club a name means, and which match it played last.
+
+A name is one club within a scope: its country, or its league where the country is unknown. Under
+a new scope it is the same club, promoted or relegated, only if it has stopped playing in the old
+one. Every such decision looks at earlier matches alone.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from knnbet.arrays import Ints, Texts
+from knnbet.matches.names import DIVISIONS, folded
+from knnbet.matches.table import History, Matches, remembered
+from knnbet.wording import did_you_mean, listed, quoted
+
+NONE = -1
+_AWAY_FOR_A_SEASON = 180
+_STILL_PLAYING = 21
+_DAY_BITS = 21
+_COUNTRY, _LEAGUE = "country ", "league "
+
+
+def countries(matches: Matches) -> Texts:
+    return _places(matches)[0]
+
+
+@remembered
+def _places(matches: Matches) -> tuple[Texts, list[str], Ints]:
+    """Each row's country; the distinct scopes; and each row's place among those."""
+    (leagues, league), (stated, country) = matches.spellings("league"), matches.spellings("country")
+    pairs, place = np.unique(league * len(stated) + country, return_inverse=True)
+    known, scopes = [], []
+    for pair in pairs.tolist():
+        name = leagues[pair // len(stated)]
+        known.append(folded(stated[pair % len(stated)] or DIVISIONS.get(name.upper(), "")))
+        scopes.append(_COUNTRY + known[-1] if known[-1] else name and _LEAGUE + folded(name))
+    return np.array(known, dtype=object)[place], scopes, place
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """For some matches, each side's last appearance, shape (2, matches), and any faults by row."""
+
+    last: Ints
+    faults: dict[int, str]
+
+
+class Clubs:
+    """The appearances of every club. Row r's home side is appearance 2r and its away side 2r + 1."""
+
+    def __init__(self, history: History) -> None:
+        self._history = history
+        names, sides = history.identities("home", "away")
+        self._names = {name: place for place, name in enumerate(names)}
+        _, scopes, scope = _places(history)
+        self._scopes = sorted(set(scopes))
+        scope = np.array([self._scopes.index(s) for s in scopes], np.intp)[scope]
+
+        self.days = history.days.repeat(2)
+        name, scope = sides.T.ravel(), scope.repeat(2)
+        counts = np.flatnonzero((history.played & (sides > 0).all(axis=0)).repeat(2))
+        stamps = self._stamp(name, scope, self.days)
+        self._order = counts[np.argsort(stamps[counts], kind="stable")]
+        self._stamps = stamps[self._order]
+        spells = self._stamps >> _DAY_BITS
+        continues = np.append(False, spells[1:] == spells[:-1])[: len(spells)]
+        self._scopes_of: dict[int, list[int]] = defaultdict(list)
+        for first in self._order[~continues].tolist():
+            self._scopes_of[int(name[first])].append(int(scope[first]))
+        self._moves = np.zeros(len(names), bool)
+        self._moves[[team for team, found in self._scopes_of.items() if len(found) > 1]] = True
+
+        #: Each appearance's last one on an earlier day.
+        self.before = self._last(name, scope, self.days)
+        #: The same, except that the second game of a double-header follows the first.
+        self.previous = self.before.copy()
+        twice = np.flatnonzero(self._stamps[1:] == self._stamps[:-1])
+        self.previous[self._order[twice + 1]] = self._order[twice]
+
+    def _stamp(self, name: Ints, scope: Ints, days: Ints) -> Ints:
+        spell = name.astype(np.int64) * len(self._scopes) + scope
+        return (spell << _DAY_BITS) + days + (1 << _DAY_BITS - 1)
+
+    def _last_in_scope(self, name: Ints, scope: Ints, days: Ints) -> Ints:
+        if not len(self._order):
+            return np.full(len(name), NONE)
+        wanted = self._stamp(name, scope, days)
+        place = np.searchsorted(self._stamps, wanted) - 1
+        found = (place >= 0) & (self._stamps[place] >> _DAY_BITS == wanted >> _DAY_BITS)
+        return np.where(found, self._order[place], NONE)
+
+    def _last_in_each(self, name: int, day: int) -> dict[int, int]:
+        scopes = np.array(self._scopes_of.get(name, []), np.intp)
+        lasts = self._last_in_scope(np.full_like(scopes, name), scopes, np.full_like(scopes, day))
+        return {s: last for s, last in zip(scopes.tolist(), lasts.tolist(), strict=True) if last >= 0}
+
+    def _last(self, name: Ints, scope: Ints, days: Ints) -> Ints:
+        last = self._last_in_scope(name, scope, days)
+        absent = (last == NONE) | (days - self.days[last] > _AWAY_FOR_A_SEASON)
+        for at in np.flatnonzero(absent & (self._moves[name] | (last == NONE)) & (name > 0)):
+            last[at] = self._after_move(int(name[at]), int(scope[at]), int(days[at]), int(last[at]))
+        return last
+
+    def _after_move(self, name: int, scope: int, day: int, last: int) -> int:
+        """The appearance to carry on from, for a name that is new to a scope or long gone from it."""
+        if self._scopes_of.get(name, [scope]) == [scope]:
+            return last
+        for other, latest in self._last_in_each(name, day).items():
+            abroad = all(self._scopes[s].startswith(_COUNTRY) for s in (scope, other))
+            if latest > last and not abroad and self._moved(name, scope, other, day, latest, last):
+                last = latest
+        return last
+
+    def _moved(self, name: int, scope: int, other: int, day: int, latest: int, last: int) -> bool:
+        if not (self._scopes[scope] and self._scopes[other]):
+            return True
+        in_parallel = False
+        if last != NONE:
+            then = self._last_in_each(name, int(self.days[last]) + 1).get(other, NONE)
+            in_parallel = then != NONE and self.days[last] - self.days[then] <= _STILL_PLAYING
+        return bool(day - self.days[latest] > _STILL_PLAYING and not in_parallel)
+
+    def lineup(self, matches: Matches) -> Lineup:
+        """Find the clubs of other matches. A name is never swapped for a likely one."""
+        names, sides = matches.identities("home", "away")
+        name = np.array([self._names.get(text, NONE) for text in names])[sides]
+        _, scopes, place = _places(matches)
+        known = {text: scope for scope, text in enumerate(self._scopes)}
+        scope = np.array([known.get(text, NONE) if text else NONE for text in scopes], np.intp)[place]
+        faults: dict[int, str] = {}
+        last = np.full(sides.shape, NONE)
+        if len(self._names) == 1:
+            return Lineup(last, faults)
+
+        unknown: dict[str, str] = {}
+        for side, row in np.argwhere(name == NONE)[::-1].tolist():
+            text = matches.text(("home", "away")[side], row)
+            faults[row] = unknown[text] = unknown.get(text) or self._no_such_team(text)
+        for row in np.flatnonzero((name[0] == name[1]) & (name[0] > 0)).tolist():
+            faults[row] = "the home and away teams are the same. Correct one"
+        name = np.maximum(name, 0)
+        if len(self._scopes) == 1 and not self._scopes[0].startswith(_COUNTRY):
+            scope[:] = 0
+        placed = np.flatnonzero(scope != NONE)
+        for side in range(2):
+            last[side, placed] = self._last(name[side, placed], scope[placed], matches.days[placed])
+        for row in np.flatnonzero(scope == NONE).tolist():
+            found = self._place(name[:, row].tolist(), scopes[place[row]], int(matches.days[row]))
+            if isinstance(found, list):
+                last[:, row] = found
+            else:
+                faults.setdefault(row, self._two_clubs(*found))
+        return Lineup(last, faults)
+
+    def _place(self, names: list[int], stated: str, day: int) -> list[int] | tuple[int, ...]:
+        """Both sides' last appearances when the league is not known; or those of rival namesakes."""
+        seen = [self._last_in_each(name, day) for name in names]
+        if stated.startswith(_COUNTRY):
+            seen = [
+                {s: last for s, last in lasts.items() if not self._scopes[s].startswith(_COUNTRY)}
+                for lasts in seen
+            ]
+        found = []
+        for own, opponents in (seen, seen[::-1]):
+            live = {s: last for s, last in own.items() if not self._carried_on(last, day)}
+            shared = {s: last for s, last in live.items() if s in opponents} or live
+            if len(shared) > 1:
+                return tuple(shared.values())
+            found.append(max(shared.values(), default=NONE))
+        return found
+
+    def _carried_on(self, appearance: int, day: int) -> bool:
+        """Whether the club played again before `day`, which after its last match means a move."""
+        return bool(self._next_day[appearance] < day)
+
+    @cached_property
+    def _next_day(self) -> Ints:
+        next_day = np.full(len(self.days) + 1, np.iinfo(np.int64).max)
+        np.minimum.at(next_day, self.previous[self._order], self.days[self._order])
+        return next_day
+
+    def _no_such_team(self, text: str) -> str:
+        spellings = [team for side in ("home", "away") for team in self._history.spellings(side)[0]]
+        offer = did_you_mean(text, spellings) or " Check its spelling, or add its league's files."
+        return f"no team {quoted(text)} in the history.{offer}".removesuffix(".")
+
+    def _two_clubs(self, *appearances: int) -> str:
+        row, side = divmod(appearances[0], 2)
+        name = quoted(self._history.text(("home", "away")[side], row))
+        leagues = listed(self._history.text("league", last // 2) for last in appearances)
+        return f"{name} plays in {leagues}. Say which with --league, or a league column"
+
+
+@remembered
+def clubs_of(history: History) -> Clubs:
+    return Clubs(history)

@@ -1,0 +1,50 @@
+"""One sheet's columns under our names, while they are being cleaned."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from knnbet.arrays import Flags, Floats, Ints
+from knnbet.matches.omissions import Omission
+from knnbet.matches.words import BLANK, MISSING, Words
+from knnbet.wording import quoted
+
+
+@dataclass
+class Draft:
+    source: str
+    words: Words
+    lines: Ints
+    columns: dict[str, Ints] = field(default_factory=dict)
+    omissions: list[Omission] = field(default_factory=list)
+
+    def codes(self, names: Sequence[str]) -> Ints:
+        """A copy of the columns, of shape (columns, rows). One that the sheet lacks is blank."""
+        blank = np.zeros(len(self.lines), np.int32)
+        block = np.array([self.columns.get(name, blank) for name in names], np.int32)
+        return block.reshape(len(names), len(blank))
+
+    def numbers(self, *names: str) -> Floats:
+        return self.words.numbers.take(self.codes(names))
+
+    def put(self, names: Sequence[str], codes: Ints) -> None:
+        """Replace columns, adding one that the sheet lacks only if it has something in it."""
+        for name, column, filled in zip(names, codes, codes.any(axis=1).tolist(), strict=True):
+            if filled or name in self.columns:
+                self.columns[name] = column
+
+    def report(self, what: str, reason: str, rows: Flags, detail: Callable[[int], str]) -> None:
+        self.omissions += [
+            Omission(what, reason, self.source, int(self.lines[row]), detail(row))
+            for row in np.flatnonzero(rows).tolist()
+        ]
+
+    def report_unread(self, names: Sequence[str], codes: Ints, unread: Flags, kind: str) -> None:
+        """Report the cells that are not the `kind` of thing that their column holds."""
+        for column, row in zip(*np.nonzero(unread & (codes != BLANK)), strict=True):
+            text = self.words.texts[codes[column, row]]
+            if text.lower() not in MISSING:
+                detail = f"cannot read {quoted(text)} in {names[column]} as {kind}"
+                line = int(self.lines[row])
+                self.omissions.append(Omission("value", f"not {kind}", self.source, line, detail))

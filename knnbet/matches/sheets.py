@@ -1,0 +1,172 @@
+"""Tables found in text, workbooks and DataFrames: a header, and the cells under it."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice, pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from knnbet.arrays import Ints
+from knnbet.errors import DataError
+from knnbet.matches import limits
+from knnbet.matches.layouts import Renames
+from knnbet.matches.names import key, our_name
+from knnbet.matches.omissions import NotMatches
+from knnbet.matches.sources import WORKBOOK_STARTS
+from knnbet.matches.words import BLANK, Words
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_HEADER_WITHIN = 30
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`cells` has shape (columns, rows). `overlong` lists lines with values past the header."""
+
+    source: str
+    header: tuple[str, ...]
+    cells: Ints
+    lines: Ints
+    separator: str = ","
+    overlong: Sequence[int] = ()
+
+
+def sheets_in(data: bytes, source: str, words: Words, renames: Renames) -> Iterator[Sheet]:
+    theirs = {key(name) for _, name in renames}
+
+    def likeness(row: Sequence[str]) -> tuple[int, int]:
+        """How much a row looks like a header: the names that we know, then all its names."""
+        names = {cell for cell in row[: limits.COLUMNS] if cell.strip()}
+        known = sum(bool(our_name(name) or (theirs and key(name) in theirs)) for name in names)
+        return (known if len(names) > 1 else 0), len(names)
+
+    if not data.startswith(WORKBOOK_STARTS):
+        yield from _text_sheets(_decode(data, source), source, words, likeness)
+        return
+    from knnbet.matches.workbooks import worksheets
+
+    for name, rows in worksheets(data, source).items():
+        if rows:
+            top = _header_row(rows[:_HEADER_WITHIN], likeness)[1]
+            numbered = enumerate(rows[top:], top + 1)
+            yield from _sections(numbered, f"{source} (sheet {name})", words, ",")
+
+
+def _decode(data: bytes, source: str) -> str:
+    from charset_normalizer import from_bytes
+
+    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if decoded is None:
+        raise NotMatches(f"{source}: not text that knnbet can read. Save it as CSV in UTF-8")
+    text = str(decoded)
+    if text[:500].lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "<head")):
+        raise NotMatches(f"{source}: an HTML page, not a table of matches. Download it again")
+    if not text or text.isspace():
+        raise NotMatches(f"{source}: the file is empty. Check the path")
+    return text
+
+
+Likeness = Callable[[Sequence[str]], tuple[int, int]]
+
+
+def _header_row(rows: Iterable[Sequence[str]], likeness: Likeness) -> tuple[tuple[int, int], int]:
+    best, top = (0, 0), 0
+    for place, row in enumerate(rows):
+        if (score := likeness(row)) > best:
+            best, top = score, place
+        if best[0] >= 4:
+            break
+    return best, top
+
+
+def _text_sheets(text: str, source: str, words: Words, likeness: Likeness) -> Iterator[Sheet]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
+    lines = io.StringIO(text, newline="")
+    head = list(islice(lines, _HEADER_WITHIN))
+    found = {}
+    for separator in ",;\t|":
+        rows = (next(csv.reader([line], delimiter=separator), []) for line in head)
+        found[separator] = _header_row(rows, likeness)
+        if found[separator][0][0] >= 4:
+            break
+    separator = max(found, key=lambda candidate: found[candidate][0])
+    top = found[separator][1]
+    reader = csv.reader(
+        chain(head[top:], lines), delimiter=separator, skipinitialspace=True, strict=True
+    )
+
+    def numbered() -> Iterator[tuple[int, list[str]]]:
+        line = top + 1
+        try:
+            for row in reader:
+                yield line, row
+                line = top + reader.line_num + 1
+        except csv.Error as error:
+            raise DataError(
+                f"{source}, line {line}: a quotation mark is not closed where it should be "
+                f"({error}). Correct that line"
+            ) from error
+
+    return _sections(numbered(), source, words, separator)
+
+
+def _sections(
+    rows: Iterable[tuple[int, Sequence[str]]], source: str, words: Words, separator: str
+) -> Iterator[Sheet]:
+    """The table that `rows` start with, and any that were pasted under it with their headers."""
+    line_list, length_list = [], []
+
+    def cells() -> Iterator[Sequence[str]]:
+        for line, row in rows:
+            line_list.append(line)
+            length_list.append(len(row))
+            yield row
+
+    codes = map(words.__getitem__, chain.from_iterable(cells()))
+    flat = np.fromiter(chain(codes, [BLANK] * (limits.COLUMNS + 1)), np.int32)
+    lines, lengths = np.array(line_list), np.array(length_list)
+    starts = np.cumsum(lengths) - lengths
+
+    def header_at(row: int) -> tuple[str, ...]:
+        names = np.trim_zeros(flat[starts[row] : starts[row] + lengths[row]], "b")
+        limits.check(len(names), limits.COLUMNS, "columns", source)
+        return tuple(words.texts[code] for code in names.tolist())
+
+    first = header_at(0)
+    date = next((place for place, name in enumerate(first) if our_name(name) == "date"), None)
+    headers = [0]
+    if date is not None:
+        headers = np.flatnonzero((flat[starts + date] == flat[date]) & (lengths > date)).tolist()
+    for top, end in pairwise([*headers, len(lines)]):
+        header, body = header_at(top), slice(top + 1, end)
+        width = len(header)
+        limits.check(width * (end - top), limits.CELLS, "cells", source)
+        grid = np.lib.stride_tricks.sliding_window_view(flat, width)[starts[body]]
+        if (lengths[body] < width).any():
+            grid[np.arange(width) >= lengths[body, None]] = BLANK
+        overlong = []
+        if (lengths[body] > width).any():
+            filled = np.append(0, np.cumsum(flat != BLANK))
+            beyond = filled[starts[body] + lengths[body]] > filled[starts[body] + width]
+            overlong = lines[body][beyond].tolist()
+        yield Sheet(source, header, grid.T, lines[body], separator, overlong)
+
+
+def frame_sheet(frame: "pd.DataFrame", words: Words) -> Sheet:
+    """A DataFrame as a sheet, with lines numbered as they would be in its CSV file."""
+    source = "the DataFrame"
+    if frame.index.name is not None and frame.index.name not in frame:
+        frame = frame.reset_index()
+    limits.check(len(frame), limits.ROWS, "rows", source)
+    limits.check(frame.shape[1], limits.COLUMNS, "columns", source)
+    cells = np.empty(frame.shape[::-1], np.int32)
+    for place, (_, column) in enumerate(frame.items()):
+        found, distinct = column.factorize()
+        codes = [*map(words.__getitem__, map(str, distinct.tolist())), BLANK]
+        cells[place] = np.array(codes)[found]
+    return Sheet(source, tuple(map(str, frame.columns)), cells, np.arange(len(frame)) + 2)

@@ -1,0 +1,161 @@
+"""Read-only tables of matches: the History to learn from, and the Fixtures to forecast."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+
+from knnbet.arrays import Flags, Floats, Ints, Table, Texts
+from knnbet.matches.dates import iso
+from knnbet.matches.names import folded, form_instead_of, key, our_name
+from knnbet.matches.omissions import Omission
+from knnbet.matches.words import BLANK, MISSING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Matches:
+    """Dated rows. A column holds codes into `words`, and `values` has each word's number."""
+
+    days: Ints
+    columns: Mapping[str, Ints]
+    words: Sequence[str]
+    values: Floats
+    memory: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        for array in (self.days, self.values, *self.columns.values()):
+            array.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.days)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {len(self):,} matches>"
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return {key(name): name for name in self.columns}
+
+    def find(self, name: str) -> str | None:
+        """The column that `name` means, in any case or spacing, or by a publisher's name for it."""
+        return self._names.get(key(name)) or self._names.get(key(our_name(name) or ""))
+
+    def codes(self, name: str) -> Ints:
+        """A column's codes. A column that is not there is blank, here and below."""
+        found = self.find(name)
+        return self.columns[found] if found else np.zeros(len(self), np.uint8)
+
+    def filled(self, name: str) -> Flags:
+        filled: Flags = self.codes(name) != BLANK
+        return filled
+
+    def numbers(self, name: str) -> Floats:
+        return self.values.take(self.codes(name))
+
+    def spellings(self, name: str) -> tuple[list[str], Ints]:
+        """The distinct texts in a column, and each row's place among them."""
+        codes = self.codes(name)
+        distinct = np.flatnonzero(np.bincount(codes))
+        place = np.zeros(distinct.max(initial=0) + 1, np.intp)
+        place[distinct] = np.arange(len(distinct))
+        return [self.words[code] for code in distinct.tolist()], place.take(codes)
+
+    def texts(self, name: str) -> Texts:
+        spellings, place = self.spellings(name)
+        return np.array(spellings, dtype=object)[place]
+
+    def text(self, name: str, row: int) -> str:
+        return self.words[self.codes(name)[row]]
+
+    def identities(self, *names: str) -> tuple[list[str], Ints]:
+        """The names in some columns as they are compared, sorted, and each cell's place among them.
+
+        Place 0 is the blank.
+        """
+        columns = [self.spellings(name) for name in names]
+        folds = [[folded(text) for text in spellings] for spellings, _ in columns]
+        known = sorted({"", *(fold for column in folds for fold in column)})
+        rank = {fold: place for place, fold in enumerate(known)}
+        ranks = [np.array([rank[fold] for fold in column], np.intp) for column in folds]
+        return known, np.array([r[place] for r, (_, place) in zip(ranks, columns, strict=True)])
+
+    def is_numeric(self, name: str) -> bool:
+        """Whether most of what a column holds is numbers."""
+        numeric = ~np.isnan(self.numbers(name))
+        others, counts = np.unique(self.codes(name)[~numeric], return_counts=True)
+        is_text = np.array([self.words[code].lower() not in MISSING for code in others], bool)
+        return bool(numeric.sum() > counts[is_text].sum())
+
+    def to_table(self) -> Table:
+        table: Table = {"date": iso(self.days)}
+        for name in self.columns:
+            numbers = self.numbers(name)
+            is_numbers = np.isfinite(numbers).sum() == self.filled(name).sum()
+            table[name] = numbers if is_numbers and name not in _TEXT else self.texts(name)
+        return table
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.to_table())
+
+
+_TEXT = ("league", "home", "away", "home_goal_minutes", "away_goal_minutes")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class History(Matches):
+    """Matches in date order, each once. Any that are yet to be played have no result."""
+
+    files: tuple[Path, ...] = ()
+    omissions: Sequence[Omission] = ()
+    headers: frozenset[str] = frozenset()
+
+    @property
+    def played(self) -> Flags:
+        return self.filled("home_win")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fixtures(Matches):
+    """Matches as they stood before kick-off: no result, no closing price, in the order given.
+
+    `remarks` holds what reading had to say about a row.
+    """
+
+    remarks: Mapping[int, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        known = {name: codes for name, codes in self.columns.items() if not form_instead_of(name)}
+        object.__setattr__(self, "columns", known)
+        super().__post_init__()
+
+    @classmethod
+    def of(cls, matches: Matches, rows: Ints) -> "Fixtures":
+        columns = {name: codes.take(rows) for name, codes in matches.columns.items()}
+        return cls(matches.days[rows], columns, matches.words, matches.values)
+
+
+_M = TypeVar("_M", bound=Matches)
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+
+def remembered(derive: Callable[Concatenate[_M, _P], _T]) -> Callable[Concatenate[_M, _P], _T]:
+    """Work something out once for each table, which is safe because a table never changes."""
+
+    @wraps(derive)
+    def recall(matches: _M, /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
+        question = (derive, args, *kwargs.items())
+        if question not in matches.memory:
+            matches.memory[question] = derive(matches, *args, **kwargs)
+        answer: _T = matches.memory[question]
+        return answer
+
+    return recall

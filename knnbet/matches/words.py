@@ -1,0 +1,65 @@
+"""Cells as codes for their spellings, so that each distinct spelling is interpreted once.
+
+Millions of cells hold only some thousands of spellings. A column is therefore an array of codes,
+and its numbers are one look-up in a table.
+"""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from knnbet.arrays import Flags, Floats, Ints
+from knnbet.betting.odds import number
+
+BLANK = 0
+FORMULA_STARTS = ("=", "+", "-", "@")
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
+
+_EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}%?")
+_DECIMAL_MARK = re.compile(r"([.,])\d+(e[+-]?\d+)? ?%?$", re.IGNORECASE)
+
+
+class Words(dict[str, int]):
+    """Gives each spelling a code on first sight. Code 0 is the empty cell."""
+
+    def __init__(self) -> None:
+        super().__init__({"": BLANK})
+        self.texts = [""]
+        self._numbers: Floats = np.empty(0)
+        self._with_comma: Flags = np.empty(0, bool)
+
+    def __missing__(self, cell: str) -> int:
+        text = cell.replace("\0", "").strip()
+        if text[:1] == "'" and text[1:].startswith(FORMULA_STARTS):
+            text = text[1:]
+        code = self[cell] = self.setdefault(text, len(self.texts))
+        if code == len(self.texts):
+            self.texts.append(text)
+        return code
+
+    @property
+    def numbers(self) -> Floats:
+        """The number that each code spells, or NaN."""
+        if new := self.texts[len(self._numbers) :]:
+            self._numbers = np.append(self._numbers, np.fromiter(map(number, new), float))
+            self._with_comma = np.append(self._with_comma, ["," in text for text in new])
+        return self._numbers
+
+    def respell(self, codes: Ints, spelling: Callable[[str], str]) -> Ints:
+        distinct, place = np.unique(codes, return_inverse=True)
+        respelt = [self[spelling(self.texts[code])] for code in distinct.tolist()]
+        return np.array(respelt, np.int32)[place].reshape(codes.shape)
+
+    def settle_marks(self, codes: Ints, separator: str) -> Ints:
+        """Where a table uses decimal commas, read 1,909 as a decimal and 1.909 as thousands."""
+        numbers = self.numbers
+        if not self._with_comma.take(codes).any():
+            return codes
+        numerals = (self.texts[code] for code in np.unique(codes[~np.isnan(numbers[codes])]))
+        sure = (_DECIMAL_MARK.search(text) for text in numerals if not _EITHER_MARK.fullmatch(text))
+        marks = [found[1] for found in sure if found]
+        if marks.count(",") <= marks.count(".") and (marks or separator != ";"):
+            return codes
+        swap = str.maketrans(",", ".", "" if "." in marks else ".")
+        return self.respell(codes, lambda t: t.translate(swap) if _EITHER_MARK.fullmatch(t) else t)
