@@ -1,0 +1,1 @@
+"""Exact nearest-neighbour search among earlier rows. Nothing here knows about sport."""
