@@ -25,7 +25,7 @@ def folded(name: str) -> str:
     return " ".join(name.split()).casefold()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Book:
     prefix: str
     name: str

@@ -19,7 +19,7 @@ _RESULTS = {
     **dict.fromkeys(("d", "draw", "tie", "x"), "D"),
     **dict.fromkeys(("a", "away", "away win", "away_win"), "A"),
 }
-_YES_OR_NO = {
+YES_OR_NO = {
     **dict.fromkeys(("1", "1.0", "yes", "y", "true", "t", "won", "win", "w"), "1"),
     **dict.fromkeys(("0", "0.0", "no", "n", "false", "f", "lost", "loss", "l"), "0"),
 }
@@ -56,7 +56,7 @@ def settle_outcomes(draft: Draft) -> None:
 
     home_win = np.where(result == BLANK, BLANK, np.where(result == codes[2], words["1"], words["0"]))
     if won.any():
-        read = words.respell(won, lambda text: _YES_OR_NO.get(text.lower(), ""))
+        read = words.respell(won, lambda text: YES_OR_NO.get(text.lower(), ""))
         draft.report_unread(["home_win"], won[None], read == BLANK, "yes or no")
         differs = (home_win != BLANK) & (read != BLANK) & (read != home_win)
         _report_conflicts(draft, differs, "home_win")

@@ -126,10 +126,12 @@ class History(Matches):
 class Fixtures(Matches):
     """Matches as they stood before kick-off: no result, no closing price, in the order given.
 
-    `remarks` holds what reading had to say about a row.
+    `remarks` holds what reading had to say about a row, and `typed` any features that the user
+    gave a value by hand.
     """
 
     remarks: Mapping[int, str] = field(default_factory=dict)
+    typed: Mapping[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         known = {name: codes for name, codes in self.columns.items() if not form_instead_of(name)}

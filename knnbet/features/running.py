@@ -1,0 +1,77 @@
+"""Running figures along each club's matches.
+
+A figure is an array with one entry for each appearance, as it stood after that match, and a last
+entry for a club with no matches, which the index NONE picks out.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from knnbet.arrays import Floats, Ints
+from knnbet.matches.clubs import NONE, clubs_of
+from knnbet.matches.table import History, remembered
+
+RECENT_GAMES = 6
+_FADE_DOUBLINGS = 7
+
+
+def by_appearance(home: Floats, away: Floats) -> Floats:
+    return np.append(np.stack([home, away], axis=1), np.nan)
+
+
+@remembered
+def _hops(history: History, doublings: int) -> Ints:
+    """For each appearance, the club's `2 ** doublings`-th one before it."""
+    if not doublings:
+        return np.append(clubs_of(history).previous, NONE)
+    half = _hops(history, doublings - 1)
+    return half.take(half)
+
+
+def fading_mean(history: History, values: Floats, rate: float) -> Floats:
+    """`rate * value + (1 - rate) * the mean before`, over a club's last 128 matches.
+
+    It starts from zero, and a missing value counts as zero. Each pass doubles the number of
+    matches covered, so there is no loop over matches.
+    """
+    mean = rate * np.nan_to_num(values)
+    for doublings in range(_FADE_DOUBLINGS):
+        mean += (1 - rate) ** 2**doublings * mean.take(_hops(history, doublings))
+    return mean
+
+
+def recent_mean(history: History, values: Floats, last: Ints) -> Floats:
+    """The mean over the six matches up to `last`: 0 if there are none, NaN if none has a value."""
+    total, count, at = np.zeros(last.shape), np.zeros(last.shape), last
+    for _ in range(RECENT_GAMES):
+        value = values.take(at)
+        total += np.nan_to_num(value)
+        count += ~np.isnan(value)
+        at = _hops(history, 0).take(at)
+    return np.where(last == NONE, 0, total / np.where(count, count, np.nan))
+
+
+def recent_games(history: History, last: Ints) -> Ints:
+    """How many matches, up to six, lead up to `last`."""
+    count = np.zeros(last.shape, np.intp)
+    for _ in range(RECENT_GAMES):
+        count += last != NONE
+        last = _hops(history, 0).take(last)
+    return count
+
+
+def ratings(
+    history: History, observed: Floats, expect: Callable[[float], float], rates: Floats
+) -> Floats:
+    """Ratings that move by `rate * (observed - expect(home rating - away rating))` each match."""
+    after = [0.0] * (2 * len(history) + 1)
+    previous = iter(clubs_of(history).previous.tolist())
+    rate = iter(rates.tolist())
+    sides = zip(observed.tolist(), previous, previous, rate, rate, strict=False)
+    for row, (seen, home_at, away_at, home_rate, away_rate) in enumerate(sides):
+        home, away = after[home_at], after[away_at]
+        surprise = seen - expect(home - away) if seen == seen else 0.0
+        after[2 * row] = home + home_rate * surprise
+        after[2 * row + 1] = away - away_rate * surprise
+    return np.array(after)

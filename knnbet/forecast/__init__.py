@@ -1,0 +1,1 @@
+"""From neighbours to a forecast, its error, and the value of a price."""

@@ -1,0 +1,89 @@
+"""The choices that shape a forecast."""
+
+import datetime as dt
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Literal, get_args
+
+import numpy as np
+
+from knnbet.arrays import Ints
+from knnbet.betting.odds import parse_amount
+from knnbet.errors import UsageError
+from knnbet.matches import limits
+from knnbet.wording import listed, quoted
+
+Method = Literal["plain", "anchored"]
+Weights = Literal["uniform", "distance"]
+Distance = Literal["standard", "components", "learnt"]
+Scales = tuple[tuple[str, float | None], ...]
+FeatureList = str | Iterable[str] | Mapping[str, float | None]
+
+K_STEPS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 75, 100, 150, 200, 300, 400, 500)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A choice that is None or empty is left to the model, if there is one, or to the default."""
+
+    target: str | None = None
+    features: Scales = ()
+    k: int | None = None
+    method: Method | None = None
+    weights: Weights | None = None
+    distance: Distance | None = None
+    model: "Model | None" = None
+
+    def __post_init__(self) -> None:
+        for name, kind in (("method", Method), ("weights", Weights), ("distance", Distance)):
+            check_choice(name, getattr(self, name), get_args(kind))
+        is_count = isinstance(self.k, int | np.integer) and not isinstance(self.k, bool)
+        if self.k is not None and not (is_count and 1 <= self.k <= limits.ROWS):
+            raise UsageError(f"-k must be a whole number from 1 to {limits.ROWS:,}, not {self.k}")
+        check_feature_count(len(self.features))
+
+    def with_model(self) -> "Settings":
+        """These choices, with the model's wherever none was made."""
+        if self.model is None:
+            return self
+        made = {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name)}
+        return replace(self.model.settings, **made)
+
+    @property
+    def target_name(self) -> str:
+        return self.with_model().target or "home_win"
+
+
+@dataclass(frozen=True)
+class Model:
+    """Settings that were chosen by looking at the matches up to and including a date."""
+
+    settings: Settings
+    tuned_through: dt.date
+
+
+def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
+    if value is not None and value not in choices:
+        raise UsageError(f"--{name} must be {listed(choices, 'or')}, not {quoted(value)}")
+
+
+def check_feature_count(count: int) -> None:
+    if count > limits.FEATURES:
+        raise UsageError(f"{count:,} features is over the limit of {limits.FEATURES:,}. Use fewer")
+
+
+def parse_features(features: FeatureList | None) -> Scales:
+    """From "NAME" and "NAME=SCALE" texts, or a mapping of names to scales."""
+    if isinstance(features, Mapping):
+        features = [name if s is None else f"{name}={s}" for name, s in features.items()]
+    parts = (text.partition("=") for text in ([features] if isinstance(features, str) else features or ()))
+    return tuple(
+        (name.strip(), parse_amount(scale, f"the scale of {name}") if has_scale else None)
+        for name, has_scale, scale in parts
+    )
+
+
+def default_k(pools: Ints) -> Ints:
+    """About four times the square root of the pool, but at most half of it and at most 500."""
+    wanted = np.maximum(np.minimum(4 * np.sqrt(pools), pools / 2), 1)
+    return np.array(K_STEPS)[np.searchsorted(K_STEPS, wanted, side="right") - 1]

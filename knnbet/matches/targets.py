@@ -1,0 +1,117 @@
+"""What can be forecast, and how each past match turned out."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from knnbet.arrays import Floats
+from knnbet.errors import DataError, UsageError
+from knnbet.matches.names import folded, key
+from knnbet.matches.outcomes import GOALS, YES_OR_NO
+from knnbet.matches.table import History, remembered
+from knnbet.matches.words import MISSING
+from knnbet.wording import did_you_mean, quoted
+
+MOST_LABELS = 100
+RESULT_PARTS = {"home": "home_win", "draw": "draw", "away": "away_win"}
+
+
+@dataclass(frozen=True)
+class Target:
+    """An event has a `selection` to bet on. A column of labels may have one that means `yes`."""
+
+    name: str
+    kind: Literal["event", "result", "label", "number"]
+    title: str
+    selection: str | None = None
+    labels: tuple[str, ...] = ()
+    yes: int | None = None
+
+    @property
+    def is_binary(self) -> bool:
+        return self.kind == "event" or self.yes is not None
+
+
+_BUILT_IN = {
+    key(target.name): target
+    for target in (
+        Target("home_win", "event", "Home win", "home"),
+        Target("draw", "event", "Draw", "draw"),
+        Target("away_win", "event", "Away win", "away"),
+        Target("btts", "event", "Both score", "btts"),
+        Target("result", "result", "Result", labels=tuple(RESULT_PARTS)),
+    )
+}
+
+
+def built_in_target(name: str) -> Target | None:
+    if line := re.fullmatch(r"(over|under)[ _]?(\d+)[.,_]5", name.strip().lower()):
+        selection = f"{line[1]}{int(line[2])}.5"
+        return Target(selection, "event", f"{line[1].title()} {int(line[2])}.5", selection)
+    return _BUILT_IN.get(key(name))
+
+
+@remembered
+def target_of(history: History, name: str) -> Target:
+    column = history.find(name)
+    if target := built_in_target(name) or (None if column else _total_goals(name)):
+        return target
+    if column is None and re.match(r"(over|under)[ _]?\d", name.lower()):
+        raise UsageError(f"--target {name}: a goal line must be a half, such as over2.5")
+    if column is None:
+        offer = did_you_mean(name, [*(t.name for t in _BUILT_IN.values()), *history.columns])
+        raise DataError(
+            f"--target {quoted(name)} is not home_win, draw, away_win, result, btts, "
+            f"a line such as over2.5, or a column of the history.{offer}"
+        )
+    found = {folded(text): text for text in sorted(history.spellings(column)[0], reverse=True)}
+    found = {fold: text for fold, text in found.items() if fold not in MISSING - {"none"}}
+    meanings = {YES_OR_NO.get(fold): text for fold, text in found.items()}
+    if set(meanings) == {"0", "1"}:
+        return Target(column, "label", column, labels=(meanings["0"], meanings["1"]), yes=1)
+    if history.is_numeric(column):
+        return Target(column, "number", column)
+    if len(found) > MOST_LABELS:
+        raise DataError(f"--target {column} has over {MOST_LABELS} labels. Choose one with fewer")
+    return Target(column, "label", column, labels=tuple(sorted(found.values())))
+
+
+def _total_goals(name: str) -> Target | None:
+    return Target("total_goals", "number", "Total goals") if key(name) == "totalgoals" else None
+
+
+@remembered
+def outcomes(history: History, target: Target) -> Floats:
+    """1 or 0 for an event, the number itself, or the label's place; NaN where it is not known."""
+    if target.selection:
+        known = event_outcomes(history, target.selection)
+        stated = _looked_up(history, target.name, {t: float(n) for t, n in YES_OR_NO.items()})
+        return np.where(np.isnan(known), stated, known)
+    if target.kind == "result":
+        return _looked_up(history, "result", {"h": 0, "d": 1, "a": 2})
+    if target.yes is not None:
+        return _looked_up(history, target.name, {t: float(n) for t, n in YES_OR_NO.items()})
+    if target.kind == "label":
+        return _looked_up(history, target.name, {folded(t): n for n, t in enumerate(target.labels)})
+    if history.find(target.name):
+        return history.numbers(target.name)
+    return history.numbers(GOALS[0]) + history.numbers(GOALS[1])
+
+
+def event_outcomes(history: History, selection: str) -> Floats:
+    if selection == "home":
+        return history.numbers("home_win")
+    if selection in RESULT_PARTS:
+        return _looked_up(history, "result", {letter: letter == selection[0] for letter in "hda"})
+    home, away = map(history.numbers, GOALS)
+    if selection == "btts":
+        return np.sign(home * away)
+    over = np.heaviside(home + away - float(selection.lstrip("overund")), 0)
+    return over if selection.startswith("over") else 1 - over
+
+
+def _looked_up(history: History, column: str, meanings: dict[str, float]) -> Floats:
+    spellings, place = history.spellings(column)
+    return np.array([meanings.get(folded(text), np.nan) for text in spellings], float)[place]
