@@ -1,3 +1,33 @@
 """Find the most similar earlier matches, and see whether a price is worth taking."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from knnbet.api import backtest, load, predict, score, tune
+    from knnbet.betting.calculator import ExpectedValue, expected_value
+    from knnbet.errors import DataError, KnnbetError, UsageError
+    from knnbet.evaluation.backtest import Backtest
+    from knnbet.evaluation.tuning import Tuning
+    from knnbet.forecast.prediction import Prediction
+    from knnbet.matches.table import History
+
 __version__ = "0.1.0"
+__all__ = [
+    "Backtest", "DataError", "ExpectedValue", "History", "KnnbetError", "Prediction", "Tuning",
+    "UsageError", "backtest", "expected_value", "load", "predict", "score", "tune",
+]  # fmt: skip
+
+# Searched in order on first use, lightest first, so that `knnbet ev` never loads numpy.
+_HOMES = ("errors", "betting.calculator", "api", "evaluation.backtest", "evaluation.tuning")
+
+
+def __getattr__(name: str) -> Any:
+    for home in _HOMES if name in __all__ else ():
+        if found := getattr(import_module(f"knnbet.{home}"), name, None):
+            return found
+    raise AttributeError(f"module 'knnbet' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,7 +1,7 @@
 """Names for the kinds of array that pass between the layers, and what all of them do to arrays."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -22,19 +22,17 @@ def groups(labels: NDArray[Any]) -> Iterator[tuple[Any, Ints]]:
 
 
 def repeated(text: str, count: int) -> Texts:
-    return np.full(count, text, dtype=object)
+    return np.array([text], dtype=object).repeat(count)
 
 
-def take(table: Table, rows: Ints | Flags) -> Table:
-    return {name: column[rows] for name, column in table.items()}
+def values_of(column: NDArray[Any], whole: bool = False) -> list[Any]:
+    """A column as plain Python values, with None for a missing number."""
+    if column.dtype.kind != "f":
+        return list(column.tolist())
+    return [(int(x) if whole else x) if math.isfinite(x) else None for x in column.tolist()]
 
 
-def records(table: Table) -> Iterator[dict[str, Any]]:
-    """The rows of a table as plain Python values, with None for a missing number."""
-    columns = (
-        [x if math.isfinite(x) else None for x in column.tolist()]
-        if column.dtype.kind == "f"
-        else column.tolist()
-        for column in table.values()
-    )
+def records(table: Table, counts: Collection[str] = ()) -> Iterator[dict[str, Any]]:
+    """The rows of a table. The columns named in `counts` hold whole numbers."""
+    columns = (values_of(column, name in counts) for name, column in table.items())
     return (dict(zip(table, row, strict=True)) for row in zip(*columns, strict=True))

@@ -1,6 +1,9 @@
 """Small pieces of English that messages share."""
 
+import re
 from collections.abc import Iterable
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def counted(count: float, noun: str) -> str:
@@ -33,3 +36,10 @@ def did_you_mean(name: str, choices: Iterable[str]) -> str:
     close += [s for s in spellings if min(len(s), len(wanted)) > 3 and (s in wanted or wanted in s)]
     offers = [quoted(spellings[s]) for s in dict.fromkeys(close)][:3]
     return f" Did you mean {listed(offers, 'or')}?" if offers else ""
+
+
+def visible(text: str, keep: str = "") -> str:
+    """Text with its control characters spelt out, so that it cannot drive a terminal."""
+    if text.isprintable():
+        return text
+    return _CONTROL.sub(lambda c: c[0] if c[0] in keep else ascii(c[0])[1:-1], text)

@@ -117,7 +117,9 @@ def named(history: History, name: str, target: Target) -> list[Feature]:
     if built:
         return [built]
     if column:
-        raise DataError(f"the column {quoted(column)} does not hold numbers. Choose another feature")
+        raise DataError(
+            f"the column {quoted(column)} does not hold numbers. Choose another feature"
+        )
     offer = did_you_mean(name, [*BUILT, *own_columns(history)]) or " `knnbet check` lists them"
     raise DataError(f"no feature or column {quoted(name)} in the history.{offer}")
 

@@ -30,7 +30,9 @@ Pair = tuple[str, str]
 @remembered
 def lineup(matches: Matches, history: History) -> Lineup:
     clubs = clubs_of(history)
-    return Lineup(clubs.before.reshape(-1, 2).T, {}) if matches is history else clubs.lineup(matches)
+    return (
+        Lineup(clubs.before.reshape(-1, 2).T, {}) if matches is history else clubs.lineup(matches)
+    )
 
 
 @remembered
@@ -59,7 +61,10 @@ def edge(pair: Pair, history: History, matches: Matches, _: str) -> Floats:
 
 
 def goal_total(history: History, matches: Matches, _: str) -> Floats:
-    goals, last = history.numbers(GOALS[0]) + history.numbers(GOALS[1]), lineup(matches, history).last
+    goals, last = (
+        history.numbers(GOALS[0]) + history.numbers(GOALS[1]),
+        lineup(matches, history).last,
+    )
     means = recent_mean(history, by_appearance(goals, goals), last)
     known = (last != NONE).sum(axis=0)
     total: Floats = means.sum(axis=0) / np.where(known, known, np.nan)
@@ -86,7 +91,10 @@ def elo(history: History, matches: Matches, _: str) -> Floats:
 
 @remembered
 def _market_ratings(history: History) -> Floats:
-    closing, early = markets.expected_points(history, closing=True), markets.expected_points(history)
+    closing, early = (
+        markets.expected_points(history, closing=True),
+        markets.expected_points(history),
+    )
     lead = logit(np.where(np.isnan(closing), early, closing)) - _RATING_HOME
     # A club's first prices count for more, so that its rating soon finds its level.
     seen = fading_mean(history, by_appearance(*[np.isfinite(lead) * 1.0] * 2), _RATING_RATE)

@@ -44,8 +44,12 @@ def _exceeds(limit: float, series: Floats, history: History, days: Ints) -> Flag
     series = series[:, rows] - series[:, rows[:1]]
     means = running_means(series, sizes)
     covariance = running_means(series[:, None] * series, sizes) - means[:, None] * means
-    left = covariance[:2, :2] - covariance[:2, 2, None] * covariance[2, :2] / (covariance[2, 2] + 1e-12)
+    left = covariance[:2, :2] - covariance[:2, 2, None] * covariance[2, :2] / (
+        covariance[2, 2] + 1e-12
+    )
     correlation = abs(left[0, 1]) / np.sqrt(np.maximum(left[0, 0] * left[1, 1], 1e-300))
     has_own_spread = left[0, 0] > 1e-9 * covariance[0, 0]
-    found: Flags = (correlation - 2 / sizes**0.5 > limit) & (sizes >= _FEWEST_MATCHES) & has_own_spread
+    found: Flags = (
+        (correlation - 2 / sizes**0.5 > limit) & (sizes >= _FEWEST_MATCHES) & has_own_spread
+    )
     return found[place]

@@ -87,5 +87,7 @@ def expected_points(matches: Matches, closing: bool = False) -> Floats:
 
 def gap(matches: Matches, book: Book, selection: str) -> Floats:
     """How much likelier one book thinks the selection than the market does, on the logit scale."""
-    difference = logit(fair(matches, book, selection)) - logit(quote(matches, selection).probability)
+    difference = logit(fair(matches, book, selection)) - logit(
+        quote(matches, selection).probability
+    )
     return np.clip(np.nan_to_num(difference), -0.5, 0.5)

@@ -95,7 +95,9 @@ def learnt_axes(figures: Floats, aims: Floats, weights: Floats, prior: float) ->
         squares.append(weighted @ rows.T)
         products.append(weighted @ aims[:, fold::_FOLDS].T)
     square, product = sum(squares) + np.diag([prior] * int(varies.sum()) + [1e-9]), sum(products)
-    solved = np.linalg.solve([square, *(square - squares)], [product, *(product - np.array(products))])
+    solved = np.linalg.solve(
+        [square, *(square - squares)], [product, *(product - np.array(products))]
+    )
     loadings = np.zeros((_FOLDS + 1, len(figures), len(aims)))
     loadings[:, varies] = solved[:, :-1] * factors[varies, None]
     return Projection(centre, loadings[0], loadings[1:], len(weights))

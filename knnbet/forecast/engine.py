@@ -1,22 +1,22 @@
 """The one forecast function, behind predict, score, backtest and tune."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints, Table, Texts, groups, repeated
 from knnbet.features import leaks, markets
-from knnbet.forecast import distances, estimates, notes
+from knnbet.forecast import distances, notes
 from knnbet.forecast.estimates import Ballot
 from knnbet.forecast.estimator import Estimator
 from knnbet.forecast.jobs import Job, plan
 from knnbet.forecast.settings import Settings, Weights, default_k
 from knnbet.matches.table import Fixtures, History
-from knnbet.matches.targets import Target, outcomes
+from knnbet.matches.targets import Target
 from knnbet.neighbours.pools import pool_sizes, running_means
-from knnbet.neighbours.search import Neighbours, Space, search, worth_compiling
+from knnbet.neighbours.search import Neighbours, search, worth_compiling
 
 Progress = Callable[[int, int], None]
 Variant = tuple[int | None, Weights | None]
@@ -112,8 +112,12 @@ def estimate(
         estimator = Estimator(history, fixtures, target, job)
         wanted = variants or [(job.settings.k, job.settings.weights)]
         pools = pool_sizes(job.space.days, job.space.query_days)
-        ks = np.max([default_k(pools) if k is None else np.full_like(pools, k) for k, _ in wanted], 0)
-        compiled = worth_compiling(pools, 2 if job.recipe.distance == "learnt" else len(job.space.points))
+        ks = np.max(
+            [default_k(pools) if k is None else np.full_like(pools, k) for k, _ in wanted], 0
+        )
+        compiled = worth_compiling(
+            pools, 2 if job.recipe.distance == "learnt" else len(job.space.points)
+        )
         for places, space, projection in estimator.spaces():
             use = partial(_tally, estimator, places, wanted, tables)
             for found in search(space, ks[places], use, compiled):
@@ -126,7 +130,11 @@ def estimate(
 
 
 def _tally(
-    estimator: Estimator, places: Ints, wanted: Sequence[Variant], tables: list[Table], found: Neighbours
+    estimator: Estimator,
+    places: Ints,
+    wanted: Sequence[Variant],
+    tables: list[Table],
+    found: Neighbours,
 ) -> Neighbours:
     rows = estimator.job.rows[places[found.queries]]
     for (k, weights), table in zip(wanted, tables, strict=True):

@@ -31,7 +31,9 @@ class Estimator:
             self._today = markets.quote(fixtures, target.selection).probability
             self._market = markets.quote(history, target.selection).probability[job.pool]
             moves = markets.moves(history, target.selection)[job.pool]
-            self._errors, self._weights = estimates.market_errors(self._market, moves, self._outcomes)
+            self._errors, self._weights = estimates.market_errors(
+                self._market, moves, self._outcomes
+            )
             self._weighted_errors = self._errors * self._weights
 
     def estimate(self, ballot: Ballot, rows: Ints) -> Table:

@@ -36,10 +36,18 @@ def on_job(history: History, fixtures: Fixtures, target: Target, job: Job, figur
         _on_teams(notes, history, fixtures, job.rows)
     if job.recipe.method == "plain" and target.kind != "number":
         one_way = (figures["share"] == 0) | (figures["share"] == 1)
-        add(notes, one_way, "every neighbour went one way, which is no certainty: go by the interval")
+        add(
+            notes,
+            one_way,
+            "every neighbour went one way, which is no certainty: go by the interval",
+        )
     if model := job.settings.model:
         seen = job.space.query_days <= day_of(model.tuned_through)
-        add(notes, seen, f"the model was tuned through {model.tuned_through}, so it has seen this date")
+        add(
+            notes,
+            seen,
+            f"the model was tuned through {model.tuned_through}, so it has seen this date",
+        )
     return notes
 
 
@@ -58,32 +66,70 @@ def _on_method(notes: Texts, fixtures: Fixtures, target: Target, job: Job) -> No
 def _on_pool(notes: Texts, job: Job, figures: Table) -> None:
     pool, k, space = figures["pool"], job.settings.k, job.space
     if job.state:
-        add(notes, pool < _RARE_STATE, lambda at: f"only {counted(pool[at], 'earlier match')} stood at {job.state}")
+        add(
+            notes,
+            pool < _RARE_STATE,
+            lambda at: f"only {counted(pool[at], 'earlier match')} stood at {job.state}",
+        )
     if k:
-        add(notes, pool < k, lambda at: f"k is {k}, but the whole pool is {counted(pool[at], 'match')}")
+        add(
+            notes,
+            pool < k,
+            lambda at: f"k is {k}, but the whole pool is {counted(pool[at], 'match')}",
+        )
 
-    crowded = (figures["distance"] > _CROWDED_FROM * figures["typical"]) & (pool >= 5 * figures["neighbours"]) & (pool >= 50)
+    crowded = (
+        (figures["distance"] > _CROWDED_FROM * figures["typical"])
+        & (pool >= 5 * figures["neighbours"])
+        & (pool >= 50)
+    )
     if len(space.points) >= _MANY_AXES and job.recipe.distance == "standard":
         add(notes, crowded, f"{CROWDED}: use fewer features, --distance learnt, or `knnbet tune`")
     else:
-        add(notes, crowded, f"{CROWDED}: this match is unlike those before it, so check its figures")
+        add(
+            notes, crowded, f"{CROWDED}: this match is unlike those before it, so check its figures"
+        )
 
     changes = space.points != space.points[:, :1]
     constant_until = np.where(changes.any(axis=1), changes.argmax(axis=1), np.inf)
-    own = [(f.name, end) for f, end in zip(job.recipe.features, constant_until, strict=True) if job.settings.features and f.build is None]
+    own = [
+        (f.name, end)
+        for f, end in zip(job.recipe.features, constant_until, strict=True)
+        if job.settings.features and f.build is None
+    ]
     flat = (pool > 1) & (pool <= max((end for _, end in own), default=0))
-    add(notes, flat, lambda at: f"constant in every earlier match, so no help: {listed(n for n, end in own if pool[at] <= end)}")
+    add(
+        notes,
+        flat,
+        lambda at: (
+            f"constant in every earlier match, so no help: {listed(n for n, end in own if pool[at] <= end)}"
+        ),
+    )
 
 
 def _on_teams(notes: Texts, history: History, fixtures: Fixtures, rows: Ints) -> None:
     unnamed = ~(fixtures.filled("home") | fixtures.filled("away"))[rows]
     add(notes, unnamed, "no teams were given, so their form is taken as level")
-    for side, last in zip(("home", "away"), form.lineup(fixtures, history).last[:, rows], strict=True):
+    for side, last in zip(
+        ("home", "away"), form.lineup(fixtures, history).last[:, rows], strict=True
+    ):
         team, games = fixtures.texts(side)[rows], recent_games(history, last)
         _on_side(notes, team, games, clubs_of(history).days[last], fixtures.days[rows])
 
 
 def _on_side(notes: Texts, team: Texts, games: Ints, last_day: Ints, day: Ints) -> None:
-    add(notes, (games == 0) & (team != ""), lambda at: f"{team[at]} has no earlier matches, so its form is taken as level")
-    add(notes, (games > 0) & (games < RECENT_GAMES), lambda at: f"{team[at]} has only {counted(games[at], 'earlier match')}")
-    add(notes, (games > 0) & (day - last_day > form.STALE_DAYS), lambda at: f"{team[at]} last played on {date_of(last_day[at])}, so its form is stale")
+    add(
+        notes,
+        (games == 0) & (team != ""),
+        lambda at: f"{team[at]} has no earlier matches, so its form is taken as level",
+    )
+    add(
+        notes,
+        (games > 0) & (games < RECENT_GAMES),
+        lambda at: f"{team[at]} has only {counted(games[at], 'earlier match')}",
+    )
+    add(
+        notes,
+        (games > 0) & (day - last_day > form.STALE_DAYS),
+        lambda at: f"{team[at]} last played on {date_of(last_day[at])}, so its form is stale",
+    )

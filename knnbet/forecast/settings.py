@@ -76,7 +76,10 @@ def parse_features(features: FeatureList | None) -> Scales:
     """From "NAME" and "NAME=SCALE" texts, or a mapping of names to scales."""
     if isinstance(features, Mapping):
         features = [name if s is None else f"{name}={s}" for name, s in features.items()]
-    parts = (text.partition("=") for text in ([features] if isinstance(features, str) else features or ()))
+    parts = (
+        text.partition("=")
+        for text in ([features] if isinstance(features, str) else features or ())
+    )
     return tuple(
         (name.strip(), parse_amount(scale, f"the scale of {name}") if has_scale else None)
         for name, has_scale, scale in parts

@@ -23,7 +23,9 @@ MOST_BYTES = 400_000_000
 
 
 def entry_for(contents: Mapping[Path, bytes], options: object) -> Path:
-    digest = hashlib.sha256(repr((options, [(str(p), len(b)) for p, b in contents.items()])).encode())
+    digest = hashlib.sha256(
+        repr((options, [(str(p), len(b)) for p, b in contents.items()])).encode()
+    )
     package = Path(__file__).parent.parent
     code = sorted([*package.glob("matches/*.*"), *package.glob("betting/*.py")])
     for data in (*map(Path.read_bytes, code), *contents.values()):

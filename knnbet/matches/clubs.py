@@ -95,7 +95,9 @@ class Clubs:
     def _last_in_each(self, name: int, day: int) -> dict[int, int]:
         scopes = np.array(self._scopes_of.get(name, []), np.intp)
         lasts = self._last_in_scope(np.full_like(scopes, name), scopes, np.full_like(scopes, day))
-        return {s: last for s, last in zip(scopes.tolist(), lasts.tolist(), strict=True) if last >= 0}
+        return {
+            s: last for s, last in zip(scopes.tolist(), lasts.tolist(), strict=True) if last >= 0
+        }
 
     def _last(self, name: Ints, scope: Ints, days: Ints) -> Ints:
         last = self._last_in_scope(name, scope, days)
@@ -129,7 +131,9 @@ class Clubs:
         name = np.array([self._names.get(text, NONE) for text in names])[sides]
         _, scopes, place = _places(matches)
         known = {text: scope for scope, text in enumerate(self._scopes)}
-        scope = np.array([known.get(text, NONE) if text else NONE for text in scopes], np.intp)[place]
+        scope = np.array([known.get(text, NONE) if text else NONE for text in scopes], np.intp)[
+            place
+        ]
         faults: dict[int, str] = {}
         last = np.full(sides.shape, NONE)
         if len(self._names) == 1:

@@ -54,7 +54,9 @@ def settle_outcomes(draft: Draft) -> None:
         _report_conflicts(draft, scored & (read != BLANK) & (read != result), "result")
         result = np.where(scored, result, read)
 
-    home_win = np.where(result == BLANK, BLANK, np.where(result == codes[2], words["1"], words["0"]))
+    home_win = np.where(
+        result == BLANK, BLANK, np.where(result == codes[2], words["1"], words["0"])
+    )
     if won.any():
         read = words.respell(won, lambda text: YES_OR_NO.get(text.lower(), ""))
         draft.report_unread(["home_win"], won[None], read == BLANK, "yes or no")

@@ -12,7 +12,7 @@ import numpy as np
 from knnbet.arrays import Ints, Table
 from knnbet.errors import DataError, UsageError
 from knnbet.matches import cache, limits
-from knnbet.matches.dates import NO_DAY, day_of
+from knnbet.matches.dates import NO_DAY, date_of, day_of
 from knnbet.matches.duplicates import Merger, merge
 from knnbet.matches.names import COLUMNS, key
 from knnbet.matches.omissions import NotMatches, Omission
@@ -51,6 +51,10 @@ def read_history(source: Source, reading: Reading) -> History:
     return history
 
 
+def history_from_bytes(data: bytes, name: Path) -> History:
+    return _parse_history({name: data}, [], Reading())
+
+
 def read_fixtures(source: Source, reading: Reading) -> FixtureList:
     """Every row that is not empty, in order. A list without dates is taken to be for today."""
     contents, frames = _open(source)
@@ -63,10 +67,10 @@ def read_fixtures(source: Source, reading: Reading) -> FixtureList:
 
 def typed_fixture(cells: Mapping[str, str], day: int) -> Fixtures:
     """One match from typed values, read just as a row of a file would be."""
-    words = Words()
-    codes = np.array([[words[text]] for text in cells.values()], np.int32).reshape(-1, 1)
-    sheet = Sheet("", (*cells, "_", "__"), np.vstack([codes, [[1], [1]]]), np.zeros(1, int))
-    return _fixtures([tidy(sheet, words, Reading(), day)], words)
+    words, cells = Words(), {**cells, "date": date_of(day).isoformat()}
+    codes = np.array([[words[text]] for text in cells.values()], np.int32)
+    sheet = Sheet("", tuple(cells), codes, np.zeros(1, int))
+    return _fixtures([tidy(sheet, words, Reading())], words)
 
 
 def _open(source: Source) -> tuple[dict[Path, bytes], list["pd.DataFrame"]]:
@@ -195,9 +199,16 @@ def _merged_away(
     for what, reason, relation, pairs in (
         ("row", "duplicate", "the same match as", merger.copies),
         ("row", "disagrees on the score", "its score disagrees with", merger.conflicts),
-        ("doubt", "read as a double-header", "same day and teams, other score, as", merger.double_headers),
+        (
+            "doubt",
+            "read as a double-header",
+            "same day and teams, other score, as",
+            merger.double_headers,
+        ),
     ):
         for kept, other in pairs:
             if table.days[kept] != NO_DAY:
                 detail = f"{relation} {sheets[origin[kept]].sheet.source}, line {lines[kept]}"
-                yield Omission(what, reason, sheets[origin[other]].sheet.source, int(lines[other]), detail)
+                yield Omission(
+                    what, reason, sheets[origin[other]].sheet.source, int(lines[other]), detail
+                )

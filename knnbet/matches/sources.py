@@ -42,7 +42,9 @@ def read_bytes(path: Path) -> bytes:
         if size > 50 * limits.LINE_BYTES:  # Refuse it, if need be, before it fills the memory.
             for _ in _blocks(path):
                 pass
-        return b"".join(_blocks(path)) if size > limits.LINE_BYTES or not size else path.read_bytes()
+        return (
+            b"".join(_blocks(path)) if size > limits.LINE_BYTES or not size else path.read_bytes()
+        )
     except OSError as error:
         raise DataError(f"cannot read {path}: {error.strerror}") from error
 

@@ -1,7 +1,7 @@
 """Read-only tables of matches: the History to learn from, and the Fixtures to forecast."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
@@ -92,12 +92,20 @@ class Matches:
         is_text = np.array([self.words[code].lower() not in MISSING for code in others], bool)
         return bool(numeric.sum() > counts[is_text].sum())
 
+    def take(self, rows: Ints) -> "Matches":
+        columns = {name: codes.take(rows) for name, codes in self.columns.items()}
+        return Matches(self.days[rows], columns, self.words, self.values)
+
     def to_table(self) -> Table:
         table: Table = {"date": iso(self.days)}
         for name in self.columns:
             numbers = self.numbers(name)
-            is_numbers = np.isfinite(numbers).sum() == self.filled(name).sum()
-            table[name] = numbers if is_numbers and name not in _TEXT else self.texts(name)
+            if name in _TEXT or not np.isfinite(numbers).any():
+                table[name] = self.texts(name)
+            elif np.isfinite(numbers).sum() == self.filled(name).sum():
+                table[name] = numbers
+            else:
+                table[name] = np.where(np.isnan(numbers), self.texts(name), numbers.astype(object))
         return table
 
     def to_frame(self) -> "pd.DataFrame":
@@ -106,7 +114,7 @@ class Matches:
         return pd.DataFrame(self.to_table())
 
 
-_TEXT = ("league", "home", "away", "home_goal_minutes", "away_goal_minutes")
+_TEXT = ("time", "league", "home", "away", "home_goal_minutes", "away_goal_minutes")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -140,8 +148,17 @@ class Fixtures(Matches):
 
     @classmethod
     def of(cls, matches: Matches, rows: Ints) -> "Fixtures":
-        columns = {name: codes.take(rows) for name, codes in matches.columns.items()}
-        return cls(matches.days[rows], columns, matches.words, matches.values)
+        some = matches.take(rows)
+        return cls(some.days, some.columns, some.words, some.values)
+
+    def with_column(self, name: str, texts: Sequence[str], place: Ints) -> "Fixtures":
+        """These fixtures with a column of text, given as its spellings and each row's place."""
+        return replace(
+            self,
+            columns={**self.columns, name: place + len(self.words)},
+            words=[*self.words, *texts],
+            values=np.append(self.values, np.full(len(texts), np.nan)),
+        )
 
 
 _M = TypeVar("_M", bound=Matches)

@@ -11,9 +11,9 @@ import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints
 from knnbet.betting.odds import number
+from knnbet.writing import FORMULA_STARTS
 
 BLANK = 0
-FORMULA_STARTS = ("=", "+", "-", "@")
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
 
 _EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}%?")

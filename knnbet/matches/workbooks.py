@@ -19,7 +19,9 @@ def worksheets(data: bytes, source: str) -> dict[str, list[list[str]]]:
         if zipfile.is_zipfile(io.BytesIO(data)):
             _check_unpacked(data, source)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+        }
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, OSError) as error:
         raise DataError(
             f"{source}: cannot open it as a workbook ({error}). Save it again as .xlsx or CSV"

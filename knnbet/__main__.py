@@ -1,0 +1,3 @@
+from knnbet.cli import main
+
+main()
