@@ -1,0 +1,1 @@
+"""Judging forecasts on matches that they had not seen, and choosing settings."""

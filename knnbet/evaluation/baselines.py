@@ -1,0 +1,100 @@
+"""The forecasts that knnbet is measured against, each from earlier matches only."""
+
+import numpy as np
+
+from knnbet.arrays import Floats, Ints, groups
+from knnbet.betting.margin import expit, logit
+from knnbet.betting.poisson import implied_means, result_chances
+from knnbet.features import in_play, markets
+from knnbet.forecast.distances import refits, standardised
+from knnbet.forecast.jobs import Job
+from knnbet.matches.names import OWN, RESULT_MARKET
+from knnbet.matches.outcomes import GOALS
+from knnbet.matches.table import Fixtures, History, Matches
+from knnbet.matches.targets import Target, outcomes
+from knnbet.neighbours.pools import pool_sizes, running_means
+
+_FEWEST_TO_FIT = 30
+
+
+def base_rates(history: History, target: Target, jobs: list[Job], count: int) -> Floats:
+    """The mean outcome in each match's pool; for classes, each one's share, shape (matches, classes)."""
+    classes = 0 if target.is_binary else len(target.labels)
+    rates = np.full((classes or 1, count), np.nan)
+    for job in jobs:
+        past = outcomes(history, target)[job.pool]
+        sizes = pool_sizes(job.space.days, job.space.query_days)
+        means = running_means(
+            1.0 * (past == np.arange(classes)[:, None]) if classes else past, sizes
+        )
+        # Half a match of each kind keeps a young pool's rate off 0 and 1.
+        padding = 0.5 * (target.kind != "number")
+        rates[:, job.rows] = (means * sizes + padding) / (sizes + padding * (classes or 2))
+    return rates.T if classes else rates[0]
+
+
+def logistic(history: History, fixtures: Fixtures, target: Target, jobs: list[Job]) -> Floats:
+    """A logistic regression on each job's features, with the market on the logit scale."""
+    probability = base_rates(history, target, jobs, len(fixtures))
+    for job in jobs:
+        points, queries = (
+            _regressors(m, target, job, f, rows)
+            for m, f, rows in (
+                (history, job.space.points, job.pool),
+                (fixtures, job.space.queries, job.rows),
+            )
+        )
+        won, start = outcomes(history, target)[job.pool], None
+        for count, places in refits(job.space.days, job.space.query_days):
+            if count >= _FEWEST_TO_FIT and 0 < won[:count].mean() < 1:
+                scaled, centre, factors = standardised(
+                    points[:, :count], np.full(len(points), np.nan)
+                )
+                start = fit_logistic(scaled, won[:count], start)
+                log_odds = start[0] + (start[1:] * factors) @ (queries[:, places] - centre[:, None])
+                probability[job.rows[places]] = expit(log_odds)
+    return probability
+
+
+def _regressors(matches: Matches, target: Target, job: Job, figures: Floats, rows: Ints) -> Floats:
+    is_market = [f.name == "market" and f.build is not None for f in job.recipe.features]
+    if not any(is_market) and job.recipe.method != "anchored":
+        return figures
+    market = markets.quote(matches, target.selection or "home").probability[rows]
+    return np.vstack([logit(market), figures[~np.array(is_market)]])
+
+
+def fit_logistic(figures: Floats, won: Floats, start: Floats | None = None) -> Floats:
+    """The intercept and coefficients by Newton's method, with scikit-learn's default penalty."""
+    design = np.vstack([np.ones(len(won)), figures])
+    penalty = np.append(0, np.ones(len(figures)))
+    coefficients = np.zeros(len(design)) if start is None else start.copy()
+    for _ in range(50):
+        p = expit(coefficients @ design)
+        curvature = (design * (p * (1 - p))) @ design.T + np.diag(penalty + 1e-9)
+        step = np.linalg.solve(curvature, design @ (won - p) - penalty * coefficients)
+        coefficients += step / max(1, abs(step).max())
+        if abs(step).max() < 1e-3:  # The next step would be about the square of this one.
+            break
+    return coefficients
+
+
+def poisson(history: History, rows: Ints, minute: int) -> Floats:
+    """Home, draw and away in play, shape (3, rows), by a Poisson model fitted to pre-match odds.
+
+    The share of the goals that are still to come at this minute is that of earlier matches.
+    """
+    so_far = in_play.scores_at(history, minute)
+    goals = history.numbers(GOALS[0]) + history.numbers(GOALS[1])
+    timed = np.flatnonzero(~np.isnan(so_far[0] + goals))
+    sizes = np.maximum(pool_sizes(history.days[timed], history.days[rows]), 1)
+    early, all_goals = running_means(np.array([so_far.sum(axis=0), goals])[:, timed], sizes) * sizes
+    to_come = 1 - (early + minute / 90) / (all_goals + 1)
+
+    home, draw, away = (markets.fair(history, OWN, pick)[rows] for pick in RESULT_MARKET)
+    priced = np.flatnonzero(~np.isnan(draw))
+    means = implied_means(home[priced], away[priced]) * to_come[priced]
+    chances = np.full((3, len(rows)), np.nan)
+    for lead, some in groups((so_far[0] - so_far[1])[rows[priced]]):
+        chances[:, priced[some]] = result_chances(means[:, some], int(lead))
+    return chances
