@@ -1,0 +1,218 @@
+"""The Python interface. Each function takes paths or DataFrames, and prints nothing."""
+
+import datetime as dt
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Unpack
+
+import numpy as np
+
+from knnbet.api.options import (
+    ForecastOptions,
+    Options,
+    ReadOptions,
+    check_known,
+    reading_of,
+    settings_of,
+    several,
+    terms_of,
+)
+from knnbet.arrays import Table
+from knnbet.betting import odds
+from knnbet.errors import DataError, UsageError
+from knnbet.files import data_folder
+from knnbet.forecast.engine import Progress
+from knnbet.forecast.prediction import Prediction, predict_one
+from knnbet.forecast.question import Question, Typed, typed_state
+from knnbet.forecast.settings import (
+    parse_features,
+)
+from knnbet.forecast.sheet import BetSheet, bet_sheet, to_frame
+from knnbet.matches.dates import day_of, typed_day
+from knnbet.matches.names import key
+from knnbet.matches.reading import FixtureList, Source, read_fixtures, read_history
+from knnbet.matches.table import Fixtures, History
+from knnbet.matches.tidy import Reading
+from knnbet.wording import did_you_mean, listed, quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from knnbet.evaluation.backtest import Backtest
+    from knnbet.evaluation.tuning import Tuning
+
+Date = str | dt.date | None
+
+
+def load(history: "Source | History | None" = None, **options: Unpack[ReadOptions]) -> History:
+    """Read files, folders or DataFrames once, to pass to the other functions.
+
+    With no argument, this reads KNNBET_HISTORY, or else what `knnbet fetch` downloaded.
+    """
+    check_known(options, ReadOptions)
+    return _history(history, reading_of(options))
+
+
+def predict(
+    history: "Source | History | None" = None,
+    *,
+    home: str | None = None,
+    away: str | None = None,
+    league: str | None = None,
+    date: Date = None,
+    home_odds: Typed = None,
+    draw_odds: Typed = None,
+    away_odds: Typed = None,
+    over_odds: Typed = None,
+    under_odds: Typed = None,
+    btts_odds: Typed = None,
+    no_btts_odds: Typed = None,
+    price: Typed = None,
+    minute: int | str | None = None,
+    score: str | None = None,
+    values: Mapping[str, float | str] | None = None,
+    stake: Typed = None,
+    **options: Unpack[Options],
+) -> Prediction:
+    """Forecast one match, by default today's, and value the price. Raises if it cannot."""
+    check_known(options, Options)
+    settings, terms, reading = settings_of(options), terms_of(options), reading_of(options)
+    if stake is not None and terms.staking:
+        raise UsageError("give --stake or --bankroll, not both")
+    if values and not settings.with_model().features:
+        settings = replace(settings, features=parse_features(list(values)))
+    question = Question(
+        home=home, away=away, league=league, date=date, price=price, values=values,
+        home_odds=home_odds, draw_odds=draw_odds, away_odds=away_odds,
+        over_odds=over_odds, under_odds=under_odds, btts_odds=btts_odds, no_btts_odds=no_btts_odds,
+        minute=minute, score=score,
+    )  # fmt: skip
+    fixture = question.fixture(settings.target_name, reading.dates)
+    amount = 1.0 if stake is None else odds.parse_amount(stake, "--stake")
+    answer = predict_one(_history(history, reading), fixture, settings, terms, amount)
+    if unused := [name for name in values or () if key(name) not in map(key, answer.features)]:
+        raise UsageError(
+            f"--value {unused[0]} is not one of the features, {listed(answer.features)}. Add --feature {unused[0]}"
+        )
+    return answer
+
+
+def score(
+    fixtures: "Source | None" = None,
+    history: "Source | History | None" = None,
+    *,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> "pd.DataFrame":
+    """One row for each fixture, in order. One that cannot be forecast has its reason in `note`.
+
+    Without `fixtures`, this scores the history's own matches from today on.
+    """
+    return to_frame(scoring(fixtures, history, progress, options).table)
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """A bet sheet with the user's own columns, and what it was made from."""
+
+    table: Table
+    sheet: BetSheet
+    history: History
+    listed: FixtureList
+
+
+def scoring(
+    fixtures: "Source | None",
+    history: "Source | History | None",
+    progress: Progress | None,
+    options: Options,
+) -> Scoring:
+    """What `score` does, short of loading pandas."""
+    check_known(options, Options)
+    settings, terms, reading = settings_of(options), terms_of(options), reading_of(options)
+    given = None if fixtures is None else read_fixtures(fixtures, reading)
+    past = _history(history, reading, given.as_written if given else ())
+    given = given or FixtureList(_upcoming(past), {})
+    sheet = bet_sheet(past, given.fixtures, settings, terms, progress)
+    ours = {key(name): name for name in sheet.table}
+    own = {
+        f"input_{name}" if key(name) in ours else name: column
+        for name, column in given.as_written.items()
+        if ours.get(key(name)) not in ("date", "league", "home", "away", "price")
+    }
+    return Scoring(sheet.table | own, sheet, past, given)
+
+
+def backtest(
+    history: "Source | History | None" = None,
+    *,
+    start: Date = None,
+    end: Date = None,
+    minute: int | str | None = None,
+    compare: str | Sequence[str] | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> "Backtest":
+    """Forecast every past match from `start` to `end` as of its own date, and judge the results."""
+    from knnbet.evaluation.backtest import Period, run_backtest
+
+    check_known(options, Options)
+    settings, terms, reading = settings_of(options), terms_of(options), reading_of(options)
+    period = Period(
+        None if start is None else typed_day(start, "--from", reading.dates),
+        None if end is None else typed_day(end, "--to", reading.dates),
+        None if minute is None else typed_state(minute, "0-0").minute,
+    )
+    return run_backtest(
+        _history(history, reading), settings, terms, period, several(compare), progress
+    )
+
+
+def tune(
+    history: "Source | History | None" = None,
+    *,
+    until: Date = None,
+    progress: Progress | None = None,
+    **options: Unpack[ForecastOptions],
+) -> "Tuning":
+    """Choose settings on the matches before `until`. The result's `model` serves as `model=`."""
+    from knnbet.evaluation.tuning import run_tuning
+
+    check_known(options, ForecastOptions)
+    settings, reading = settings_of(options), reading_of(options)
+    day = None if until is None else typed_day(until, "--until", reading.dates)
+    return run_tuning(_history(history, reading), settings, day, progress)
+
+
+def _upcoming(history: History) -> Fixtures:
+    league, played = history.identities("league")[1][0], history.played
+    due = ~played & (history.days >= day_of(dt.date.today())) & np.isin(league, league[played])
+    if not due.any():
+        raise DataError(
+            "the history lists no matches from today on. Name a fixtures file, or run `knnbet fetch` again nearer the weekend"
+        )
+    return Fixtures.of(history, np.flatnonzero(due))
+
+
+def _history(
+    source: "Source | History | None", reading: Reading, elsewhere: Iterable[str] = ()
+) -> History:
+    """`elsewhere` are columns of the fixtures, which a --column may also be meant for."""
+    if isinstance(source, History):
+        return source
+    if source is None:
+        source = [path for path in os.environ.get("KNNBET_HISTORY", "").split(os.pathsep) if path]
+        if not source and not data_folder().is_dir():
+            raise UsageError(
+                "there is no history. Give --history PATH, or get some with `knnbet fetch E0`"
+            )
+        source = source or data_folder()
+    history = read_history(source, reading)
+    for ours, theirs in reading.renames:
+        if key(theirs) not in history.headers | set(map(key, elsewhere)):
+            offer = did_you_mean(theirs, history.columns) or " Check its spelling"
+            raise DataError(
+                f"--column {ours}={theirs}: no file has a column {quoted(theirs)}.{offer}"
+            )
+    return history

@@ -1,0 +1,54 @@
+"""knnbet demo"""
+
+from pathlib import Path
+
+from knnbet.cli import layout, output
+from knnbet.cli.options import OutputFormat
+from knnbet.writing import csv_text
+
+_SIMULATED = "SIMULATED DATA: these teams, results and odds are made up."
+
+
+def command(*, form: OutputFormat = None) -> None:
+    """It needs no files.
+
+    \b
+    Example:
+      knnbet demo
+    """
+    from tempfile import TemporaryDirectory
+
+    from knnbet import api
+    from knnbet.arrays import records
+    from knnbet.cli.prediction_text import prediction_lines
+    from knnbet.cli.sheet_text import sheet_lines
+    from knnbet.matches.simulation import sample_league
+
+    with TemporaryDirectory() as folder:
+        history, fixtures = paths = Path(folder, "history.csv"), Path(folder, "fixtures.csv")
+        for path, table in zip(paths, sample_league(), strict=True):
+            output.write(csv_text(table), path)
+        scored = api.scoring(fixtures, history, None, {"books": "max", "bankroll": 1000})
+    if form in ("csv", "json"):
+        output.note(_SIMULATED)
+        output.write(output.table_text(scored.table, form))
+        return
+    best = max(records(scored.table), key=lambda row: row["ev"])
+    match = {
+        name: best[name]
+        for name in ("home", "away", "date", "home_odds", "draw_odds", "away_odds", "price")
+    }
+    answer = api.predict(scored.history, **match, commission=0, stake=10)
+    output.write(
+        [
+            _SIMULATED,
+            *("", "A weekend's fixtures, with a bankroll of 1,000 (knnbet score)", ""),
+            *sheet_lines(scored.sheet),
+            *("", "A closer look at the first of them (knnbet predict)", ""),
+            *prediction_lines(answer),
+            "",
+            *layout.paragraph(
+                "Next: `knnbet fetch E0` downloads real matches, and `knnbet check PATH` reads your own."
+            ),
+        ]
+    )

@@ -1,0 +1,68 @@
+"""Text for a terminal: 80 columns of plain ASCII around the user's own words."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+
+from knnbet.wording import visible
+
+WIDTH = 80
+_LABEL = 15
+
+
+def width_of(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def paragraph(text: str, first: str = "", rest: str | None = None) -> list[str]:
+    indent = " " * len(first) if rest is None else rest
+    return textwrap.wrap(
+        visible(text), WIDTH, initial_indent=first, subsequent_indent=indent, break_on_hyphens=False
+    )
+
+
+def labelled(label: str, *texts: str) -> list[str]:
+    """Some sentences, each on its own lines, beside a label."""
+    lines: list[str] = []
+    for text in filter(None, texts):
+        lines += paragraph(text, f"{'' if lines else visible(label):{_LABEL - 1}} ", " " * _LABEL)
+    return lines
+
+
+def headline(left: str, right: str) -> list[str]:
+    *lines, last = paragraph(left)
+    room = WIDTH - width_of(last) - width_of(right)
+    return (
+        [*lines, last + " " * room + visible(right)]
+        if room > 1
+        else [*lines, last, *paragraph(right)]
+    )
+
+
+def table(rows: Sequence[Sequence[str]], left: Iterable[int] = (0,)) -> list[str]:
+    """Aligned columns. Those in `left` hold text, and the widest are cut to make the table fit."""
+    cells, left = [[visible(cell) for cell in row] for row in rows], set(left)
+    widths = [max(map(width_of, column)) for column in zip(*cells, strict=True)]
+    gap = 2 if sum(widths) + 2 * (len(widths) - 1) <= WIDTH else 1
+    while left and sum(widths) + gap * (len(widths) - 1) > WIDTH:
+        widest = max(left, key=widths.__getitem__)
+        if widths[widest] <= 7:
+            break
+        widths[widest] -= 1
+    return [
+        (" " * gap).join(_fit(cell, widths[at], at in left) for at, cell in enumerate(row)).rstrip()
+        for row in cells
+    ]
+
+
+def _fit(text: str, width: int, is_text: bool) -> str:
+    if width_of(text) > width:
+        text = text[: width - 1]
+        while width_of(text) >= width:
+            text = text[:-1]
+        text += "~"
+    padding = " " * (width - width_of(text))
+    return text + padding if is_text else padding + text

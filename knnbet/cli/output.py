@@ -1,0 +1,156 @@
+"""Where results go. They go to standard output or a file; notes and progress to standard error."""
+
+import json
+import math
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from knnbet.cli import layout
+from knnbet.cli.options import Format, Reading, for_api
+from knnbet.errors import DataError, UsageError
+from knnbet.files import replacing
+from knnbet.wording import visible
+from knnbet.writing import csv_text
+
+if TYPE_CHECKING:
+    from knnbet.arrays import Table
+    from knnbet.matches.omissions import Omission
+    from knnbet.matches.table import History
+    from knnbet.report.tables import Grid
+
+_QUIET_SECONDS = 0.4
+_FRACTIONS = (
+    "probability",
+    "standard_error",
+    "low",
+    "high",
+    "market",
+    "ev",
+    "break_even",
+    "price_shift",
+    "distance",
+    "close",
+)
+
+
+def format_for(asked: Format | None, path: Path | None) -> Format:
+    if asked or path is None:
+        return asked or "table"
+    by_ending: dict[str, Format] = {".json": "json", ".txt": "table"}
+    return by_ending.get(path.suffix.lower(), "csv")
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] = ()) -> None:
+    """Refuse, before any long work, to write over an input or where nothing can be written."""
+    paths, read = [path for path in outputs if path], [path for path in inputs if path]
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise UsageError("--output and --report name the same file. Give each its own")
+    for path in paths:
+        if path.is_file() and any(other.exists() and path.samefile(other) for other in read):
+            raise UsageError(
+                f"{path} is one of the inputs, and will not be written over. Choose another name"
+            )
+        if path.suffix.lower() in (".xlsx", ".xls"):
+            raise UsageError(f"{path}: knnbet does not write workbooks. End the name in .csv")
+        if path.is_dir() or not path.resolve().parent.is_dir():
+            raise DataError(f"cannot write {path}: give the name of a file in a folder that exists")
+
+
+def write(text: str | list[str], path: Path | None = None) -> None:
+    text = text if isinstance(text, str) else "\n".join(text) + "\n"
+    if path is None:
+        sys.stdout.write(text)
+        return
+    with replacing(path) as file:
+        file.write(text.encode())
+
+
+def note(text: str) -> None:
+    lines = layout.paragraph(text) if sys.stderr.isatty() else [visible(text)]
+    print(*lines, sep="\n", file=sys.stderr)
+
+
+def note_omissions(omissions: "Sequence[Omission]") -> None:
+    from knnbet.matches.omissions import in_one_line
+
+    if omissions:
+        note(f"warning: {in_one_line(omissions)}")
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(_without_nan(value), indent=2) + "\n"
+
+
+def _without_nan(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _without_nan(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_without_nan, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def table_text(table: "Table", form: Format) -> str:
+    """Rows as CSV, or as a JSON list with one object a line."""
+    from knnbet.arrays import records
+    from knnbet.forecast.sheet import COUNTS
+
+    if form == "json":
+        return "[" + ",".join(f"\n{json.dumps(row)}" for row in records(table, COUNTS)) + "\n]\n"
+    return csv_text(table, _FRACTIONS)
+
+
+def record_text(record: dict[str, Any], form: Format) -> str:
+    """One result as a JSON object, or its single values as a row of CSV."""
+    if form == "json":
+        return as_json(record)
+    return csv_text({name: [value] for name, value in record.items()}, _FRACTIONS)
+
+
+def grid_lines(grid: "Grid") -> list[str]:
+    return [
+        "",
+        *layout.paragraph(grid.title),
+        *layout.table(grid.rows, grid.left),
+        *layout.paragraph(grid.note),
+    ]
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar that appears only on a terminal, and only once the work has taken a while."""
+    started, bars = time.monotonic(), []
+    with ExitStack() as stack:
+
+        def advance(done: int, total: int) -> None:
+            if not bars and sys.stderr.isatty() and time.monotonic() - started > _QUIET_SECONDS:
+                from rich.console import Console
+                from rich.progress import Progress
+
+                bars.append(
+                    stack.enter_context(Progress(console=Console(stderr=True), transient=True))
+                )
+                bars[0].add_task(label)
+            for bar in bars:
+                bar.update(bar.task_ids[0], completed=done, total=total)
+
+        yield advance
+
+
+def load_history(paths: list[Path] | None, options: Any, outputs: list[Path | None]) -> "History":
+    """The history for a command, once it is sure that no output would replace part of it."""
+    from knnbet import api
+
+    reading = for_api({name: options[name] for name in Reading.__annotations__})
+    history = api.load(paths, **reading)
+    check_outputs(outputs, [*history.files, options.get("model")])
+    return history
+
+
+def command_line(context: Any) -> str:
+    import shlex
+
+    return shlex.join(["knnbet", *context.obj["words"]])

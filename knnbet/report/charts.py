@@ -1,0 +1,122 @@
+"""Charts as inline SVG. No text of the user's goes into one."""
+
+import io
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter, ScalarFormatter
+
+from knnbet.arrays import Floats, Ints
+from knnbet.betting.record import Z95
+from knnbet.evaluation.backtest import Backtest
+from knnbet.evaluation.conclusion import POSITIVE_EV, STAKED, VALUE_BETS
+from knnbet.evaluation.ledger import Ledger
+from knnbet.evaluation.tuning import Tuning
+
+_INK, _ACCENT, _MUTED, _BAND = "#1b4f8a", "#b4531a", "#6b7280", "#e3e7ed"
+_MOST_POINTS = 600
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    caption: str
+    svg: str
+
+
+def backtest_charts(result: Backtest) -> list[Chart]:
+    charts = [_calibration(result)] if result.calibration else []
+    name = next((n for n in (STAKED, VALUE_BETS, POSITIVE_EV) if result.betting.get(n)), None)
+    if name:
+        bets = result.ledgers[name].placed()
+        charts.append(_profit(bets, name))
+        if not np.isnan(bets.close).all():
+            charts.append(_closing_value(bets.placed(np.flatnonzero(~np.isnan(bets.close))), name))
+    return charts
+
+
+def _calibration(result: Backtest) -> Chart:
+    axes = _axes("Forecast", "Happened")
+    forecast, seen, low, high = np.array(
+        [(b.forecast, b.observed, b.low, b.high) for b in result.calibration]
+    ).T
+    axes.plot([0, 1], [0, 1], color=_MUTED, linewidth=0.8, linestyle="--")
+    axes.errorbar(
+        forecast, seen, abs(np.array([low, high]) - seen), fmt="o", color=_INK, markersize=4
+    )
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(PercentFormatter(1, 0))
+    return _chart(
+        axes, "Calibration", "A sound forecast lies on the dashed line. Bars are 95% intervals."
+    )
+
+
+def _profit(bets: Ledger, name: str) -> Chart:
+    axes = _axes("", "Profit")
+    luck = Z95 * np.sqrt(np.cumsum(bets.variances))
+    dates, (profit, luck) = _by_date(axes, bets.days, np.cumsum(bets.profits), luck)
+    axes.fill_between(dates, -luck, luck, color=_BAND, linewidth=0, label="luck alone (95%)")
+    axes.plot(dates, profit, color=_INK, linewidth=1.3, label=f"bets: {name}")
+    axes.legend(frameon=False, loc="upper left")
+    caption = "Bets with no edge would be inside the band 95% of the time, at any one date."
+    return _chart(axes, "Cumulative profit", caption)
+
+
+def _closing_value(bets: Ledger, name: str) -> Chart:
+    axes = _axes("", "Expected profit")
+    claimed, real = (
+        np.cumsum(bets.stakes * bets.bet.ev(p)) for p in (bets.probability, bets.close)
+    )
+    dates, (claimed, real) = _by_date(axes, bets.days, claimed, real)
+    axes.plot(
+        dates, claimed, color=_ACCENT, linewidth=1.3, linestyle="--", label=f"claimed: {name}"
+    )
+    axes.plot(dates, real, color=_INK, linewidth=1.3, label="at the fair closing price")
+    axes.legend(frameon=False, loc="upper left")
+    caption = "Cumulative EV. An honest forecast keeps the two lines together."
+    return _chart(axes, "Closing-line value", caption)
+
+
+def validation_curve(result: Tuning) -> Chart:
+    axes = _axes("k", "Loss above the chosen settings")
+    k, excess, low, high = np.array(
+        [(p.k, p.excess.mean, p.excess.low, p.excess.high) for p in result.curve]
+    ).T
+    axes.fill_between(k, low, high, color=_BAND, linewidth=0)
+    axes.plot(k, excess, "o-", color=_INK, markersize=3)
+    axes.axhline(0, color=_MUTED, linewidth=0.8)
+    axes.set_xscale("log")
+    axes.xaxis.set_major_formatter(ScalarFormatter())
+    return _chart(axes, "Validation curve", "Lower is better. The band is the 95% interval.")
+
+
+def _axes(x: str, y: str) -> Axes:
+    axes = Figure(figsize=(4.8, 3.3), layout="constrained").subplots()
+    axes.set(xlabel=x, ylabel=y)
+    axes.spines[["top", "right"]].set_visible(False)
+    return axes
+
+
+def _by_date(axes: Axes, days: Ints, *series: Floats) -> tuple[Ints, list[Floats]]:
+    """Few enough points to draw, on an axis of dates, which matplotlib counts from 1970 as we do."""
+    kept = np.linspace(0, len(days) - 1, min(len(days), _MOST_POINTS)).round().astype(int)
+    locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
+    axes.xaxis.set_major_locator(locator)
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+    axes.axhline(0, color=_MUTED, linewidth=0.8)
+    return days[kept], [values[kept] for values in series]
+
+
+def _chart(axes: Axes, title: str, caption: str) -> Chart:
+    drawing, figure = io.StringIO(), axes.get_figure(root=True)
+    assert figure is not None
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": title}):
+        figure.savefig(
+            drawing, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        )
+    svg = drawing.getvalue()
+    return Chart(title, caption, svg[svg.index("<svg") :])

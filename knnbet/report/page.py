@@ -1,0 +1,45 @@
+"""The report: one HTML file that needs no network."""
+
+import os
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader
+
+from knnbet import __version__
+from knnbet.evaluation.backtest import Backtest
+from knnbet.evaluation.tuning import Tuning
+from knnbet.files import replacing
+from knnbet.report import charts, tables
+from knnbet.wording import visible
+
+
+def write_report(
+    result: Backtest | Tuning, path: str | os.PathLike[str], command: str = ""
+) -> None:
+    """Write the report of a backtest or of tuning. `command` is shown as what made it."""
+    if isinstance(result, Backtest):
+        title, heading = f"Backtest of {result.target}", result.finding
+        drawn, grids, settings = (
+            charts.backtest_charts(result),
+            tables.backtest_grids(result),
+            result.settings,
+        )
+    else:
+        title = f"Tuning for {result.model.settings.target}"
+        heading = "new settings" if result.changed else "the starting settings stay"
+        drawn, grids = [charts.validation_curve(result)], tables.tuning_grids(result)
+        settings = tables.tuned_settings(result)
+    environment = Environment(
+        loader=PackageLoader("knnbet.report", ""), autoescape=True, trim_blocks=True
+    )
+    page = environment.get_template("page.html").render(
+        title=title,
+        heading=heading.capitalize(),
+        conclusion=result.conclusion,
+        charts=drawn,
+        grids=[*grids, tables.settings_grid(settings)],
+        command=command,
+        version=__version__,
+    )
+    with replacing(Path(path)) as file:
+        file.write(visible(page, keep="\n").encode())
