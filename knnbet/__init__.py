@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from knnbet.version import VERSION
+
 if TYPE_CHECKING:
     from knnbet.api import backtest, load, predict, score, tune
     from knnbet.betting.calculator import ExpectedValue, expected_value
@@ -12,7 +14,7 @@ if TYPE_CHECKING:
     from knnbet.forecast.prediction import Prediction
     from knnbet.matches.table import History
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = [
     "Backtest", "DataError", "ExpectedValue", "History", "KnnbetError", "Prediction", "Tuning",
     "UsageError", "backtest", "expected_value", "load", "predict", "score", "tune",

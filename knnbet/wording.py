@@ -20,6 +20,11 @@ def listed(items: Iterable[str], last: str = "and", most: int = 8) -> str:
     return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else "".join(names)
 
 
+def shown(value: object, form: str = "") -> str:
+    """A formatted figure, or a dash for one that is missing."""
+    return "-" if value is None or value != value else format(value, form)
+
+
 def quoted(text: object) -> str:
     """A user's text in quotes, on one line and cut short if it is long."""
     line = " ".join(str(text).split())
@@ -32,7 +37,7 @@ def did_you_mean(name: str, choices: Iterable[str]) -> str:
 
     spellings = {choice.casefold(): choice for choice in choices}
     wanted = name.casefold()
-    close = get_close_matches(wanted, spellings, n=3, cutoff=0.65)
+    close = get_close_matches(wanted, spellings, n=3, cutoff=0.72)
     close += [s for s in spellings if min(len(s), len(wanted)) > 3 and (s in wanted or wanted in s)]
     offers = [quoted(spellings[s]) for s in dict.fromkeys(close)][:3]
     return f" Did you mean {listed(offers, 'or')}?" if offers else ""

@@ -2,20 +2,25 @@
 
 from pathlib import Path
 
-from knnbet.cli import layout, output
-from knnbet.cli.options import OutputFormat
+from knnbet.cli import options, output
+from knnbet.cli.options import Format
+from knnbet.cli.parser import Parser
 from knnbet.writing import csv_text
 
+USAGE = "knnbet demo [options]"
+EXAMPLE = """\
+example:
+  knnbet demo"""
+
 _SIMULATED = "SIMULATED DATA: these teams, results and odds are made up."
+_MATCH = ("home", "away", "date", "home_odds", "draw_odds", "away_odds", "price")
 
 
-def command(*, form: OutputFormat = None) -> None:
-    """It needs no files.
+def declare(parser: Parser) -> None:
+    options.output(parser, writes=None)
 
-    \b
-    Example:
-      knnbet demo
-    """
+
+def run(form: Format | None) -> None:
     from tempfile import TemporaryDirectory
 
     from knnbet import api
@@ -34,21 +39,14 @@ def command(*, form: OutputFormat = None) -> None:
         output.write(output.table_text(scored.table, form))
         return
     best = max(records(scored.table), key=lambda row: row["ev"])
-    match = {
-        name: best[name]
-        for name in ("home", "away", "date", "home_odds", "draw_odds", "away_odds", "price")
-    }
+    match = {name: best[name] for name in _MATCH}
     answer = api.predict(scored.history, **match, commission=0, stake=10)
-    output.write(
-        [
-            _SIMULATED,
-            *("", "A weekend's fixtures, with a bankroll of 1,000 (knnbet score)", ""),
-            *sheet_lines(scored.sheet),
-            *("", "A closer look at the first of them (knnbet predict)", ""),
-            *prediction_lines(answer),
-            "",
-            *layout.paragraph(
-                "Next: `knnbet fetch E0` downloads real matches, and `knnbet check PATH` reads your own."
-            ),
-        ]
+    sections = (
+        [_SIMULATED],
+        ["A weekend's fixtures, with a bankroll of 1,000 (knnbet score)"],
+        sheet_lines(scored.sheet),
+        ["A closer look at the first of them (knnbet predict)"],
+        prediction_lines(answer),
+        ["Next: `knnbet fetch E0` gets real matches; `knnbet check PATH` reads your own."],
     )
+    output.write("\n\n".join("\n".join(lines) for lines in sections) + "\n")

@@ -1,53 +1,48 @@
 """knnbet ev"""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Any
 
 from knnbet.betting.calculator import ExpectedValue, expected_value
 from knnbet.betting.value import UNPROVEN
-from knnbet.cli import bet_text, layout, output
-from knnbet.cli.options import Bet, OutputFile, OutputFormat, Price, Stake, Text, for_api, option
+from knnbet.cli import bet_text, layout, options, output
+from knnbet.cli.options import Format
+from knnbet.cli.parser import Parser
+
+USAGE = "knnbet ev --probability P --price ODDS [options]"
+EXAMPLE = """\
+examples:
+  knnbet ev --probability 60% --price 2.0 --stake 10 --neighbours 5
+  knnbet ev --wins 3 --neighbours 5 --price 2.0"""
 
 
-def command(
-    *,
-    probability: Annotated[
-        Text, option("Chance", "--probability P", "Of the outcome: 60% or 0.6.")
-    ] = None,
-    wins: Annotated[
-        int | None, option("Chance", "--wins N", "A record, in place of a probability.")
-    ] = None,
-    neighbours: Annotated[
-        int | None, option("Chance", "--neighbours N", "How many matches stand behind it.")
-    ] = None,
-    price: Price = None,
-    stake: Stake = None,
-    bet: Bet,
-    form: OutputFormat = None,
-    path: OutputFile = None,
-) -> None:
-    """\b
-    Example:
-      knnbet ev --probability 60% --price 2.0 --stake 10 --neighbours 5
-    """
+def declare(parser: Parser) -> None:
+    parser.option("chance", "--probability P", "Of the outcome: 60% or 0.6.")
+    parser.option("chance", "--wins N", "A record, in place of a probability.", type=int)
+    parser.option("chance", "--neighbours N", "How many matches stand behind it.", type=int)
+    options.one_price(parser)
+    options.terms(parser)
+    options.output(parser)
+
+
+def run(form: Format | None, path: Path | None, **given: Any) -> None:
     output.check_outputs([path])
-    answer = expected_value(
-        probability, price, neighbours=neighbours, wins=wins, **for_api({**bet, "stake": stake})
-    )
-    form = output.format_for(form, path)
-    output.write(
-        _lines(answer) if form == "table" else output.record_text(vars(answer), form), path
-    )
+    answer, form = expected_value(**given), output.format_for(form, path)
+    text = _lines(answer) if form == "table" else output.record_text(vars(answer), form)
+    output.write(text, path)
 
 
 def _lines(answer: ExpectedValue) -> list[str]:
     lines = [*layout.headline(f"Expected value {answer.ev:+z.1%}", answer.verdict.upper()), ""]
     lines += layout.labelled("Probability", bet_text.estimate_text(answer))
     if answer.wins is not None:
-        lines += layout.labelled(
-            "Record", f"{answer.wins:,} of {answer.neighbours:,} won", bet_text.chance_text(answer)
-        )
+        record = f"{answer.wins:,} of {answer.neighbours:,} won"
+        lines += layout.labelled("Record", record, bet_text.chance_text(answer))
     lines += bet_text.bet_lines(answer)
     if answer.verdict == UNPROVEN:
-        why = "The EV is only as good as the probability. `knnbet predict` tests a price against the market."
-        lines += layout.labelled("Unproven", why)
+        lines += layout.labelled(
+            "Unproven",
+            "The EV is only as good as the probability",
+            "`knnbet predict` tests a price against the market",
+        )
     return lines

@@ -1,9 +1,13 @@
 """Text for a terminal: 80 columns of plain ASCII around the user's own words."""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from knnbet.wording import visible
+
+if TYPE_CHECKING:
+    from knnbet.report.grid import Grid
 
 WIDTH = 80
 _LABEL = 15
@@ -24,6 +28,10 @@ def paragraph(text: str, first: str = "", rest: str | None = None) -> list[str]:
     )
 
 
+def paragraphs(texts: Iterable[str]) -> list[str]:
+    return [line for text in texts for line in (*paragraph(text), "")]
+
+
 def labelled(label: str, *texts: str) -> list[str]:
     """Some sentences, each on its own lines, beside a label."""
     lines: list[str] = []
@@ -34,6 +42,8 @@ def labelled(label: str, *texts: str) -> list[str]:
 
 def headline(left: str, right: str) -> list[str]:
     *lines, last = paragraph(left)
+    if not right:
+        return [*lines, last]
     room = WIDTH - width_of(last) - width_of(right)
     return (
         [*lines, last + " " * room + visible(right)]
@@ -56,6 +66,24 @@ def table(rows: Sequence[Sequence[str]], left: Iterable[int] = (0,)) -> list[str
         (" " * gap).join(_fit(cell, widths[at], at in left) for at, cell in enumerate(row)).rstrip()
         for row in cells
     ]
+
+
+def columns(cells: Mapping[str, list[str]], left: Iterable[str]) -> list[str]:
+    """A table from its columns by heading, without those that have nothing to show."""
+    kept = {name: column for name, column in cells.items() if set(column) - {"", "-"}}
+    rows = [list(kept), *zip(*kept.values(), strict=True)]
+    return table(rows, [place for place, name in enumerate(kept) if name in left])
+
+
+def grids(several: Iterable["Grid"]) -> list[str]:
+    lines = []
+    for grid in several:
+        if grid.is_list:
+            body = [line for row in grid.rows for line in labelled(*row)]
+        else:
+            body = table(grid.rows, grid.left)
+        lines += [*paragraph(grid.title), *body, *paragraph(grid.note), ""]
+    return lines
 
 
 def _fit(text: str, width: int, is_text: bool) -> str:

@@ -10,31 +10,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from knnbet.cli import layout
-from knnbet.cli.options import Format, Reading, for_api
+from knnbet.cli.options import Format
 from knnbet.errors import DataError, UsageError
 from knnbet.files import replacing
 from knnbet.wording import visible
 from knnbet.writing import csv_text
 
 if TYPE_CHECKING:
+    from rich.progress import Progress
+
     from knnbet.arrays import Table
+    from knnbet.evaluation.backtest import Backtest
+    from knnbet.evaluation.tuning import Tuning
     from knnbet.matches.omissions import Omission
     from knnbet.matches.table import History
-    from knnbet.report.tables import Grid
 
 _QUIET_SECONDS = 0.4
 _FRACTIONS = (
-    "probability",
-    "standard_error",
-    "low",
-    "high",
-    "market",
-    "ev",
-    "break_even",
-    "price_shift",
-    "distance",
-    "close",
-)
+    "probability", "standard_error", "low", "high", "market", "close", "price_shift",
+    "ev", "break_even", "distance", "home_probability", "draw_probability", "away_probability",
+)  # fmt: skip
 
 
 def format_for(asked: Format | None, path: Path | None) -> Format:
@@ -110,19 +105,11 @@ def record_text(record: dict[str, Any], form: Format) -> str:
     return csv_text({name: [value] for name, value in record.items()}, _FRACTIONS)
 
 
-def grid_lines(grid: "Grid") -> list[str]:
-    return [
-        "",
-        *layout.paragraph(grid.title),
-        *layout.table(grid.rows, grid.left),
-        *layout.paragraph(grid.note),
-    ]
-
-
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     """A bar that appears only on a terminal, and only once the work has taken a while."""
-    started, bars = time.monotonic(), []
+    started = time.monotonic()
+    bars: list[Progress] = []
     with ExitStack() as stack:
 
         def advance(done: int, total: int) -> None:
@@ -140,17 +127,22 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
         yield advance
 
 
-def load_history(paths: list[Path] | None, options: Any, outputs: list[Path | None]) -> "History":
+def load_history(
+    paths: list[str] | None, given: dict[str, Any], outputs: list[Path | None]
+) -> "History":
     """The history for a command, once it is sure that no output would replace part of it."""
     from knnbet import api
 
-    reading = for_api({name: options[name] for name in Reading.__annotations__})
-    history = api.load(paths, **reading)
-    check_outputs(outputs, [*history.files, options.get("model")])
+    history = api.load(paths, columns=given.get("columns"), dates=given.get("dates"))
+    check_outputs(outputs, [*history.files, given.get("model")])
     return history
 
 
-def command_line(context: Any) -> str:
-    import shlex
+def write_report(result: "Backtest | Tuning", path: Path | None) -> None:
+    if path:
+        import shlex
 
-    return shlex.join(["knnbet", *context.obj["words"]])
+        from knnbet.report import page
+
+        page.write_report(result, path, shlex.join(["knnbet", *sys.argv[1:]]))
+        note(f"Wrote {path}.")

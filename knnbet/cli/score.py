@@ -1,49 +1,48 @@
 """knnbet score"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Any, cast
 
-import typer
+from knnbet.cli import options, output
+from knnbet.cli.options import Format
+from knnbet.cli.parser import Parser
 
-from knnbet.cli import output
-from knnbet.cli.options import Betting, HistoryPaths, OutputFile, OutputFormat, for_api
+USAGE = "knnbet score [FIXTURES] [options]"
+EXAMPLE = """\
+The table shows the best bets first. CSV and JSON keep the input's order and
+columns.
+
+example:
+  knnbet score fixtures.csv --history seasons/ --bankroll 1000"""
 
 
-def command(
-    *,
-    fixtures: Annotated[
-        Path | None,
-        typer.Argument(
-            metavar="[FIXTURES]",
-            help="The matches to forecast. Default: the history's own, from today on.",
-            rich_help_panel="Files",
-            show_default=False,
-        ),
-    ] = None,
-    history: HistoryPaths = None,
-    options: Betting,
-    form: OutputFormat = None,
-    path: OutputFile = None,
+def declare(parser: Parser) -> None:
+    text = "The matches to forecast. Default: the history's own, from today on."
+    parser.option("files", "fixtures FIXTURES", text, nargs="?", type=Path, default=None)
+    options.betting(parser)
+    options.output(parser, "Write to this file: CSV, or JSON if it ends in .json.")
+
+
+def run(
+    fixtures: Path | None,
+    history: list[str] | None,
+    form: Format | None,
+    path: Path | None,
+    **given: Any,
 ) -> None:
-    """The table shows the best bets first. CSV and JSON keep the input's order and columns.
-
-    \b
-    Example:
-      knnbet score fixtures.csv --history seasons/ --bankroll 1000
-    """
     from knnbet import api
+    from knnbet.api.options import Options
     from knnbet.cli.sheet_text import sheet_lines, totals
 
-    output.check_outputs([path], [fixtures, options["model"]])
+    output.check_outputs([path], [fixtures, given.get("model")])
     with output.progress_bar("Forecasting") as progress:
-        scored = api.scoring(fixtures, history, progress, for_api(options))
+        scored = api.scoring(fixtures, history, progress, cast(Options, given))
     output.check_outputs([path], [*scored.history.files, *scored.listed.files])
-    unread = [o for o in scored.listed.omissions if o not in scored.history.omissions]
-    output.note_omissions([*scored.history.omissions, *unread])
-    form = output.format_for(form, path)
-    output.write(
-        sheet_lines(scored.sheet) if form == "table" else output.table_text(scored.table, form),
-        path,
+    output.note_omissions(
+        list(dict.fromkeys([*scored.history.omissions, *scored.listed.omissions]))
     )
+    form = output.format_for(form, path)
+    text = sheet_lines(scored.sheet) if form == "table" else output.table_text(scored.table, form)
+    output.write(text, path)
     if path:
         output.note(f"Wrote {path}. {totals(scored.sheet)}")

@@ -5,120 +5,110 @@ from typing import Any
 
 from knnbet.arrays import records
 from knnbet.betting.value import CHECK_PRICE, NO_VALUE, UNPROVEN, VALUE
-from knnbet.cli.layout import paragraph, table
+from knnbet.cli.layout import columns, paragraph
 from knnbet.forecast.sheet import COUNTS, BetSheet
-from knnbet.report.tables import shown
-from knnbet.wording import counted, listed
+from knnbet.wording import counted, listed, shown
 
 _ORDER = (VALUE, CHECK_PRICE, UNPROVEN, NO_VALUE, "")
+_SOURCES = {
+    "market": "the market's odds",
+    "price": "the price column",
+    "lay_price": "the lay_price column",
+}
 Row = dict[str, Any]
 
 
 def totals(sheet: BetSheet) -> str:
-    columns = sheet.table
-    verdicts, unanswered = (
-        Counter(columns["verdict"].tolist()),
-        int((columns["method"] == "").sum()),
-    )
+    table = sheet.table
+    verdicts, unanswered = Counter(table["verdict"].tolist()), int((table["method"] == "").sum())
     counts = [f"{verdicts[verdict]:,} {verdict}" for verdict in _ORDER[:-1] if verdicts[verdict]]
-    counts += [f"{unanswered:,} not forecast"] * bool(unanswered)
+    if unanswered:
+        counts.append(f"{unanswered:,} not forecast")
     line = counted(verdicts.total(), "match") + (f": {', '.join(counts)}." if counts else ".")
     if not verdicts[VALUE]:
         return f"No value today. {line}" if verdicts[""] < verdicts.total() else line
-    if "stake" not in columns:
+    if "stake" not in table:
         return line
-    staked, at_risk, profit = (
-        columns[name].sum() for name in ("stake", "liability", "expected_profit")
-    )
-    liability = f" (liability {at_risk:,.2f})" if columns["side"][0] == "lay" else ""
-    return f"{line} Total stake {staked:,.2f}{liability}, expected profit {profit:+,.2f}."
+    line += f" Total stake {table['stake'].sum():,.2f}"
+    if table["side"][0] == "lay":
+        line += f" (liability {table['liability'].sum():,.2f})"
+    return f"{line}, expected profit {table['expected_profit'].sum():+,.2f}."
 
 
 def sheet_lines(sheet: BetSheet) -> list[str]:
     rows = list(records(sheet.table, COUNTS))
     for number, row in enumerate(rows, 1):
-        row["match"] = (
-            f"{row['home']} v {row['away']}" if row["home"] or row["away"] else f"row {number}"
-        )
-    rows.sort(key=lambda row: (not row["method"], _ORDER.index(row["verdict"]), -(row["ev"] or 0)))
+        has_teams = row["home"] or row["away"]
+        row["match"] = f"{row['home']} v {row['away']}" if has_teams else f"row {number}"
+    answered = [row for row in rows if row["method"]]
+    answered.sort(key=lambda row: (_ORDER.index(row["verdict"]), -(row["ev"] or 0)))
     lines = paragraph(totals(sheet))
-    if not rows:
-        return lines
+    if answered:
+        marks = _mark_notes(answered)
+        lines += ["", *columns(_cells(sheet, answered), left=("Match", "Book", "Vote")), ""]
+        lines += paragraph(_legend(sheet, answered))
+        lines += [line for note, mark in marks.items() for line in paragraph(note, f"{mark}: ")]
+    if len(answered) < len(rows):
+        reasons = (f"{row['match']}: {row['note']}" for row in rows if not row["method"])
+        lines += ["", "Not forecast"]
+        lines += [line for reason in reasons for line in paragraph(reason, "  ", "    ")]
+    return lines
+
+
+def _mark_notes(rows: list[Row]) -> dict[str, int]:
+    """Number the distinct notes, and give each row the numbers of its own."""
     marks: dict[str, int] = {}
     for row in rows:
-        row["marks"] = ",".join(
-            str(marks.setdefault(n, len(marks) + 1)) for n in row["note"].split("; ") if n
-        )
-    columns = {
-        name: cells
-        for name, cells in _columns(sheet, rows).items()
-        if any(c not in ("", "-") for c in cells)
-    }
-    left = [place for place, name in enumerate(columns) if name in ("Match", "Book", "Vote")]
-    lines += [
-        "",
-        *table([list(columns), *map(list, zip(*columns.values(), strict=True))], left),
-        "",
-    ]
-    lines += paragraph(_legend(sheet, rows))
-    return lines + [line for text, mark in marks.items() for line in paragraph(text, f"{mark}: ")]
+        notes = filter(None, row["note"].split("; "))
+        row["marks"] = ",".join(str(marks.setdefault(note, len(marks) + 1)) for note in notes)
+    return marks
 
 
-def _columns(sheet: BetSheet, rows: list[Row]) -> dict[str, list[str]]:
-    def figures(name: str, form: str) -> list[str]:
+def _cells(sheet: BetSheet, rows: list[Row]) -> dict[str, list[str]]:
+    def figures(name: str, form: str = "") -> list[str]:
         return [shown(row.get(name), form) for row in rows]
 
-    def varying(name: str) -> list[str]:
-        cells = [row.get(name) or "" for row in rows]
-        return cells if len(set(cells) - {""}) > 1 else []
+    def if_varied(name: str) -> list[str]:
+        return figures(name) if len({row[name] for row in rows} - {""}) > 1 else []
 
-    kind = sheet.target.kind
+    def money(name: str) -> list[str]:
+        return [shown(row.get(name) or None, ",.2f") for row in rows]
+
+    kind, is_lay = sheet.target.kind, rows[0]["side"] == "lay"
+    if kind == "number":
+        forecast = {"Mean": figures("prediction", ".4g"), "+/-": figures("standard_error", ".2g")}
+    else:
+        forecast = {
+            "Chance": figures("probability", ".1%"),
+            "+/-": figures("standard_error", ".1%"),
+        }
+    needs = figures("max_price" if is_lay else "min_price", ".2f")
     return {
-        "Date": [date[5:] for date in varying("date")],
-        "Match": [row["match"] for row in rows],
-        "Bet": [row["selection"] * bool(row["method"]) for row in rows] if kind == "result" else [],
-        "Vote": [row["prediction"] for row in rows] if kind == "label" else [],
-        "Mean": figures("prediction", ".4g") if kind == "number" else [],
-        "Chance": figures("probability", ".1%"),
-        "+/-": [
-            shown(
-                row["standard_error"] and row["standard_error"] * (1 if kind == "number" else 100),
-                ".2g" if kind == "number" else ".1f",
-            )
-            for row in rows
-        ],
-        "k": figures("neighbours", "d")
-        if len({row["neighbours"] for row in rows} - {None}) > 1
-        else [],
+        "Date": [date[5:] for date in if_varied("date")],
+        "Match": figures("match"),
+        "Bet": figures("selection"),
+        "Vote": figures("prediction") if kind == "label" else [],
+        **forecast,
+        "k": if_varied("neighbours"),
         "Price": figures("price", ".2f"),
-        "Book": varying("book"),
+        "Book": if_varied("book"),
         "EV": figures("ev", "+z.1%"),
-        "Needs": []
-        if "stake" in sheet.table
-        else figures("max_price" if "max_price" in sheet.table else "min_price", ".2f"),
-        "Stake": [shown(row.get("stake") or None, ",.2f") for row in rows],
-        "Risk": [shown(row["liability"] or None, ",.2f") for row in rows if row["side"] == "lay"],
-        "Verdict": [row["verdict"] for row in rows],
-        "Note": [row["marks"] for row in rows],
+        "Needs": [] if "stake" in sheet.table else needs,
+        "Stake": money("stake"),
+        "Liability": money("liability") if is_lay else [],
+        "Verdict": figures("verdict"),
+        "Note": figures("marks"),
     }
 
 
 def _legend(sheet: BetSheet, rows: list[Row]) -> str:
-    answered = [row for row in rows if row["method"]]
-    if not answered:
-        return "No match could be forecast."
-    methods = listed(sorted({row["method"] for row in answered}), "or")
-    most = max(row["neighbours"] for row in answered)
-    legend = f"{sheet.target.title}: {methods}, from up to {most:,} neighbours; +/- is one standard error."
-    terms = sorted({(row["book"], row["commission"]) for row in answered if row["price"]})
-    if terms:
-        names = {
-            "market": "the market's odds",
-            "price": "the price column",
-            "lay_price": "the lay_price column",
-        }
-        at = listed(f"{names.get(book, book)} ({rate * 100:g}% commission)" for book, rate in terms)
-        legend += f" {rows[0]['side'].title()}ing at {at}."
+    methods = listed(sorted({row["method"] for row in rows}), "or")
+    counts = {row["neighbours"] for row in rows}
+    neighbours = counted(*counts, "neighbour") if len(counts) == 1 else "k neighbours"
+    sentences = [f"{sheet.target.title}: {methods}, from {neighbours}; +/- is one standard error."]
+    if terms := sorted({(row["book"], row["commission"]) for row in rows if row["price"]}):
+        at = (f"{_SOURCES.get(book, book)} ({rate * 100:g}% commission)" for book, rate in terms)
+        sentences.append(f"{rows[0]['side'].title()}ing at {listed(at)}.")
     if "stake" not in sheet.table and any(row["min_price"] or row.get("max_price") for row in rows):
-        legend += " Needs is the price that would earn value."
-    return f"{legend} `knnbet predict` explains any one match."
+        sentences.append("Needs is the price that would earn value.")
+    return " ".join([*sentences, "`knnbet predict` explains any one match."])

@@ -1,79 +1,53 @@
 """knnbet tune"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
-
-from knnbet.cli import layout, output
-from knnbet.cli.options import (
-    Forecasting,
-    HistoryPaths,
-    OutputFormat,
-    ReportFile,
-    Text,
-    for_api,
-    option,
-)
+from knnbet.cli import layout, options, output
+from knnbet.cli.options import Format
+from knnbet.cli.parser import Parser
 from knnbet.writing import csv_text
 
+USAGE = "knnbet tune [options]"
+EXAMPLE = """\
+It chooses among the features that you name, or else among all that the history
+can give. A -k, --weights or --distance that you type stays fixed.
 
-def command(
-    *,
-    context: typer.Context,
-    until: Annotated[
-        Text,
-        option("Tuning", "--until DATE", "Use only the matches before this day. Default: all."),
-    ] = None,
-    history: HistoryPaths = None,
-    options: Forecasting,
-    form: OutputFormat = None,
-    path: Annotated[
-        Path | None, option("Output", "-o --output FILE.toml", "Save the model.")
-    ] = None,
-    report: ReportFile = None,
+example:
+  knnbet tune --history seasons/ --until 2024-07-01 --output model.toml"""
+
+
+def declare(parser: Parser) -> None:
+    parser.option("tuning", "--until DATE", "Use only the matches before this day. Default: all.")
+    options.forecasting(parser)
+    options.output(parser, "Save the model, as TOML.", report=True)
+
+
+def run(
+    history: list[str] | None,
+    form: Format | None,
+    path: Path | None,
+    report: Path | None,
+    **given: Any,
 ) -> None:
-    """It chooses among the features that you name, or else among all that the history can give.
-    A -k, --weights or --distance that you type stays fixed.
-
-    \b
-    Example:
-      knnbet tune --history seasons/ --until 2024-07-01 --output model.toml
-    """
     from knnbet import api
-    from knnbet.report.tables import settings_grid, tuned_settings, tuning_grids
+    from knnbet.report.tuning_tables import tuning_grids
 
-    past = output.load_history(history, options, [path, report])
+    past = output.load_history(history, given, [path, report])
     with output.progress_bar("Tuning") as progress:
-        result = api.tune(past, until=until, progress=progress, **for_api(options))
+        result = api.tune(past, progress=progress, **given)
     output.note_omissions(past.omissions)
     if path:
         result.save(path)
-    if report:
-        from knnbet.report.page import write_report
-
-        write_report(result, report, output.command_line(context))
+        output.note(f"Wrote {path}.")
+    output.write_report(result, report)
     if form == "json":
         output.write(output.as_json(result.to_dict()))
     elif form == "csv":
-        output.write(
-            csv_text({"k": [p.k for p in result.curve], "loss": [p.loss for p in result.curve]})
-        )
+        curve = {"k": [p.k for p in result.curve], "loss": [p.loss for p in result.curve]}
+        output.write(csv_text(curve))
     else:
-        lines = [
-            line for sentence in result.conclusion for line in (*layout.paragraph(sentence), "")
-        ]
-        lines += [
-            line
-            for row in settings_grid(tuned_settings(result)).rows[1:]
-            for line in layout.labelled(*row)
-        ]
-        lines += [line for grid in tuning_grids(result) for line in output.grid_lines(grid)]
-        step = (
-            f"`knnbet backtest --model {path}` tests it on later matches"
-            if path
-            else "add --output model.toml to save this"
-        )
-        output.write([*lines, "", *layout.paragraph(f"Next: {step}.")])
-    for written in filter(None, (path, report)):
-        output.note(f"Wrote {written}.")
+        step = "add --output model.toml to save these settings"
+        step = f"`knnbet backtest --model {path}` tests it on later matches" if path else step
+        words = layout.paragraphs(result.conclusion) + layout.grids(tuning_grids(result))
+        output.write(words + layout.paragraph(f"Next: {step}."))

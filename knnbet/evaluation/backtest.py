@@ -112,7 +112,7 @@ def run_backtest(
         table["profit"] = ledgers[STAKED if terms.staking else VALUE_BETS].profits + 0.0
     quality = [judging.quality(name) for name in judging.forecasts]
     betting = {name: ledger.returns() for name, ledger in ledgers.items()}
-    leaking = _leaking(history, sheet, list(compare), days[-1] + 1)
+    leaking = _leaking(history, sheet, list(compare), int(days[-1]))
     own = {f.name for job in sheet.parts[0].jobs for f in job.recipe.features if f.build is None}
     tainted = [column for column in leaking if column in own]
 
@@ -235,9 +235,7 @@ def _leaking(history: History, sheet: BetSheet, compare: list[str], day: int) ->
     return [
         column
         for column in dict.fromkeys([*own, *compare])
-        if any(
-            leaks.probably_leaks(history, column, p.target, np.array([day]))[0] for p in sheet.parts
-        )
+        if any(leaks.probably_leaks(history, column, p.target, day) for p in sheet.parts)
     ]
 
 

@@ -36,11 +36,10 @@ def features_to_try(
             for c in catalogue.own_columns(history)
             if c != target.name and _is_full(history, c, until)
         ]
-    day = np.array([until])
     leaking = [
         f.name
         for f in found
-        if f.build is None and leaks.probably_leaks(history, f.name, target, day)[0]
+        if f.build is None and leaks.probably_leaks(history, f.name, target, until)
     ]
     by_name = {feature.name: feature for feature in found if feature.name not in leaking}
     return list(by_name.values()), leaking

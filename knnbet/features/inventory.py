@@ -9,7 +9,6 @@ from knnbet.errors import DataError
 from knnbet.features import catalogue, in_play
 from knnbet.matches.dates import date_of
 from knnbet.matches.names import BOOKS
-from knnbet.matches.omissions import Omission
 from knnbet.matches.table import History
 from knnbet.wording import listed
 
@@ -47,7 +46,6 @@ class Inventory:
     features: list[str]
     unavailable: dict[str, str]
     own_columns: list[str]
-    left_out: list[Omission]
 
 
 def inventory(history: History) -> Inventory:
@@ -90,5 +88,4 @@ def inventory(history: History) -> Inventory:
         features=[name for name, needs in lacking.items() if not needs],
         unavailable={name: listed(needs) for name, needs in lacking.items() if needs},
         own_columns=catalogue.own_columns(history),
-        left_out=list(history.omissions),
     )

@@ -1,55 +1,74 @@
 """Spotting a column of the user's that already holds the future."""
 
+import math
+
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Ints
+from knnbet.arrays import Floats, Ints
 from knnbet.features import markets
-from knnbet.matches.table import History
+from knnbet.matches.table import History, remembered
 from knnbet.matches.targets import Target, outcomes
-from knnbet.neighbours.pools import pool_sizes, running_means
 
-# Correlations with the outcome. Everything learnt between the early and the closing price is worth
-# about 0.08 beyond the early one, and a whole market about 0.4 to 0.5.
-_PLAUSIBLE_BEYOND_PRICE = 0.12
-_PLAUSIBLE_ALONE = 0.6
-_FEWEST_MATCHES = 100
+# Plausible correlations with the outcome, beyond the price and without one. Match by match, all
+# that is learnt between the early and the closing price is worth 0.08, and a whole market 0.45.
+_BY_MATCH = (0.13, 0.6)
+_BY_RUN = (0.5, 0.88)
+_FEWEST_MATCHES, _FEWEST_RUNS, _SHORTEST_RUN = 100, 12, 5
 
 
-def probably_leaks(history: History, column: str, target: Target, days: Ints) -> Flags:
-    """For each day, whether the matches before it show the column to be too good to be true."""
+@remembered
+def probably_leaks(history: History, column: str, target: Target, before: int) -> bool:
+    """Whether the matches before a day show the column to be too good to be true."""
     if not target.selection:
-        return np.zeros(len(days), bool)
-    value, won = history.numbers(column), outcomes(history, target)
+        return False
     close = markets.closing(history, target.selection)
     price = np.where(np.isnan(close), markets.quote(history, target.selection).probability, close)
-    beyond_price = _exceeds(_PLAUSIBLE_BEYOND_PRICE, np.array([value, won, price]), history, days)
-    alone = _exceeds(_PLAUSIBLE_ALONE, np.array([value, won, 0 * won]), history, days)
-    return beyond_price | alone
+    series = np.array([history.numbers(column), outcomes(history, target), price])
+    for checked, by_match, by_run in zip((series, series[:2]), _BY_MATCH, _BY_RUN, strict=True):
+        rows = np.flatnonzero(~np.isnan(checked).any(axis=0) & (history.days < before))
+        if len(rows) < _FEWEST_MATCHES:
+            continue
+        if abs(_correlation(checked[:, rows])) > max(by_match, 3.5 / len(rows) ** 0.5):
+            return True
+        sides = history.identities("home", "away")[1][:, rows]
+        if any(_knows_each_run(checked[:, rows], teams, by_run) for teams in sides):
+            return True
+    return False
 
 
 def warning(column: str) -> str:
     return (
         f"{column} predicts results better than any pre-match figure plausibly can, "
-        "so it probably leaks the future; check when its values were recorded"
+        "so it probably leaks the future: check when its values were recorded"
     )
 
 
-def _exceeds(limit: float, series: Floats, history: History, days: Ints) -> Flags:
-    """Whether two series, allowing for a third, are correlated well beyond `limit`."""
-    rows = np.flatnonzero(~np.isnan(series).any(axis=0))
-    if len(rows) < _FEWEST_MATCHES:
-        return np.zeros(len(days), bool)
-    sizes, place = np.unique(pool_sizes(history.days[rows], days), return_inverse=True)
-    sizes = np.maximum(sizes, 1)
-    series = series[:, rows] - series[:, rows[:1]]
-    means = running_means(series, sizes)
-    covariance = running_means(series[:, None] * series, sizes) - means[:, None] * means
-    left = covariance[:2, :2] - covariance[:2, 2, None] * covariance[2, :2] / (
-        covariance[2, 2] + 1e-12
-    )
-    correlation = abs(left[0, 1]) / np.sqrt(np.maximum(left[0, 0] * left[1, 1], 1e-300))
-    has_own_spread = left[0, 0] > 1e-9 * covariance[0, 0]
-    found: Flags = (
-        (correlation - 2 / sizes**0.5 > limit) & (sizes >= _FEWEST_MATCHES) & has_own_spread
-    )
-    return found[place]
+def _correlation(series: Floats) -> float:
+    """The correlation of the first two series, allowing for a third if there is one."""
+    centred = series - series.mean(axis=1, keepdims=True)
+    first, second, *given = centred
+    for third in given:
+        first, second = centred[:2] - np.outer(centred[:2] @ third, third) / (third @ third or 1)
+    if first @ first <= 1e-9 * (centred[0] @ centred[0]) or not second.any():
+        return 0.0
+    return float(first @ second / np.linalg.norm(first) / np.linalg.norm(second))
+
+
+def _knows_each_run(series: Floats, teams: Ints, plausible: float) -> bool:
+    """Whether a figure that stands still over each run of a team's matches foretells that run.
+
+    This is the mark of a season's final figure copied to every row. It adds little to any one
+    match, but it gives the average over the run almost exactly.
+    """
+    order = np.argsort(teams, kind="stable")
+    order = order[teams[order] > 0]
+    changes = (np.diff(teams[order], prepend=0) != 0) | (np.diff(series[0, order], prepend=0) != 0)
+    run = np.cumsum(changes)
+    lengths = np.bincount(run)
+    long = lengths >= _SHORTEST_RUN
+    if long.sum() < _FEWEST_RUNS:
+        return False
+    means = np.array([np.bincount(run, values[order])[long] / lengths[long] for values in series])
+    # Later prices follow results, which gives an honest figure the opposite sign beyond them.
+    correlation = _correlation(means) * np.sign(_correlation(means[:2]))
+    return bool(correlation > math.tanh(math.atanh(plausible) + 2 / math.sqrt(long.sum() - 4)))

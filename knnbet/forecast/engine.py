@@ -74,9 +74,9 @@ def forecast(
         found = notes.on_job(history, fixtures, target, job, figures)
         trusted[job.rows] = _is_trusted(history, fixtures, target, job)
         for column in (f.name for f in job.recipe.features if f.build is None):
-            leaking = leaks.probably_leaks(history, column, target, job.space.query_days)
-            notes.add(found, leaking, leaks.warning(column))
-            trusted[job.rows[leaking]] = False
+            if leaks.probably_leaks(history, column, target, int(fixtures.days.max())):
+                notes.add(found, np.arange(len(found)), leaks.warning(column))
+                trusted[job.rows] = False
         remarks[job.rows] = found
     remarks[list(faults)] = list(faults.values())
     doubts = [row for row, text in fixtures.remarks.items() if text != faults.get(row)]

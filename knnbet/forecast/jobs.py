@@ -48,6 +48,8 @@ def plan(
         options = recipes(history, target, chosen, in_play=state is not None)
         if any("teams" in feature.needs for feature in options[0].features) or state:
             faults = form.lineup(fixtures, history).faults | faults
+        if state and (lacking := in_play.what_is_lacking(history, state.minute)):
+            faults |= dict.fromkeys(np.flatnonzero(pending).tolist(), lacking)
         pending[list(faults)] = False
         alike = known if state is None else known & _stood_at(history, state)
         jobs += _jobs(history, fixtures, target, chosen, options, state, alike, pending, faults)
@@ -142,8 +144,6 @@ def _no_figures(recipe: Recipe, figures: Floats, fixtures: Fixtures) -> str:
 
 
 def _no_pool(history: History, day: int, state: State | None) -> str:
-    if state and (lacking := in_play.what_is_lacking(history, state.minute)):
-        return lacking
     if day <= history.days[0]:
         return (
             f"no matches before {date_of(day)}: the history starts on {date_of(history.days[0])}. "

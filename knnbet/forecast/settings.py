@@ -87,6 +87,6 @@ def parse_features(features: FeatureList | None) -> Scales:
 
 
 def default_k(pools: Ints) -> Ints:
-    """About four times the square root of the pool, but at most half of it and at most 500."""
-    wanted = np.maximum(np.minimum(4 * np.sqrt(pools), pools / 2), 1)
+    """The largest step up to the pool's size to the power 3/4, so 500 from about 4,000 matches."""
+    wanted = np.maximum(pools**0.75, 1)
     return np.array(K_STEPS)[np.searchsorted(K_STEPS, wanted, side="right") - 1]

@@ -85,7 +85,9 @@ class Valuation:
         It must cover the news in today's price, and the news that it would itself carry.
         """
         bet, end = self.offers.bet, self._worst_end
-        worst = np.where(self.forecasts.trusted, [self.forecasts.figures[end], probabilities[end]], np.nan)
+        worst = np.where(
+            self.forecasts.trusted, [self.forecasts.figures[end], probabilities[end]], np.nan
+        )
         before_news, after_news = self._generosity(bet.break_even(worst))
         own_news = np.maximum(before_news + _USUAL_SPREAD, 0) * _NEWS_SHARE / (1 - _NEWS_SHARE)
         needed = np.maximum(after_news, before_news + own_news * self._heeds_price)

@@ -50,7 +50,7 @@ def merge(matches: Matches, sheets: Ints) -> Merger:
     """Decide which rows are the same match. `sheets` numbers the table that each row came from."""
     names, (home, away) = matches.identities("home", "away")
     pairing = (matches.days * len(names) + home) * len(names) + away
-    order = np.argsort(pairing)
+    order = np.argsort(pairing, kind="stable")
     repeats = pairing[order[1:]] == pairing[order[:-1]]
     shared = order[np.append(repeats, False) | np.append(False, repeats)] if len(order) else order
     merger = Merger(order)

@@ -18,6 +18,26 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+_TEXT = ("time", "league", "home", "away", "home_goal_minutes", "away_goal_minutes")
+_M = TypeVar("_M", bound="Matches")
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+
+def remembered(derive: Callable[Concatenate[_M, _P], _T]) -> Callable[Concatenate[_M, _P], _T]:
+    """Work something out once for each table, which is safe because a table never changes."""
+
+    @wraps(derive)
+    def recall(matches: _M, /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
+        question = (derive, args, *kwargs.items())
+        if question not in matches.memory:
+            matches.memory[question] = derive(matches, *args, **kwargs)
+        answer: _T = matches.memory[question]
+        return answer
+
+    return recall
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Matches:
     """Dated rows. A column holds codes into `words`, and `values` has each word's number."""
@@ -73,6 +93,7 @@ class Matches:
     def text(self, name: str, row: int) -> str:
         return self.words[self.codes(name)[row]]
 
+    @remembered
     def identities(self, *names: str) -> tuple[list[str], Ints]:
         """The names in some columns as they are compared, sorted, and each cell's place among them.
 
@@ -112,9 +133,6 @@ class Matches:
         import pandas as pd
 
         return pd.DataFrame(self.to_table())
-
-
-_TEXT = ("time", "league", "home", "away", "home_goal_minutes", "away_goal_minutes")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -159,22 +177,3 @@ class Fixtures(Matches):
             words=[*self.words, *texts],
             values=np.append(self.values, np.full(len(texts), np.nan)),
         )
-
-
-_M = TypeVar("_M", bound=Matches)
-_P = ParamSpec("_P")
-_T = TypeVar("_T")
-
-
-def remembered(derive: Callable[Concatenate[_M, _P], _T]) -> Callable[Concatenate[_M, _P], _T]:
-    """Work something out once for each table, which is safe because a table never changes."""
-
-    @wraps(derive)
-    def recall(matches: _M, /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
-        question = (derive, args, *kwargs.items())
-        if question not in matches.memory:
-            matches.memory[question] = derive(matches, *args, **kwargs)
-        answer: _T = matches.memory[question]
-        return answer
-
-    return recall

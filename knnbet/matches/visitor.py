@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import httpx
 from protego import Protego
 
-from knnbet import __version__
 from knnbet.errors import DataError, UsageError
+from knnbet.version import VERSION
 from knnbet.wording import quoted
 
-USER_AGENT = f"knnbet/{__version__} (command-line tool; downloads at its user's request)"
+USER_AGENT = f"knnbet/{VERSION} (command-line tool; downloads at its user's request)"
 PAUSE_SECONDS = 1.0
 RETRY_SECONDS = (2.0, 6.0, 15.0)
 MOST_BYTES = 50_000_000

@@ -1,18 +1,20 @@
 """The compiled search: a k-d tree that skips rows which are too late for a query.
 
-Each leaf keeps its rows in date order, and each node knows its earliest and latest row. A query
-gathers what lies within a radius, guessed from the query before it, and then selects the nearest
-k, which for k in the hundreds is much faster than a heap.
+Each node knows its earliest and latest row. A query gathers what lies within a radius, guessed
+from the query before it, and then selects the nearest k, which for k in the hundreds is much
+faster than a heap. Leaves are sifted in single precision, with room for its rounding, and only
+what passes is measured exactly.
 
 Every compiled function stays in this file, because numba's cache notices changes to no other.
 Indices are unsigned in the inner loops so that they compile to vector instructions.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from numba import njit, uint64
+from numba import float32, int64, njit, uint64
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from knnbet.arrays import Floats, Ints
 
@@ -21,44 +23,56 @@ _F = TypeVar("_F", bound=Callable[..., object])
 LEAF = 64
 _BINS = 256
 _NO_ROW = np.iinfo(np.int32).max
+_ROUNDING = 2.0**-21  # Several times that of single precision.
 
 
-def _compiled(function: _F) -> _F:
-    try:
-        return cast(_F, njit(function, nogil=True, error_model="numpy", cache=True))
-    except RuntimeError:  # No folder can be written to, so compile on every run.
-        return cast(_F, njit(function, nogil=True, error_model="numpy"))
+def _compiled(**options: Any) -> Callable[[_F], _F]:
+    def compile_(function: _F) -> Any:
+        try:
+            return njit(function, nogil=True, error_model="numpy", cache=True, **options)
+        except RuntimeError:  # No folder can be written to, so compile on every run.
+            return njit(function, nogil=True, error_model="numpy", **options)
+
+    return compile_
 
 
-class Tree(NamedTuple):
-    """Node 1 is the root, and node n has children 2n and 2n + 1 unless it is a leaf."""
+class Nodes(NamedTuple):
+    """Node 1 is the root, and node n has children 2n and 2n + 1 unless it spans a single leaf."""
 
-    blocks: Floats  # (leaves, axes, LEAF)
-    rows: Ints  # (leaves, LEAF)
-    low: Floats  # (nodes, axes)
-    high: Floats
-    first_leaf: Ints  # (nodes,)
+    first_leaf: Ints
     leaves: Ints
     earliest: Ints
     latest: Ints
     axis: Ints
     split: Floats
+    low: Floats  # (nodes, axes)
+    high: Floats
+
+
+class Tree(NamedTuple):
+    nodes: Nodes
+    rows: Ints  # (leaves, LEAF)
+    points: Floats  # (leaves, LEAF, axes)
+    rough: Floats  # (leaves, axes, LEAF): `(points - centre) * units` in single precision
+    centre: Floats
+    units: Floats
 
     def order(self, queries: Floats) -> Ints:
         """An order in which each query lies near the one before it."""
-        node = np.ones(len(queries), np.intp)
-        while (inner := self.leaves[node] > 1).any():
-            beyond = queries[np.arange(len(queries)), self.axis[node]] >= self.split[node]
-            node = np.where(inner, 2 * node + beyond, node)
-        return np.argsort(self.first_leaf[node], kind="stable")
+        nodes, at = self.nodes, np.ones(len(queries), np.intp)
+        while (inner := nodes.leaves[at] > 1).any():
+            beyond = queries[np.arange(len(queries)), nodes.axis[at]] >= nodes.split[at]
+            at = np.where(inner, 2 * at + beyond, at)
+        return np.argsort(nodes.first_leaf[at], kind="stable")
 
     def nearest(self, queries: Floats, weights: Floats, sizes: Ints, k: int) -> tuple[Ints, Floats]:
         """As `scan`, but with each query's rows in no particular order."""
         rows, reach = np.empty((len(queries), k), np.int32), np.empty(len(queries))
-        room = 3 * k + 4 * LEAF
-        distances, found = np.empty((2, room)), np.empty((2, room), np.int32)
-        scratch, counts = np.empty(LEAF), np.empty(_BINS + 1, np.int32)
-        _nearest(self, queries, weights, sizes, rows, reach, distances, found, scratch, counts)
+        with np.errstate(over="ignore"):
+            rough = np.array([(queries - self.centre) * self.units, weights / self.units], "f4")
+        room = (2, 3 * k + 4 * LEAF)
+        found = np.empty(room), np.empty(room, np.int32), np.empty(_BINS + 1, np.int32)
+        _nearest(self, queries, weights, rough, sizes, rows, reach, *found)
         return rows, reach
 
 
@@ -66,25 +80,28 @@ def build(points: Floats, weights: Floats) -> Tree:
     """A tree over `points`, shape (axes, rows), split to suit queries with about these weights."""
     axes, count = points.shape
     leaves = -(-count // LEAF)
-    nodes = 2 << (leaves - 1).bit_length()
-    low, high = np.zeros((2, nodes, axes))
-    first_leaf, spans, earliest, latest, axis = np.zeros((5, nodes), np.int32)
-    spans[1] = leaves
-    blocks, rows = np.zeros((leaves, axes, LEAF)), np.full((leaves, LEAF), _NO_ROW, np.int32)
-    tree = Tree(blocks, rows, low, high, first_leaf, spans, earliest, latest, axis, np.zeros(nodes))
-    by_row, order = np.ascontiguousarray(points.T), np.arange(count, dtype=np.int32)
-    _split(tree, by_row, np.ascontiguousarray(weights), order, np.empty(count))
-    rows.ravel()[:count] = order
-    rows.sort(axis=1)
-    _fill(tree, by_row)
-    return tree
+    size = 2 << (leaves - 1).bit_length()
+    whole = [np.zeros(size, np.int32) for _ in range(5)]
+    nodes = Nodes._make([*whole, np.zeros(size), *np.zeros((2, size, axes))])
+    nodes.leaves[1] = leaves
+    by_row, rows = np.ascontiguousarray(points.T), np.full(leaves * LEAF, _NO_ROW, np.int32)
+    rows[:count] = np.arange(count)
+    _split(nodes, by_row, np.ascontiguousarray(weights), rows[:count], np.empty(count))
+    _bound(nodes, by_row, rows[:count])
+
+    in_leaves = by_row.take(rows, axis=0, mode="clip").reshape(leaves, LEAF, axes)
+    centre, units = points.mean(axis=1), np.where(weights > 0, weights, 1)
+    with np.errstate(over="ignore"):
+        rough = (in_leaves.transpose(0, 2, 1) - centre[:, None]) * units[:, None]
+        rough = np.ascontiguousarray(rough, np.float32)
+    return Tree(nodes, rows.reshape(leaves, LEAF), in_leaves, rough, centre, units)
 
 
-@_compiled
-def _split(tree: Tree, points: Floats, weights: Floats, order: Ints, keys: Floats) -> None:
+@_compiled()
+def _split(nodes: Nodes, points: Floats, weights: Floats, order: Ints, keys: Floats) -> None:
     """Halve each node along the axis on which a sample of its rows is most spread out."""
-    for node in range(1, len(tree.leaves)):
-        leaves, first = tree.leaves[node], tree.first_leaf[node]
+    for node in range(1, len(nodes.leaves)):
+        leaves, first = nodes.leaves[node], nodes.first_leaf[node]
         if leaves < 2:
             continue
         start, end = first * LEAF, min((first + leaves) * LEAF, len(order))
@@ -94,39 +111,41 @@ def _split(tree: Tree, points: Floats, weights: Floats, order: Ints, keys: Float
             for i in range(start + stride, end, stride):
                 spread += abs(points[order[i], axis] - points[order[i - stride], axis])
             if spread * weights[axis] > widest:
-                widest, tree.axis[node] = spread * weights[axis], axis
+                widest, nodes.axis[node] = spread * weights[axis], axis
         for i in range(start, end):
-            keys[i] = points[order[i], tree.axis[node]]
+            keys[i] = points[order[i], nodes.axis[node]]
         half = leaves // 2
         _select(keys, order, start, end, start + half * LEAF)
-        tree.split[node] = keys[start + half * LEAF]
-        tree.first_leaf[2 * node], tree.leaves[2 * node] = first, half
-        tree.first_leaf[2 * node + 1], tree.leaves[2 * node + 1] = first + half, leaves - half
+        nodes.split[node] = keys[start + half * LEAF]
+        nodes.first_leaf[2 * node], nodes.leaves[2 * node] = first, half
+        nodes.first_leaf[2 * node + 1], nodes.leaves[2 * node + 1] = first + half, leaves - half
 
 
-@_compiled
-def _fill(tree: Tree, points: Floats) -> None:
-    """Copy the points into the leaves, and give each node its box and its span of rows."""
-    for node in range(len(tree.leaves) - 1, 0, -1):
-        leaf, left, right = tree.first_leaf[node], 2 * node, 2 * node + 1
-        if tree.leaves[node] == 1:
-            count = min(LEAF, len(points) - leaf * LEAF)
-            tree.earliest[node], tree.latest[node] = tree.rows[leaf, 0], tree.rows[leaf, count - 1]
+@_compiled()
+def _bound(nodes: Nodes, points: Floats, order: Ints) -> None:
+    """Give each node its box and its span of rows, from the leaves up."""
+    for node in range(len(nodes.leaves) - 1, 0, -1):
+        left, right = 2 * node, 2 * node + 1
+        if nodes.leaves[node] == 1:
+            rows = order[nodes.first_leaf[node] * LEAF :][:LEAF]
+            nodes.earliest[node] = _NO_ROW
+            for row in rows:
+                nodes.earliest[node] = min(nodes.earliest[node], row)
+                nodes.latest[node] = max(nodes.latest[node], row)
             for axis in range(points.shape[1]):
                 low, high = np.inf, -np.inf
-                for i in range(count):
-                    value = tree.blocks[leaf, axis, i] = points[tree.rows[leaf, i], axis]
-                    low, high = min(low, value), max(high, value)
-                tree.low[node, axis], tree.high[node, axis] = low, high
-        elif tree.leaves[node] > 1:
-            tree.earliest[node] = min(tree.earliest[left], tree.earliest[right])
-            tree.latest[node] = max(tree.latest[left], tree.latest[right])
+                for row in rows:
+                    low, high = min(low, points[row, axis]), max(high, points[row, axis])
+                nodes.low[node, axis], nodes.high[node, axis] = low, high
+        elif nodes.leaves[node] > 1:
+            nodes.earliest[node] = min(nodes.earliest[left], nodes.earliest[right])
+            nodes.latest[node] = max(nodes.latest[left], nodes.latest[right])
             for axis in range(points.shape[1]):
-                tree.low[node, axis] = min(tree.low[left, axis], tree.low[right, axis])
-                tree.high[node, axis] = max(tree.high[left, axis], tree.high[right, axis])
+                nodes.low[node, axis] = min(nodes.low[left, axis], nodes.low[right, axis])
+                nodes.high[node, axis] = max(nodes.high[left, axis], nodes.high[right, axis])
 
 
-@_compiled
+@_compiled()
 def _select(keys: Floats, rows: Ints, start: int, end: int, nth: int) -> None:
     """Quickselect by key and then by later row, so that place `nth` holds its own."""
     state = 1
@@ -141,7 +160,7 @@ def _select(keys: Floats, rows: Ints, start: int, end: int, nth: int) -> None:
             keys[i], rows[i] = keys[border], rows[border]
             keys[border], rows[border] = this_key, this_row
             border += uint64((this_key < key) | ((this_key == key) & (this_row > row)))
-        place = np.int64(border)
+        place = int64(border)
         keys[last], rows[last] = keys[place], rows[place]
         keys[place], rows[place] = key, row
         if place == nth:
@@ -149,9 +168,9 @@ def _select(keys: Floats, rows: Ints, start: int, end: int, nth: int) -> None:
         start, end = (place + 1, end) if place < nth else (start, place)
 
 
-@_compiled
+@_compiled()
 def _keep_nearest(
-    distances: Floats, found: Ints, count: int, k: int, bound: float, counts: Ints
+    distances: Floats, found: Ints, bins: Ints, count: int, k: int, bound: float
 ) -> None:
     """Move the nearest k of `count` to the front, with the farthest of those last.
 
@@ -163,12 +182,12 @@ def _keep_nearest(
             bound = max(bound, distances[0, i])
     scale = _BINS / bound if 1e-300 < bound < np.inf else 0.0
     for i in range(_BINS + 1):
-        counts[i] = 0
+        bins[i] = 0
     for i in range(uint64(count)):
-        counts[uint64(min(_BINS, distances[0, i] * scale))] += 1
+        bins[uint64(min(_BINS, distances[0, i] * scale))] += 1
     edge, below = 0, 0
-    while below + counts[edge] < k:
-        below += counts[edge]
+    while below + bins[edge] < k:
+        below += bins[edge]
         edge += 1
     sure, unsure = uint64(0), uint64(0)
     for i in range(uint64(count)):
@@ -179,68 +198,86 @@ def _keep_nearest(
         if (place >= edge) & (place < edge + 1):
             distances[1, unsure], found[1, unsure] = distance, row
             unsure += uint64(1)
-    _select(distances[1], found[1], np.int64(0), np.int64(unsure), k - below - 1)
+    _select(distances[1], found[1], int64(0), int64(unsure), k - below - 1)
     for i in range(k - below):
         distances[0, below + i], found[0, below + i] = distances[1, i], found[1, i]
 
 
-@_compiled
+@_compiled(fastmath={"contract"}, forceinline=True)
+def _sift(
+    tree: Tree, leaf: int, rough: Floats, q: int, size: int, limit: float, sums: Floats
+) -> int:
+    """A bit for each of a leaf's rows that is early enough and may be near enough."""
+    for i in range(uint64(LEAF)):
+        sums[i] = 0
+    for axis in range(uint64(rough.shape[2])):
+        centre, weight = rough[0, q, axis], rough[1, q, axis]
+        for i in range(uint64(LEAF)):
+            step = (tree.rough[leaf, axis, i] - centre) * weight
+            sums[i] += step * step
+    bits: int = uint64(0)
+    for i in range(uint64(LEAF)):
+        bits |= uint64((tree.rows[leaf, i] < size) & (not sums[i] > limit)) << i
+    return bits
+
+
+@_compiled()
 def _nearest(
     tree: Tree,
     queries: Floats,
     weights: Floats,
+    rough: Floats,
     sizes: Ints,
-    nearest_rows: Ints,
+    rows: Ints,
     reach: Floats,
     distances: Floats,
     found: Ints,
-    scratch: Floats,
-    counts: Ints,
+    bins: Ints,
 ) -> None:
-    k, axes = nearest_rows.shape[1], queries.shape[1]
-    blocks, rows, low, high = tree.blocks, tree.rows, tree.low, tree.high
-    wanted = k * (1.1 + 0.03 * axes * axes) + 3 * k**0.5
-    for q in range(len(queries)):
-        size = sizes[q]
-        guess = reach[q - 1] * (wanted / k * sizes[q - 1] / size) ** (2 / axes) if q else np.inf
+    nodes, k, axes = tree.nodes, rows.shape[1], queries.shape[1]
+    wanted = k * (1.05 + 0.01 * axes * axes) + 2 * k**0.5
+    run = 1 + axes * axes // 48  # With many axes, a small node's box seldom rules it out.
+    sums, stretch = np.empty(LEAF, np.float32), 1 + _ROUNDING * axes
+    for q in range(uint64(len(queries))):
+        size, slack, count = sizes[q], 1e-15, 0
+        for axis in range(axes):
+            slack += _ROUNDING * abs(rough[0, q, axis] * rough[1, q, axis])
+        before = int64(q) - 1
+        guess = reach[before] * (wanted / k * sizes[before] / size) ** (2 / axes) if q else np.inf
         for attempt in range(3):
             # Nothing farther than `bound` is wanted, nor as far and earlier than `bound_row`.
-            bound, bound_row, count = guess, -1, 0
-            node, turns = 1, 0
+            bound, bound_row, count, node, turns = guess, -1, 0, 1, 0
+            limit = float32((bound**0.5 * stretch + slack) ** 2)
             while node:
-                gap = 0.0
+                gap, at = 0.0, uint64(node)
                 for axis in range(uint64(axes)):
-                    centre, at = queries[q, axis], uint64(node)
-                    step = max(low[at, axis] - centre, centre - high[at, axis], 0.0)
-                    step *= weights[q, axis]
-                    gap += step * step
-                beaten = gap > bound or (gap == bound and tree.latest[node] < bound_row)
-                if not beaten and tree.earliest[node] < size:
-                    if tree.leaves[node] > 1:
-                        node = 2 * node + (queries[q, tree.axis[node]] > tree.split[node])
-                        turns = 2 * turns
-                        continue
-                    leaf = uint64(tree.first_leaf[node])
-                    for i in range(uint64(LEAF)):
-                        scratch[i] = 0.0
-                    for axis in range(uint64(axes)):
-                        centre, weight = queries[q, axis], weights[q, axis]
-                        for i in range(uint64(LEAF)):
-                            step = (blocks[leaf, axis, i] - centre) * weight
-                            scratch[i] += step * step
-                    live = hits = 0
-                    for i in range(uint64(LEAF)):
-                        live += rows[leaf, i] < size
-                        hits += (rows[leaf, i] < size) & (scratch[i] <= bound)
-                    if hits:
-                        place = uint64(count)
-                        for i in range(uint64(live)):
-                            distances[0, place], found[0, place] = scratch[i], rows[leaf, i]
-                            place += uint64(scratch[i] <= bound)
-                        count += hits
+                    centre = queries[q, axis]
+                    step = max(nodes.low[at, axis] - centre, centre - nodes.high[at, axis], 0.0)
+                    gap += (step * weights[q, axis]) ** 2
+                beaten = gap > bound or (gap == bound and nodes.latest[at] < bound_row)
+                leaves = 0 if beaten or nodes.earliest[at] >= size else nodes.leaves[at]
+                if leaves > run:
+                    node, turns = (
+                        2 * node + (queries[q, nodes.axis[at]] > nodes.split[at]),
+                        2 * turns,
+                    )
+                    continue
+                for leaf in range(
+                    uint64(nodes.first_leaf[at]), uint64(nodes.first_leaf[at] + leaves)
+                ):
+                    bits = _sift(tree, leaf, rough, q, size, limit, sums)
+                    while bits:
+                        i, distance = trailing_zeros(bits), 0.0
+                        for axis in range(uint64(axes)):
+                            step = tree.points[leaf, i, axis] - queries[q, axis]
+                            distance += (step * weights[q, axis]) ** 2
+                        distances[0, uint64(count)] = distance
+                        found[0, uint64(count)] = tree.rows[leaf, i]
+                        count, bits = count + (distance <= bound), bits & (bits - uint64(1))
                     if count + LEAF >= found.shape[1]:
-                        _keep_nearest(distances, found, count, k, bound, counts)
+                        _keep_nearest(distances, found, bins, count, k, bound)
                         bound, bound_row, count = distances[0, k - 1], found[0, k - 1], k
+                        limit = float32((bound**0.5 * stretch + slack) ** 2)
                 # Climb past every second child, then cross to the sibling not yet seen.
                 while turns & 1:
                     node, turns = node >> 1, turns >> 1
@@ -248,7 +285,7 @@ def _nearest(
             if count >= k:
                 break
             guess = guess * (wanted / count) ** (2 / axes) if count and not attempt else np.inf
-        _keep_nearest(distances, found, count, k, bound, counts)
+        _keep_nearest(distances, found, bins, count, k, bound)
         reach[q] = distances[0, k - 1]
         for i in range(uint64(k)):
-            nearest_rows[q, i] = found[0, i]
+            rows[q, i] = found[0, i]

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader
 
-from knnbet import __version__
 from knnbet.evaluation.backtest import Backtest
 from knnbet.evaluation.tuning import Tuning
 from knnbet.files import replacing
-from knnbet.report import charts, tables
+from knnbet.report import charts
+from knnbet.report.backtest_tables import backtest_grids
+from knnbet.report.tuning_tables import tuning_grids
+from knnbet.version import VERSION
 from knnbet.wording import visible
 
 
@@ -19,27 +21,22 @@ def write_report(
     """Write the report of a backtest or of tuning. `command` is shown as what made it."""
     if isinstance(result, Backtest):
         title, heading = f"Backtest of {result.target}", result.finding
-        drawn, grids, settings = (
-            charts.backtest_charts(result),
-            tables.backtest_grids(result),
-            result.settings,
-        )
+        drawn, grids = charts.backtest_charts(result), backtest_grids(result)
     else:
         title = f"Tuning for {result.model.settings.target}"
         heading = "new settings" if result.changed else "the starting settings stay"
-        drawn, grids = [charts.validation_curve(result)], tables.tuning_grids(result)
-        settings = tables.tuned_settings(result)
+        drawn, grids = [charts.validation_curve(result)], tuning_grids(result)
     environment = Environment(
         loader=PackageLoader("knnbet.report", ""), autoescape=True, trim_blocks=True
     )
     page = environment.get_template("page.html").render(
         title=title,
-        heading=heading.capitalize(),
+        heading=heading[0].upper() + heading[1:],
         conclusion=result.conclusion,
         charts=drawn,
-        grids=[*grids, tables.settings_grid(settings)],
+        grids=grids,
         command=command,
-        version=__version__,
+        version=VERSION,
     )
     with replacing(Path(path)) as file:
         file.write(visible(page, keep="\n").encode())
