@@ -6,8 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Unpack
 
-import numpy as np
-
 from knnbet.api.options import (
     ForecastOptions,
     Options,
@@ -29,10 +27,12 @@ from knnbet.forecast.settings import (
     parse_features,
 )
 from knnbet.forecast.sheet import BetSheet, bet_sheet, to_frame
-from knnbet.matches.dates import day_of, typed_day
+from knnbet.matches.dates import typed_day
+from knnbet.matches.fixtures import FixtureList, read_fixtures, upcoming
+from knnbet.matches.history import read_history
 from knnbet.matches.names import key
-from knnbet.matches.reading import FixtureList, Source, read_fixtures, read_history
-from knnbet.matches.table import Fixtures, History
+from knnbet.matches.reading import Source
+from knnbet.matches.table import History
 from knnbet.matches.tidy import Reading
 from knnbet.wording import did_you_mean, listed, quoted
 
@@ -93,7 +93,8 @@ def predict(
     answer = predict_one(_history(history, reading), fixture, settings, terms, amount)
     if unused := [name for name in values or () if key(name) not in map(key, answer.features)]:
         raise UsageError(
-            f"--value {unused[0]} is not one of the features, {listed(answer.features)}. Add --feature {unused[0]}"
+            f"--value {unused[0]} is not one of the features, {listed(answer.features)}. "
+            f"Add --feature {unused[0]}"
         )
     return answer
 
@@ -133,7 +134,7 @@ def scoring(
     settings, terms, reading = settings_of(options), terms_of(options), reading_of(options)
     given = None if fixtures is None else read_fixtures(fixtures, reading)
     past = _history(history, reading, given.as_written if given else ())
-    given = given or FixtureList(_upcoming(past), {})
+    given = given or upcoming(past)
     sheet = bet_sheet(past, given.fixtures, settings, terms, progress)
     ours = {key(name): name for name in sheet.table}
     own = {
@@ -155,7 +156,8 @@ def backtest(
     **options: Unpack[Options],
 ) -> "Backtest":
     """Forecast every past match from `start` to `end` as of its own date, and judge the results."""
-    from knnbet.evaluation.backtest import Period, run_backtest
+    from knnbet.evaluation.backtest import run_backtest
+    from knnbet.evaluation.replay import Period
 
     check_known(options, Options)
     settings, terms, reading = settings_of(options), terms_of(options), reading_of(options)
@@ -183,16 +185,6 @@ def tune(
     settings, reading = settings_of(options), reading_of(options)
     day = None if until is None else typed_day(until, "--until", reading.dates)
     return run_tuning(_history(history, reading), settings, day, progress)
-
-
-def _upcoming(history: History) -> Fixtures:
-    league, played = history.identities("league")[1][0], history.played
-    due = ~played & (history.days >= day_of(dt.date.today())) & np.isin(league, league[played])
-    if not due.any():
-        raise DataError(
-            "the history lists no matches from today on. Name a fixtures file, or run `knnbet fetch` again nearer the weekend"
-        )
-    return Fixtures.of(history, np.flatnonzero(due))
 
 
 def _history(

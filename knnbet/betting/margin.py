@@ -10,7 +10,8 @@ def logit(probability: Floats) -> Floats:
 
 
 def expit(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
+    probability: Floats = 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
+    return probability
 
 
 def book_total(prices: Floats) -> Floats:

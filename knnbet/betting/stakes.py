@@ -22,5 +22,5 @@ class Staking:
         risk = np.where(chosen, np.minimum(self.kelly * bet.kelly(probability), self.max_bet), 0)
         day = np.unique(days, return_inverse=True)[1]
         risk *= self.max_day / np.maximum(np.bincount(day, risk)[day], self.max_day)
-        stake = np.where(chosen, self.bankroll * risk / bet.liability, 0)
-        return np.floor(np.round(stake * 100, 6)) / 100
+        hundredths = np.floor(np.round(100 * self.bankroll * risk / bet.liability, 6))
+        return np.where(chosen, hundredths / 100, 0)

@@ -87,9 +87,10 @@ def _dispatch(words: Sequence[str]) -> None:
 def build_parser(in_full: Sequence[str]) -> Parser:
     """The parser, with the options of just those commands that are wanted `in_full`."""
     parser = Parser(
+        indent=14,
         prog="knnbet",
         usage="knnbet COMMAND [options]",
-        description="Find the most similar earlier matches, and see whether a price is worth taking.",
+        description="Find similar earlier matches, and see whether a price is worth taking.",
         epilog="Start with `knnbet demo`. Each command has its own --help, with an example.",
     )
     parser.add_argument("--version", action="version", version=f"knnbet {VERSION}")
@@ -101,7 +102,9 @@ def build_parser(in_full: Sequence[str]) -> Parser:
         metavar="SHELL",
         help="print tab completion for bash, zsh, fish or powershell",
     )
-    commands = parser.add_subparsers(title="commands", dest="command", metavar="", prog="knnbet")
+    commands = parser.add_subparsers(
+        title="commands", dest="command", metavar="COMMAND", prog="knnbet"
+    )
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
         if name in in_full:

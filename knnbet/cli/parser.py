@@ -10,8 +10,8 @@ from knnbet.errors import UsageError
 class Parser(argparse.ArgumentParser):
     """An option that is not given is left out, so that the Python interface's default applies."""
 
-    def __init__(self, **details: Any) -> None:
-        layout = partial(argparse.RawDescriptionHelpFormatter, max_help_position=27, width=80)
+    def __init__(self, indent: int = 27, **details: Any) -> None:
+        layout = partial(argparse.RawDescriptionHelpFormatter, max_help_position=indent, width=80)
         super().__init__(
             **details,
             formatter_class=layout,

@@ -104,7 +104,7 @@ def _cells(sheet: BetSheet, rows: list[Row]) -> dict[str, list[str]]:
 def _legend(sheet: BetSheet, rows: list[Row]) -> str:
     methods = listed(sorted({row["method"] for row in rows}), "or")
     counts = {row["neighbours"] for row in rows}
-    neighbours = counted(*counts, "neighbour") if len(counts) == 1 else "k neighbours"
+    neighbours = counted(max(counts), "neighbour") if len(counts) == 1 else "k neighbours"
     sentences = [f"{sheet.target.title}: {methods}, from {neighbours}; +/- is one standard error."]
     if terms := sorted({(row["book"], row["commission"]) for row in rows if row["price"]}):
         at = (f"{_SOURCES.get(book, book)} ({rate * 100:g}% commission)" for book, rate in terms)

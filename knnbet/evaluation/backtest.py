@@ -6,36 +6,25 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from knnbet.arrays import Floats, Ints, Table, groups
-from knnbet.betting.value import CHECK_PRICE, UNPROVEN, VALUE
-from knnbet.errors import DataError, UsageError
-from knnbet.evaluation import conclusion, scoring
-from knnbet.evaluation.conclusion import MARKET_BETS, PLAIN_BETS, POSITIVE_EV, STAKED, VALUE_BETS
-from knnbet.evaluation.ledger import Ledger, Returns
-from knnbet.evaluation.quality import ANCHORED, Contest, Quality, contest, rival_columns
-from knnbet.evaluation.scoring import Average, Calibration
-from knnbet.features import in_play, leaks, markets
+from knnbet.arrays import Ints, Table, groups
+from knnbet.errors import DataError
+from knnbet.evaluation import conclusion, replay
+from knnbet.evaluation.entrants import ANCHORED, rival_columns, standard_entrants
+from knnbet.evaluation.ledger import POSITIVE_EV, STAKED, VALUE_BETS, Ledger, Returns
+from knnbet.evaluation.quality import Contest, Quality
+from knnbet.evaluation.replay import Period
+from knnbet.evaluation.scoring import Calibration
+from knnbet.features import leaks
 from knnbet.forecast.engine import Progress
-from knnbet.forecast.jobs import no_outcomes
 from knnbet.forecast.offers import Terms
-from knnbet.forecast.settings import Settings
+from knnbet.forecast.settings import Settings, as_typed
 from knnbet.forecast.sheet import BetSheet, bet_sheet, to_frame
-from knnbet.forecast.valuation import bet_in
-from knnbet.matches.dates import date_of, day_of, seasons
+from knnbet.matches.dates import date_of, seasons
 from knnbet.matches.table import Fixtures, History
-from knnbet.matches.targets import Target, outcomes, target_of
+from knnbet.matches.targets import outcomes, target_of
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-@dataclass(frozen=True)
-class Period:
-    """The first and last days to forecast, and the minute of play if it is not before kick-off."""
-
-    first: int | None = None
-    last: int | None = None
-    minute: int | None = None
 
 
 @dataclass(frozen=True)
@@ -92,201 +81,91 @@ def run_backtest(
     progress: Progress | None = None,
 ) -> Backtest:
     target = target_of(history, settings.target_name)
-    rows, remarks = _matches_in(history, target, settings, period)
-    rivals = rival_columns(history, rows, target, compare)
-    fixtures = _as_they_stood(history, rows, period.minute)
+    rows = replay.matches_in(period, history, target, settings.model)
+    days, rivals = history.days[rows], rival_columns(history, rows, target, compare)
+    fixtures = replay.as_they_stood(history, rows, period.minute)
     sheet = bet_sheet(history, fixtures, settings, terms, progress)
-    judging = contest(history, rows, fixtures, sheet, period.minute, rivals)
-    if not judging.judged.any():
-        reason = next(reversed(sheet.parts[0].faults.values()), "no match has every forecast")
-        raise DataError(f"nothing to judge: {reason}")
 
-    ours, days = next(iter(judging.forecasts)), history.days[rows]
-    table = (
-        sheet.table
-        | _what_happened(history, rows, sheet, period)
-        | {f"{n}_forecast": f for n, f in rivals.items()}
-    )
-    ledgers = _ledgers(sheet, table, terms, days, anchored=ours == ANCHORED)
+    entrants = standard_entrants(sheet, rows, period.minute) | rivals
+    vote = sheet.parts[0].figures["prediction"]
+    contest = Contest(entrants, outcomes(history, target)[rows], target, vote)
+    if not contest.judged.any():
+        faults = sheet.parts[0].plan.faults
+        reason = faults[max(faults)] if faults else "no match has every one of the forecasts"
+        raise DataError(f"nothing to judge: {reason}")
+    quality = [contest.quality(name) for name in entrants]
+
+    table = sheet.table | replay.what_happened(history, rows, sheet, period.minute)
+    ledgers = replay.ledgers_of(sheet, table, terms, days)
+    betting = {name: ledger.returns() for name, ledger in ledgers.items()}
     if ledgers:
         table["profit"] = ledgers[STAKED if terms.staking else VALUE_BETS].profits + 0.0
-    quality = [judging.quality(name) for name in judging.forecasts]
-    betting = {name: ledger.returns() for name, ledger in ledgers.items()}
-    leaking = _leaking(history, sheet, list(compare), int(days[-1]))
-    own = {f.name for job in sheet.parts[0].jobs for f in job.recipe.features if f.build is None}
-    tainted = [column for column in leaking if column in own]
 
-    sentences = conclusion.on_forecast(quality[0], judging.benchmark, tainted)
-    sentences += [f"{leaks.warning(c)}." for c in leaking if c not in own]
-    sentences += [_on_rival(judging, name, ours) for name in rivals]
-    sentences += conclusion.on_betting(betting, ours != ANCHORED, terms.takes_the_best)
-    judged_days = days[judging.judged]
+    leaking = list(dict.fromkeys(column for part in sheet.parts for column in part.leaks))
+    suspect = [c for c in compare if leaks.probably_leaks(history, c, target, int(days[-1]))]
+    sentences = conclusion.on_forecast(quality[0], contest.benchmark, leaking)
+    sentences += [f"{leaks.warning(column)}." for column in suspect if column not in leaking]
+    sentences += [conclusion.on_rival(contest, name) for name in rivals]
+    sentences += conclusion.on_betting(betting, contest.ours != ANCHORED, terms.takes_the_best)
+    if settings.model:
+        through = settings.model.tuned_through
+        sentences.append(f"The model was tuned through {through}, so the test starts after that.")
+    judged_days = days[contest.judged]
     return Backtest(
-        finding=conclusion.LEAK if tainted else conclusion.finding(quality[0], judging.benchmark),
-        conclusion=sentences + remarks,
-        leaks=leaking,
+        finding=conclusion.LEAK if leaking else conclusion.finding(quality[0], contest.benchmark),
+        conclusion=sentences,
+        leaks=list(dict.fromkeys(leaking + suspect)),
         target=target.name,
         first=str(date_of(judged_days[0])),
         last=str(date_of(judged_days[-1])),
         matches=len(judged_days),
         not_judged=len(rows) - len(judged_days),
-        benchmark=judging.benchmark,
+        benchmark=contest.benchmark,
         settings=_described(sheet, terms, period),
         quality=quality,
-        calibration=_calibration(judging, ours, outcomes(history, target)[rows], target),
+        calibration=contest.calibration(),
         betting=betting,
-        by_season=_slices(
-            judging, ledgers, {f"{y}/{(y + 1) % 100:02}": r for y, r in groups(seasons(days))}
-        ),
-        by_league=_slices(judging, ledgers, _leagues(fixtures)),
-        table=table,
+        by_season=_slices(contest, ledgers, _seasons(days)),
+        by_league=_slices(contest, ledgers, _leagues(fixtures)),
+        table=table | {f"compare_{name}": forecast for name, forecast in rivals.items()},
         ledgers=ledgers,
     )
 
 
-def _matches_in(
-    history: History, target: Target, settings: Settings, period: Period
-) -> tuple[Ints, list[str]]:
-    wanted = ~np.isnan(outcomes(history, target))
-    if not wanted.any():
-        raise DataError(no_outcomes(history, target))
-    if period.minute is not None:
-        if lacking := in_play.what_is_lacking(history, period.minute):
-            raise DataError(lacking)
-        wanted &= ~np.isnan(in_play.scores_at(history, period.minute)[0])
-    if period.first is not None and period.last is not None and period.first > period.last:
-        raise UsageError("--from is after --to. Swap them")
-    span = f"the history runs from {date_of(history.days[0])} to {date_of(history.days[-1])}"
-    if period.first is not None:
-        wanted &= history.days >= period.first
-    if period.last is not None:
-        wanted &= history.days <= period.last
-    if not wanted.any():
-        raise DataError(f"no played matches between --from and --to: {span}")
-    if not settings.model:
-        return np.flatnonzero(wanted), []
-    through = settings.model.tuned_through
-    rows = np.flatnonzero(wanted & (history.days > day_of(through)))
-    if not len(rows):
-        raise DataError(
-            f"the model was tuned through {through} and has seen every match asked for ({span}). "
-            "Tune with an earlier --until, or add later matches"
-        )
-    return rows, [f"The model was tuned through {through}, so the test starts after that."]
-
-
-def _as_they_stood(history: History, rows: Ints, minute: int | None) -> Fixtures:
-    fixtures = Fixtures.of(history, rows)
-    if minute is None:
-        return fixtures
-    scores, place = np.unique(
-        in_play.scores_at(history, minute)[:, rows].T, axis=0, return_inverse=True
-    )
-    fixtures = fixtures.with_column("minute", [str(minute)], np.zeros(len(rows), np.intp))
-    return fixtures.with_column("score", [f"{h:g}-{a:g}" for h, a in scores], place.ravel())
-
-
-def _what_happened(history: History, rows: Ints, sheet: BetSheet, period: Period) -> Table:
-    target = sheet.target
-    outcome = outcomes(history, target)[rows]
-    table: Table = {}
-    if target.kind != "event":
-        table["outcome"] = (
-            np.array(target.labels, object)[outcome.astype(int)] if target.labels else outcome
-        )
-    if target.is_binary or target.kind == "result":
-        table["won"] = outcome if target.is_binary else 1.0 * (outcome == sheet.chosen)
-        picks = [part.target.selection for part in sheet.parts]
-        closes: list[Floats] = [
-            markets.closing(history, pick)[rows]
-            if pick and period.minute is None
-            else outcome * np.nan
-            for pick in picks
-        ]
-        table["close"] = np.choose(sheet.chosen, closes)
-    return table
-
-
-def _ledgers(
-    sheet: BetSheet, table: Table, terms: Terms, days: Ints, anchored: bool
-) -> dict[str, Ledger]:
-    if "won" not in table or np.isnan(table["ev"]).all():
-        return {}
-    bet, verdict, probability = bet_in(table, terms.side), table["verdict"], table["probability"]
-    value = Ledger(bet, 1.0 * (verdict == VALUE), probability, table["won"], table["close"], days)
-    ledgers = {
-        VALUE_BETS: value,
-        POSITIVE_EV: value.on((verdict == VALUE) | (verdict == UNPROVEN), probability),
-    }
-    if terms.staking:
-        ledgers[STAKED] = replace(value, stakes=table["stake"])
-    others = {MARKET_BETS: table["market"]}
-    if anchored and sheet.target.is_binary:
-        others = {PLAIN_BETS: sheet.parts[0].figures["share"]} | others
-    sound = (verdict != CHECK_PRICE) & (verdict != "")
-    for name, other in others.items():
-        if not np.isnan(other).all():
-            ledgers[name] = value.on(sound & (bet.ev(other) > 1e-12), other)
-    return ledgers
-
-
-def _leaking(history: History, sheet: BetSheet, compare: list[str], day: int) -> list[str]:
-    own = [f.name for job in sheet.parts[0].jobs for f in job.recipe.features if f.build is None]
-    return [
-        column
-        for column in dict.fromkeys([*own, *compare])
-        if any(leaks.probably_leaks(history, column, p.target, day) for p in sheet.parts)
-    ]
-
-
-def _on_rival(judging: Contest, name: str, ours: str) -> str:
-    theirs, own = (next(iter(judging.losses[n].values())) for n in (name, ours))
-    gap = Average.of((theirs - own)[judging.judged])
-    return conclusion.on_rival(name, judging.quality(name), gap, judging.benchmark)
-
-
-def _calibration(judging: Contest, ours: str, truth: Floats, target: Target) -> list[Calibration]:
-    if target.kind == "number":
-        return []
-    forecast, truth = judging.forecasts[ours][judging.judged], truth[judging.judged]
-    if forecast.ndim == 2:
-        truth = 1.0 * (truth[:, None] == np.arange(forecast.shape[1]))
-    return scoring.calibration(forecast.ravel(), truth.ravel())
+def _seasons(days: Ints) -> dict[str, Ints]:
+    return {f"{year}/{(year + 1) % 100:02}": rows for year, rows in groups(seasons(days))}
 
 
 def _leagues(fixtures: Fixtures) -> dict[str, Ints]:
-    named = {
-        fixtures.text("league", r[0]): r for _, r in groups(fixtures.identities("league")[1][0])
-    }
-    return {name or "(none)": rows for name, rows in named.items()} if any(named) else {}
+    leagues = groups(fixtures.identities("league")[1][0]) if fixtures.find("league") else ()
+    return {fixtures.text("league", rows[0]) or "(none)": rows for _, rows in leagues}
 
 
-def _slices(judging: Contest, ledgers: dict[str, Ledger], parts: dict[str, Ints]) -> list[Slice]:
-    ours = next(iter(judging.forecasts))
+def _slices(contest: Contest, ledgers: dict[str, Ledger], parts: dict[str, Ints]) -> list[Slice]:
     shown = [name for name in (VALUE_BETS, POSITIVE_EV) if name in ledgers]
     return [
-        Slice(name, judging.quality(ours, rows), {n: ledgers[n].returns(rows) for n in shown})
+        Slice(
+            name, contest.quality(contest.ours, rows), {n: ledgers[n].returns(rows) for n in shown}
+        )
         for name, rows in parts.items()
-        if judging.judged[rows].any()
+        if contest.judged[rows].any()
     ]
 
 
 def _described(sheet: BetSheet, terms: Terms, period: Period) -> dict[str, Any]:
-    job = max(sheet.parts[0].jobs, key=lambda job: (job.recipe.method == "anchored", len(job.rows)))
+    job = min(sheet.parts[0].plan.jobs, key=lambda job: job.is_fallback)
     recipe, table = job.recipe, sheet.table
     priced = ~np.isnan(table["ev"])
     described = {
+        "target": sheet.target.name,
         "method": recipe.method,
-        "features": [
-            n if s is None else f"{n}={s:g}"
-            for n, s in zip(recipe.names, recipe.scales, strict=True)
-        ],
+        "features": as_typed(zip(recipe.names, recipe.scales, strict=True)),
         "distance": recipe.distance,
         "k": job.settings.k or f"up to {np.nanmax(table['neighbours']):g}",
         "weights": job.settings.weights or "uniform",
         "minute": period.minute,
         "side": terms.side,
         "books": sorted(set(table["book"][priced].tolist())),
-        "commission": np.unique(table["commission"][priced]).tolist(),
+        "commission": sorted(set(table["commission"][priced].tolist())),
     }
     return described | (asdict(terms.staking) if terms.staking else {})

@@ -7,22 +7,22 @@ from knnbet.betting.margin import expit, logit
 from knnbet.betting.poisson import implied_means, result_chances
 from knnbet.features import in_play, markets
 from knnbet.forecast.distances import refits, standardised
-from knnbet.forecast.jobs import Job
+from knnbet.forecast.jobs import Job, Plan
 from knnbet.matches.names import OWN, RESULT_MARKET
 from knnbet.matches.outcomes import GOALS
-from knnbet.matches.table import Fixtures, History, Matches
+from knnbet.matches.table import History, Matches
 from knnbet.matches.targets import Target, outcomes
 from knnbet.neighbours.pools import pool_sizes, running_means
 
 _FEWEST_TO_FIT = 30
 
 
-def base_rates(history: History, target: Target, jobs: list[Job], count: int) -> Floats:
-    """The mean outcome in each match's pool; for classes, each one's share, shape (matches, classes)."""
+def base_rates(plan: Plan, target: Target) -> Floats:
+    """The mean outcome in each match's pool, or each class's share, shape (matches, classes)."""
     classes = 0 if target.is_binary else len(target.labels)
-    rates = np.full((classes or 1, count), np.nan)
-    for job in jobs:
-        past = outcomes(history, target)[job.pool]
+    rates = np.full((classes or 1, len(plan.fixtures)), np.nan)
+    for job in plan.jobs:
+        past = outcomes(plan.history, target)[job.pool]
         sizes = pool_sizes(job.space.days, job.space.query_days)
         means = running_means(
             1.0 * (past == np.arange(classes)[:, None]) if classes else past, sizes
@@ -33,18 +33,13 @@ def base_rates(history: History, target: Target, jobs: list[Job], count: int) ->
     return rates.T if classes else rates[0]
 
 
-def logistic(history: History, fixtures: Fixtures, target: Target, jobs: list[Job]) -> Floats:
+def logistic(plan: Plan) -> Floats:
     """A logistic regression on each job's features, with the market on the logit scale."""
-    probability = base_rates(history, target, jobs, len(fixtures))
-    for job in jobs:
-        points, queries = (
-            _regressors(m, target, job, f, rows)
-            for m, f, rows in (
-                (history, job.space.points, job.pool),
-                (fixtures, job.space.queries, job.rows),
-            )
-        )
-        won, start = outcomes(history, target)[job.pool], None
+    target, probability = plan.target, base_rates(plan, plan.target)
+    for job in plan.jobs:
+        points = _regressors(plan.history, target, job, job.space.points, job.pool)
+        queries = _regressors(plan.fixtures, target, job, job.space.queries, job.rows)
+        won, start = outcomes(plan.history, target)[job.pool], None
         for count, places in refits(job.space.days, job.space.query_days):
             if count >= _FEWEST_TO_FIT and 0 < won[:count].mean() < 1:
                 scaled, centre, factors = standardised(

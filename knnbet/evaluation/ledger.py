@@ -10,6 +10,9 @@ from knnbet.betting.record import Z95
 from knnbet.betting.value import Bet
 from knnbet.evaluation.scoring import Average
 
+VALUE_BETS, POSITIVE_EV, STAKED = "value", "positive EV", "Kelly stakes"
+PLAIN_BETS, MARKET_BETS = "plain count", "market alone"
+
 _SIMULATED_UP_TO = 100
 _SIMULATIONS = 4_000
 
@@ -45,8 +48,8 @@ class Ledger:
         """Just the matches that had a bet."""
         rows = np.flatnonzero(self.stakes) if among is None else among[self.stakes[among] > 0]
         bet = Bet(self.bet.side, self.bet.price[rows], self.bet.commission[rows])
-        columns = (self.stakes, self.probability, self.won, self.close)
-        return Ledger(bet, *(column[rows] for column in columns), days=self.days[rows])
+        figures = self.stakes[rows], self.probability[rows], self.won[rows], self.close[rows]
+        return Ledger(bet, *figures, self.days[rows])
 
     def on(self, chosen: Flags, probability: Floats) -> "Ledger":
         return replace(self, stakes=1.0 * chosen, probability=probability)

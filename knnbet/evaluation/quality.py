@@ -1,24 +1,14 @@
 """Forecast quality: knnbet beside its rivals, on the same matches."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints
-from knnbet.betting.record import softened
-from knnbet.errors import DataError, UsageError
-from knnbet.evaluation import baselines, scoring
-from knnbet.evaluation.scoring import Average, Losses
-from knnbet.features import markets
-from knnbet.forecast.sheet import BetSheet
-from knnbet.matches.names import RESULT_MARKET, form_instead_of
-from knnbet.matches.table import Fixtures, History
-from knnbet.matches.targets import Target, outcomes
-from knnbet.wording import did_you_mean, quoted
-
-ANCHORED, PLAIN, MARKET, CLOSE = "knnbet anchored", "knnbet plain", "market", "closing price"
-BASE_RATE, LOGISTIC, POISSON = "base rate", "logistic regression", "Poisson model"
+from knnbet.evaluation import scoring
+from knnbet.evaluation.entrants import BASE_RATE, CLOSE, MARKET, PLAIN, POISSON
+from knnbet.evaluation.scoring import Average, Calibration, Losses
+from knnbet.matches.targets import Target
 
 
 @dataclass(frozen=True)
@@ -32,133 +22,61 @@ class Quality:
     move_foreseen: float | None
 
 
-@dataclass(frozen=True)
 class Contest:
-    """Each entrant's forecast and losses for every match. The first entrant is knnbet's answer."""
+    """Judged on the matches that every entrant forecasts, though the closing price may lack some.
 
-    forecasts: dict[str, Floats]
-    losses: dict[str, Losses]
-    benchmark: str
-    judged: Flags
+    The first entrant is knnbet's answer. `vote` is its prediction, which settles ties its own way.
+    """
+
+    def __init__(
+        self, entrants: dict[str, Floats], truth: Floats, target: Target, vote: Floats
+    ) -> None:
+        self.entrants, self._truth, self._target = entrants, truth, target
+        self.ours = next(iter(entrants))
+        self.benchmark = next((name for name in (MARKET, POISSON) if name in entrants), BASE_RATE)
+        self._losses = {
+            name: self._score(forecast, vote if name == PLAIN and target.kind == "label" else None)
+            for name, forecast in entrants.items()
+        }
+        rivals = (self._main_loss(name) for name in entrants if name != CLOSE)
+        self.judged: Flags = ~np.isnan(sum(rivals))
+
+    def _score(self, forecast: Floats, vote: Floats | None) -> Losses:
+        if self._target.kind == "number":
+            return scoring.number_losses(forecast, self._truth)
+        if forecast.ndim == 2:
+            return scoring.class_losses(forecast, self._truth, vote)
+        losses = scoring.event_losses(forecast, self._truth)
+        if self._target.kind == "label":
+            wrong = (forecast > 0.5 if vote is None else vote) != self._truth
+            losses["error_rate"] = np.where(np.isnan(forecast), np.nan, wrong)
+        return losses
+
+    def _main_loss(self, name: str) -> Floats:
+        return next(iter(self._losses[name].values()))
 
     def quality(self, name: str, among: Ints | None = None) -> Quality:
         rows = np.flatnonzero(self.judged) if among is None else among[self.judged[among]]
-        own, theirs = self.losses[name], self.losses[self.benchmark]
-        foreseen = None
-        if CLOSE in self.forecasts and MARKET in self.forecasts:
-            foreseen = scoring.move_foreseen(
-                *(self.forecasts[n][rows] for n in (name, MARKET, CLOSE))
-            )
+        own = {rule: loss[rows] for rule, loss in self._losses[name].items()}
+        theirs, foreseen = self._losses[self.benchmark], None
+        if CLOSE in self.entrants and MARKET in self.entrants:
+            prices = (self.entrants[entrant][rows] for entrant in (name, MARKET, CLOSE))
+            foreseen = scoring.move_foreseen(*prices)
         return Quality(
             name,
-            int(np.isfinite(next(iter(own.values()))[rows]).sum()),
-            {rule: Average.of(loss[rows]).mean for rule, loss in own.items()},
-            {rule: Average.of((loss - theirs[rule])[rows]) for rule, loss in own.items()},
+            int(np.isfinite(next(iter(own.values()))).sum()),
+            {rule: Average.of(loss).mean for rule, loss in own.items()},
+            {rule: Average.of(loss - theirs[rule][rows]) for rule, loss in own.items()},
             foreseen,
         )
 
+    def against_ours(self, name: str) -> Average:
+        return Average.of((self._main_loss(name) - self._main_loss(self.ours))[self.judged])
 
-def contest(
-    history: History,
-    rows: Ints,
-    fixtures: Fixtures,
-    sheet: BetSheet,
-    minute: int | None,
-    rivals: dict[str, Floats],
-) -> Contest:
-    """Judged on the matches that every entrant forecasts, though the closing price may lack some."""
-    target, truth = sheet.target, outcomes(history, sheet.target)[rows]
-    entrants = _knnbet(sheet) | _prices(history, rows, target, minute)
-    entrants[BASE_RATE] = baselines.base_rates(history, target, sheet.parts[0].jobs, len(rows))
-    if target.is_binary:
-        entrants[LOGISTIC] = baselines.logistic(history, fixtures, target, sheet.parts[0].jobs)
-    entrants = {name: f for name, f in entrants.items() if not np.isnan(f).all() or name == PLAIN}
-    entrants |= rivals
-
-    def losses(name: str) -> Losses:
-        forecast = entrants[name]
-        if target.kind == "number":
-            return scoring.number_losses(forecast, truth)
+    def calibration(self) -> list[Calibration]:
+        if self._target.kind == "number":
+            return []
+        forecast, truth = self.entrants[self.ours][self.judged], self._truth[self.judged]
         if forecast.ndim == 2:
-            vote = (
-                sheet.parts[0].figures["prediction"]
-                if target.kind == "label" and name == PLAIN
-                else None
-            )
-            return scoring.class_losses(forecast, truth, vote)
-        found = scoring.event_losses(forecast, truth)
-        if target.kind == "label":
-            vote = sheet.parts[0].figures["prediction"] if name == PLAIN else forecast > 0.5
-            found["error_rate"] = np.where(np.isnan(forecast), np.nan, vote != truth)
-        return found
-
-    scored = {name: losses(name) for name in entrants}
-    known = [
-        ~np.isnan(next(iter(found.values()))) for name, found in scored.items() if name != CLOSE
-    ]
-    benchmark = next((name for name in (MARKET, POISSON) if name in entrants), BASE_RATE)
-    return Contest(entrants, scored, benchmark, np.all(known, axis=0))
-
-
-def _knnbet(sheet: BetSheet) -> dict[str, Floats]:
-    figures = [part.figures for part in sheet.parts]
-    count = figures[0]["neighbours"]
-    if sheet.target.kind == "number":
-        return {PLAIN: figures[0]["prediction"]}
-    if sheet.target.is_binary:
-        answer, plain = sheet.table["probability"], softened(figures[0]["share"], count)
-    else:
-        answer = sheet.shares
-        shares = figures[0].get("classes", np.stack([f["share"] for f in figures], axis=1))
-        plain = scoring.softened_shares(shares, count)
-        plain /= plain.sum(axis=1, keepdims=True)
-    is_anchored = sheet.parts[0].method == "anchored"
-    return {ANCHORED: np.where(is_anchored, answer.T, np.nan).T, PLAIN: plain}
-
-
-def _prices(history: History, rows: Ints, target: Target, minute: int | None) -> dict[str, Floats]:
-    picks = RESULT_MARKET if target.kind == "result" else tuple(filter(None, [target.selection]))
-    if not picks or (minute is not None and picks[0] not in RESULT_MARKET):
-        return {}
-    if minute is not None:
-        found = {
-            POISSON: baselines.poisson(history, rows, minute)[list(map(RESULT_MARKET.index, picks))]
-        }
-    else:
-        found = {
-            MARKET: np.array([markets.quote(history, pick).probability[rows] for pick in picks]),
-            CLOSE: np.array([markets.closing(history, pick)[rows] for pick in picks]),
-        }
-    return {n: p[0] if len(picks) == 1 else (p / p.sum(axis=0)).T for n, p in found.items()}
-
-
-def rival_columns(
-    history: History, rows: Ints, target: Target, names: Sequence[str]
-) -> dict[str, Floats]:
-    """The user's own forecasts, by column."""
-    if names and not (target.is_binary or target.kind == "number"):
-        raise UsageError(
-            f"one --compare column cannot forecast the classes of {target.name}. Choose one outcome"
-        )
-    rivals = {}
-    for name in names:
-        column = history.find(name)
-        if column is None:
-            raise DataError(
-                f"--compare: no column {quoted(name)} in the history.{did_you_mean(name, history.columns)}"
-            )
-        if form_instead_of(column) or column == target.name:
-            raise UsageError(f"--compare {name} is known only after kick-off. Choose a forecast")
-        values = history.numbers(column)[rows]
-        if np.isnan(values).all():
-            raise DataError(
-                f"--compare {name} has no numbers for these matches. Choose another column"
-            )
-        if target.is_binary and ((values < 0) | (values > 1)).any():
-            raise DataError(
-                f"--compare {name} must hold probabilities, but it has {values[(values < 0) | (values > 1)][0]:g}. "
-                "Write them as 0.6 or 60%"
-            )
-        taken = column in (ANCHORED, PLAIN, MARKET, CLOSE, BASE_RATE, LOGISTIC, POISSON)
-        rivals[f"{column} (column)" if taken else column] = values
-    return rivals
+            truth = 1.0 * (truth[:, None] == np.arange(forecast.shape[1]))
+        return scoring.calibration(forecast.ravel(), truth.ravel())

@@ -11,7 +11,7 @@ from knnbet.evaluation import scoring
 from knnbet.evaluation.scoring import Average
 from knnbet.features import markets
 from knnbet.forecast.engine import Variant, estimate
-from knnbet.forecast.jobs import plan
+from knnbet.forecast.jobs import Plan
 from knnbet.forecast.settings import Settings
 from knnbet.matches.table import Fixtures, History
 from knnbet.matches.targets import Target, outcomes
@@ -53,20 +53,29 @@ class Bench:
         close = markets.closing(self.history, target.selection)[self.rows]
         return np.where(np.isnan(close), outcome, close)
 
-    def market_losses(self) -> Floats:
-        quotes = (markets.quote(self.fixtures, t.selection or "").probability for t in self.targets)
-        losses: Floats = np.mean(
-            list(map(scoring.log_loss, quotes, map(self.truth, self.targets))), axis=0
-        )
-        return losses
+    @property
+    def loss_name(self) -> str:
+        target = self.targets[0]
+        if target.kind == "number":
+            return "squared error"
+        has_closes = (self.truth(target) != outcomes(self.history, target)[self.rows]).any()
+        return "log loss against the closing price" if has_closes else "log loss"
+
+    def against_market(self, trial: Trial) -> Average | None:
+        losses = trial.losses.copy()
+        for target in self.targets:
+            if not target.selection:
+                return None
+            market = markets.quote(self.fixtures, target.selection).probability
+            losses -= scoring.log_loss(market, self.truth(target)) / len(self.targets)
+        return None if np.isnan(losses).all() else Average.of(losses)
 
     def run(self, settings: Settings, variants: Sequence[Variant] = ()) -> list[Trial]:
         """One trial for each (k, weights), all from a single search."""
         variants = variants or [(settings.k, settings.weights)]
         losses = np.zeros((len(variants), len(self.rows)))
         for target in self.targets:
-            jobs, _ = plan(self.history, self.fixtures, target, settings)
-            tables, _ = estimate(self.history, self.fixtures, target, jobs, variants)
+            tables, _ = estimate(Plan.of(self.history, self.fixtures, target, settings), variants)
             losses += [self._loss(target, figures) for figures in tables]
         return [
             Trial(replace(settings, k=k, weights=weights), loss / len(self.targets))

@@ -105,7 +105,7 @@ def rating_gap(history: History, matches: Matches, _: str) -> Floats:
     last = _fresh(matches, history)
     home, away = _market_ratings(history)[last]
     gap = home - away + _RATING_HOME - logit(markets.expected_points(matches))
-    return np.clip(np.nan_to_num(gap), -0.5, 0.5) * (last != NONE).all(axis=0)
+    return np.where((last == NONE).any(axis=0), 0, np.clip(np.nan_to_num(gap), -0.5, 0.5))
 
 
 Surprise = Callable[[History, str], Floats]
@@ -199,4 +199,4 @@ def _recent_average(values: Floats, days: Ints, query_days: Ints) -> Floats:
     end = pool_sizes(days, query_days)
     sums = np.append(0, np.cumsum(values))
     fresh = query_days - np.append(0, days)[end] <= STALE_DAYS
-    return (sums[end] - sums[np.maximum(end - _TIDE_MATCHES, 0)]) / _TIDE_MATCHES * fresh
+    return np.where(fresh, sums[end] - sums[np.maximum(end - _TIDE_MATCHES, 0)], 0) / _TIDE_MATCHES

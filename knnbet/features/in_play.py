@@ -55,6 +55,12 @@ def states(fixtures: Fixtures) -> tuple[dict[State | None, Flags], dict[int, str
     return found, faults
 
 
+def stood_at(history: History, state: State) -> Flags:
+    home, away = scores_at(history, state.minute)
+    stood: Flags = (home == state.home) & (away == state.away)
+    return stood
+
+
 def what_is_lacking(history: History, minute: int) -> str | None:
     if not np.isnan(scores_at(history, minute)).all():
         return None

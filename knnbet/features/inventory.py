@@ -54,8 +54,9 @@ def inventory(history: History) -> Inventory:
         history.filled(name).any() for name in ("home_win", "home", "home_odds")
     ):
         raise DataError(
-            f"found dates, but no teams and no results among {listed(history.columns, most=20)}. Name them with "
-            "--column home=NAME --column away=NAME --column home_goals=NAME --column away_goals=NAME"
+            f"found dates, but no teams or results among {listed(history.columns, most=20)}. "
+            "Name them with --column home=NAME --column away=NAME "
+            "--column home_goals=NAME --column away_goals=NAME"
         )
     counted = played if played.any() else ~played
     has = [history.filled(name) & counted for name in ("home_odds", "home_close", "home_xg")]
@@ -64,7 +65,8 @@ def inventory(history: History) -> Inventory:
             history.text("league", rows[0]),
             int(played[rows].sum()),
             int((~played[rows]).sum()),
-            *(str(date_of(day)) for day in history.days[rows[[0, -1]]]),
+            str(date_of(history.days[rows[0]])),
+            str(date_of(history.days[rows[-1]])),
             *(int(column[rows].sum()) for column in has),
         )
         for _, rows in groups(history.identities("league")[1][0])

@@ -10,7 +10,7 @@ from knnbet.matches.dates import seasons
 from knnbet.neighbours.pools import pool_sizes
 
 _GROWTH = 1.25
-_SIZES = np.unique(np.floor(_GROWTH ** np.arange(80))).astype(np.int64)
+_SIZES = (_GROWTH ** np.arange(80)).astype(np.int64)
 _FOLDS = 5
 
 

@@ -1,18 +1,19 @@
 """The one forecast function, behind predict, score, backtest and tune."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints, Table, Texts, groups, repeated
 from knnbet.features import leaks, markets
-from knnbet.forecast import distances, notes
+from knnbet.forecast.distances import Projection
 from knnbet.forecast.estimates import Ballot
 from knnbet.forecast.estimator import Estimator
-from knnbet.forecast.jobs import Job, plan
-from knnbet.forecast.settings import Settings, Weights, default_k
+from knnbet.forecast.jobs import Job, Plan
+from knnbet.forecast.notes import notes_on
+from knnbet.forecast.settings import Settings, Weights, neighbour_counts
 from knnbet.matches.table import Fixtures, History
 from knnbet.matches.targets import Target
 from knnbet.neighbours.pools import pool_sizes, running_means
@@ -29,7 +30,7 @@ _FIGURES = (
 
 @dataclass(frozen=True)
 class Explanation:
-    """For a single fixture: its neighbours, nearest first, and how each feature leant the search."""
+    """For a single fixture: its neighbours, nearest first, and each feature's pull on them."""
 
     job: Job
     rows: Ints
@@ -37,23 +38,26 @@ class Explanation:
     leanings: dict[str, float]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Forecasts:
-    """One row for each fixture. A row in `faults` has NaN for its figures.
+    """One row for each fixture, with NaN for the figures of one that the plan found fault with.
 
     `trusted` marks forecasts that can earn a verdict of value, and `in_play` those to which the
-    pre-match market no longer applies.
+    pre-match market no longer applies. `leaks` names the features that probably hold the future.
     """
 
-    target: Target
+    plan: Plan
     figures: Table
     method: Texts
     notes: Texts
     trusted: Flags
     in_play: Flags
-    faults: dict[int, str]
-    explanation: Explanation | None = None
-    jobs: list[Job] = field(default_factory=list)
+    leaks: list[str]
+    explanation: Explanation | None
+
+    @property
+    def target(self) -> Target:
+        return self.plan.target
 
 
 def forecast(
@@ -64,63 +68,48 @@ def forecast(
     progress: Progress | None = None,
 ) -> Forecasts:
     """Forecast each fixture from the matches on earlier days."""
-    jobs, faults = plan(history, fixtures, target, settings)
-    (figures,), explanation = estimate(history, fixtures, target, jobs, progress=progress)
-    count = len(fixtures)
-    method, remarks = repeated("", count), repeated("", count)
-    trusted, in_play = np.zeros((2, count), bool)
-    for job in jobs:
+    plan = Plan.of(history, fixtures, target, settings)
+    (figures,), explanation = estimate(plan, progress=progress)
+    method, notes, leaking = repeated("", len(fixtures)), notes_on(plan, figures), set()
+    trusted, in_play = np.zeros((2, len(fixtures)), bool)
+    for job in plan.jobs:
         method[job.rows], in_play[job.rows] = job.recipe.method, job.state is not None
-        found = notes.on_job(history, fixtures, target, job, figures)
-        trusted[job.rows] = _is_trusted(history, fixtures, target, job)
-        for column in (f.name for f in job.recipe.features if f.build is None):
+        trusted[job.rows] = _is_trusted(plan, job)
+        for column in job.recipe.own_columns:
             if leaks.probably_leaks(history, column, target, int(fixtures.days.max())):
-                notes.add(found, np.arange(len(found)), leaks.warning(column))
+                notes.add(job.rows, leaks.warning(column))
                 trusted[job.rows] = False
-        remarks[job.rows] = found
-    remarks[list(faults)] = list(faults.values())
-    doubts = [row for row, text in fixtures.remarks.items() if text != faults.get(row)]
-    notes.add(remarks, np.array(doubts, np.intp), fixtures.remarks.__getitem__)
-    return Forecasts(target, figures, method, remarks, trusted, in_play, faults, explanation, jobs)
+                leaking.add(column)
+    return Forecasts(
+        plan, figures, method, notes.texts, trusted, in_play, sorted(leaking), explanation
+    )
 
 
-def _is_trusted(history: History, fixtures: Fixtures, target: Target, job: Job) -> Flags | bool:
+def _is_trusted(plan: Plan, job: Job) -> Flags | bool:
     """Anchored on a whole book, and corrected by a pool that is mostly whole books too."""
-    if job.recipe.method != "anchored" or not target.selection:
+    if job.recipe.method != "anchored" or not plan.target.selection:
         return False
-    lone = markets.quote(history, target.selection).lone[job.pool] * 1.0
-    lone_share = running_means(lone, pool_sizes(job.space.days, job.space.query_days))
-    return ~markets.quote(fixtures, target.selection).lone[job.rows] & (lone_share < 0.5)
+    lone_then = markets.quote(plan.history, plan.target.selection).lone[job.pool]
+    lone_now = markets.quote(plan.fixtures, plan.target.selection).lone[job.rows]
+    pools = pool_sizes(job.space.days, job.space.query_days)
+    return ~lone_now & (running_means(1.0 * lone_then, pools) < 0.5)
 
 
 def estimate(
-    history: History,
-    fixtures: Fixtures,
-    target: Target,
-    jobs: list[Job],
-    variants: Sequence[Variant] = (),
-    progress: Progress | None = None,
+    plan: Plan, variants: Sequence[Variant] = (), progress: Progress | None = None
 ) -> tuple[list[Table], Explanation | None]:
     """The figures under each job's own k and weights, or under each variant, from one search."""
-    count, done, explanation = len(fixtures), 0, None
-    tables: list[Table] = [
-        {name: np.full(count, np.nan) for name in _FIGURES}
-        | ({"classes": np.full((count, len(target.labels)), np.nan)} if target.labels else {})
-        for _ in variants or [None]
-    ]
-    for job in jobs:
-        estimator = Estimator(history, fixtures, target, job)
+    count, done, explanation = len(plan.fixtures), 0, None
+    tables = [_blank_figures(count, plan.target) for _ in range(len(variants) or 1)]
+    for job in plan.jobs:
+        estimator = Estimator(plan, job)
         wanted = variants or [(job.settings.k, job.settings.weights)]
         pools = pool_sizes(job.space.days, job.space.query_days)
-        ks = np.max(
-            [default_k(pools) if k is None else np.full_like(pools, k) for k, _ in wanted], 0
-        )
-        compiled = worth_compiling(
-            pools, 2 if job.recipe.distance == "learnt" else len(job.space.points)
-        )
+        ks = np.max([neighbour_counts(k, pools) for k, _ in wanted], axis=0)
+        compiled = worth_compiling(pools, estimator.axes)
         for places, space, projection in estimator.spaces():
-            use = partial(_tally, estimator, places, wanted, tables)
-            for found in search(space, ks[places], use, compiled):
+            record = partial(_record, estimator, job.rows[places], wanted, tables)
+            for found in search(space, ks[places], record, compiled):
                 done += len(found.queries)
                 if progress:
                     progress(done, count)
@@ -129,31 +118,35 @@ def estimate(
     return tables, explanation
 
 
-def _tally(
+def _blank_figures(count: int, target: Target) -> Table:
+    table = {name: np.full(count, np.nan) for name in _FIGURES}
+    if target.labels:
+        return {**table, "classes": np.full((count, len(target.labels)), np.nan)}
+    return table
+
+
+def _record(
     estimator: Estimator,
-    places: Ints,
-    wanted: Sequence[Variant],
+    fixture_rows: Ints,
+    variants: Sequence[Variant],
     tables: list[Table],
     found: Neighbours,
 ) -> Neighbours:
-    rows = estimator.job.rows[places[found.queries]]
-    for (k, weights), table in zip(wanted, tables, strict=True):
-        for size, some in groups(default_k(found.pool) if k is None else np.full(len(rows), k)):
+    """Write one batch's figures into each variant's table. Batches never share a row."""
+    rows = fixture_rows[found.queries]
+    for (k, weights), table in zip(variants, tables, strict=True):
+        for size, some in groups(neighbour_counts(k, found.pool)):
             near = found.closest(size)
-            figures = estimator.estimate(Ballot.of(near, weights), rows) | {
-                "neighbours": np.full(len(rows), near.rows.shape[1]),
-                "pool": near.pool,
-                "distance": near.reach,
-                "typical": near.typical,
-            }
+            figures = estimator.estimate(Ballot.of(near, weights), rows)
+            figures |= {"pool": near.pool, "distance": near.reach, "typical": near.typical}
+            figures["neighbours"] = np.full(len(rows), near.rows.shape[1])
             for name, column in figures.items():
                 table[name][rows[some]] = column[some]
     return found
 
 
-def _explain(job: Job, found: Neighbours, projection: distances.Projection | None) -> Explanation:
-    order = found.ranking[0]
-    leanings = {}
+def _explain(job: Job, found: Neighbours, projection: Projection | None) -> Explanation:
+    order, leanings = found.ranking[0], {}
     if projection and job.recipe.method == "anchored" and job.recipe.distance == "learnt":
         pulls = (job.space.queries[:, 0] - projection.centre) * projection.loadings[:, 0]
         leanings = dict(zip(job.recipe.names, pulls.tolist(), strict=True))

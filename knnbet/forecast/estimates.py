@@ -34,7 +34,7 @@ class Ballot:
         return cls(found, votes, votes.sum(axis=1))
 
     def total(self, values: Floats | Flags) -> Floats:
-        """The sum over neighbours of their `values`, shape (queries, k), weighted by their votes."""
+        """The sum of the neighbours' `values`, shape (queries, k), weighted by their votes."""
         total: Floats = (values if self.votes is None else values * self.votes).sum(axis=1)
         return total
 
@@ -108,8 +108,8 @@ def mean(ballot: Ballot, values: Floats) -> Table:
     centre = ballot.total(theirs) / ballot.count
     freedom = np.where(ballot.count > 1 + 1e-9, ballot.count - 1, np.nan)
     error = np.sqrt(ballot.total((theirs - centre[:, None]) ** 2) / freedom / ballot.count)
-    # Student's 97.5% point, as a series in 1 / freedom that is within 1% from one degree up.
-    t = np.polyval([1.99, 1.59, 2.56, 2.82, 2.37, Z95], 1 / np.maximum(freedom, 1))
+    # Student's 97.5% point, as a polynomial in 1 / freedom that is within 0.2% of it.
+    t = np.polyval([5.61, -1.1, 3.95, 2.27, Z95], 1 / np.maximum(freedom, 1))
     return {
         "prediction": centre,
         "standard_error": error,

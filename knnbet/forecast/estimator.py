@@ -9,9 +9,8 @@ from knnbet.features import markets
 from knnbet.forecast import distances, estimates
 from knnbet.forecast.distances import Projection
 from knnbet.forecast.estimates import Ballot
-from knnbet.forecast.jobs import Job
-from knnbet.matches.table import Fixtures, History
-from knnbet.matches.targets import Target, outcomes
+from knnbet.forecast.jobs import Job, Plan
+from knnbet.matches.targets import outcomes
 from knnbet.neighbours.pools import pool_sizes
 from knnbet.neighbours.search import Space
 
@@ -21,7 +20,8 @@ _MARKET_SCALE = 0.3
 
 
 class Estimator:
-    def __init__(self, history: History, fixtures: Fixtures, target: Target, job: Job) -> None:
+    def __init__(self, plan: Plan, job: Job) -> None:
+        history, fixtures, target = plan.history, plan.fixtures, plan.target
         self.job, self._target = job, target
         self._outcomes = outcomes(history, target)[job.pool]
         self._won = self._outcomes == 1
@@ -35,6 +35,11 @@ class Estimator:
                 self._market, moves, self._outcomes
             )
             self._weighted_errors = self._errors * self._weights
+
+    @property
+    def axes(self) -> int:
+        """About how many axes the search will have."""
+        return 2 if self.job.recipe.distance == "learnt" else len(self.job.recipe.features)
 
     def estimate(self, ballot: Ballot, rows: Ints) -> Table:
         """The figures for the fixtures in `rows`, from their neighbours' ballot."""

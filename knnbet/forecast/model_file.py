@@ -13,7 +13,7 @@ from knnbet.wording import listed
 
 FORMAT = 1
 _MOST_BYTES = 1_000_000
-_CHOICES = ("target", "method", "k", "weights", "distance")
+CHOICES = ("target", "method", "k", "weights", "distance")
 _AUTOMATIC = "auto"
 _HEADING = """\
 # A knnbet model. Use it with --model; an option typed beside it wins.
@@ -28,7 +28,7 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     document = {
         "format": FORMAT,
         "tuned_through": model.tuned_through,
-        **{name: getattr(settings, name) or _AUTOMATIC for name in _CHOICES},
+        **{name: getattr(settings, name) or _AUTOMATIC for name in CHOICES},
         "features": {name: scale or _AUTOMATIC for name, scale in settings.features},
     }
     with replacing(Path(path)) as file:
@@ -59,7 +59,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
 
 
 def _model(document: dict[str, Any]) -> Model:
-    expected = {"tuned_through", "features", *_CHOICES}
+    expected = {"tuned_through", "features", *CHOICES}
     if missing := expected - set(document):
         raise DataError(f"it lacks {listed(sorted(missing))}")
     if unknown := set(document) - expected:
@@ -74,6 +74,6 @@ def _model(document: dict[str, Any]) -> Model:
     def chosen(table: dict[str, Any]) -> dict[str, Any]:
         return {name: None if value == _AUTOMATIC else value for name, value in table.items()}
 
-    choices = chosen({name: document[name] for name in _CHOICES})
+    choices = chosen({name: document[name] for name in CHOICES})
     features = parse_features(chosen(document["features"]))
     return Model(Settings(features=features, **choices), document["tuned_through"])

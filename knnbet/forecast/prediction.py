@@ -95,8 +95,8 @@ def predict_one(
 ) -> Prediction:
     sheet = bet_sheet(history, fixture, settings, terms)
     for part in sheet.parts:
-        if part.faults:
-            raise DataError(part.faults[0])
+        if part.plan.faults:
+            raise DataError(part.plan.faults[0])
     part = sheet.parts[sheet.chosen[0]]
     assert part.explanation is not None
     why, row = part.explanation, next(records(sheet.table, COUNTS))

@@ -11,8 +11,8 @@ from knnbet.betting.odds import parse_number, parse_price
 from knnbet.errors import DataError, UsageError
 from knnbet.features.in_play import State, read_state
 from knnbet.matches.dates import DateOrder, typed_day
+from knnbet.matches.fixtures import typed_fixture
 from knnbet.matches.names import OWN, RESULT_MARKET, Market, OddsColumn, key, market_of
-from knnbet.matches.reading import typed_fixture
 from knnbet.matches.table import Fixtures
 from knnbet.matches.targets import built_in_target
 from knnbet.wording import listed

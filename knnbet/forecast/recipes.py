@@ -33,6 +33,14 @@ class Recipe:
     def names(self) -> list[str]:
         return [feature.name for feature in self.features]
 
+    @property
+    def own_columns(self) -> list[str]:
+        return [feature.name for feature in self.features if feature.build is None]
+
+    @property
+    def uses_teams(self) -> bool:
+        return any("teams" in feature.needs for feature in self.features)
+
 
 def recipes(history: History, target: Target, settings: Settings, in_play: bool) -> list[Recipe]:
     """A match takes the first of these that it has the figures for and earlier matches to use."""

@@ -72,21 +72,25 @@ def check_feature_count(count: int) -> None:
         raise UsageError(f"{count:,} features is over the limit of {limits.FEATURES:,}. Use fewer")
 
 
+def as_typed(features: Iterable[tuple[str, float | None]]) -> list[str]:
+    return [name if scale is None else f"{name}={scale}" for name, scale in features]
+
+
 def parse_features(features: FeatureList | None) -> Scales:
     """From "NAME" and "NAME=SCALE" texts, or a mapping of names to scales."""
     if isinstance(features, Mapping):
-        features = [name if s is None else f"{name}={s}" for name, s in features.items()]
-    parts = (
-        text.partition("=")
-        for text in ([features] if isinstance(features, str) else features or ())
-    )
+        features = as_typed(features.items())
+    texts = [features] if isinstance(features, str) else features or ()
+    parts = (text.partition("=") for text in texts)
     return tuple(
         (name.strip(), parse_amount(scale, f"the scale of {name}") if has_scale else None)
         for name, has_scale, scale in parts
     )
 
 
-def default_k(pools: Ints) -> Ints:
-    """The largest step up to the pool's size to the power 3/4, so 500 from about 4,000 matches."""
-    wanted = np.maximum(pools**0.75, 1)
-    return np.array(K_STEPS)[np.searchsorted(K_STEPS, wanted, side="right") - 1]
+def neighbour_counts(k: int | None, pools: Ints) -> Ints:
+    """k for each pool. By default, the largest step up to its size to the power 3/4."""
+    if k is not None:
+        return np.full(len(pools), k)
+    steps: Ints = np.array(K_STEPS)
+    return steps[np.searchsorted(steps, np.maximum(pools**0.75, 1), side="right") - 1]

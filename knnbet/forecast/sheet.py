@@ -8,14 +8,14 @@ import numpy as np
 from knnbet.arrays import Floats, Ints, Table, repeated
 from knnbet.betting.value import VALUE
 from knnbet.features import markets
-from knnbet.forecast import notes
 from knnbet.forecast.engine import Forecasts, Progress, forecast
+from knnbet.forecast.notes import Notes
 from knnbet.forecast.offers import Terms, offers
 from knnbet.forecast.settings import Settings
 from knnbet.forecast.valuation import Valuation, bet_in
 from knnbet.matches.dates import iso
 from knnbet.matches.table import Fixtures, History
-from knnbet.matches.targets import RESULT_PARTS, Target, target_of
+from knnbet.matches.targets import RESULT_PARTS, Target, parts_of, target_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,7 +64,8 @@ def bet_sheet(
             }
     tables = [_columns(*pair) for pair in zip(valuations, probabilities, strict=True)]
 
-    chosen, shares = np.zeros(len(fixtures), np.intp), parts[0].figures.get("classes")
+    chosen: Ints = np.zeros(len(fixtures), np.intp)
+    shares = parts[0].figures.get("classes")
     prediction, table = parts[0].figures["prediction"], tables[0]
     if target.kind == "result":
         shares = np.stack([table["probability"] for table in tables], axis=1)
@@ -80,12 +81,6 @@ def to_frame(table: Table) -> "pd.DataFrame":
     import pandas as pd
 
     return pd.DataFrame(table)
-
-
-def parts_of(history: History, target: Target) -> list[Target]:
-    if target.kind == "result":
-        return [target_of(history, name) for name in RESULT_PARTS.values()]
-    return [target]
 
 
 def _valuation(
@@ -107,16 +102,16 @@ def _columns(valuation: Valuation, probabilities: Table) -> Table:
         name: forecasts.figures[name]
         for name in ("standard_error", "neighbours", "wins", "distance")
     }
-    remarks = forecasts.notes.copy()
+    notes = Notes(forecasts.notes)
     if forecasts.target.is_binary:
         unpriced = np.isnan(table["price"]) & ~np.isnan(table["probability"])
-        notes.add(remarks, unpriced, "no price, so no verdict")
+        notes.add(unpriced, "no price, so no verdict")
     else:
         table |= {
-            name: np.full(len(remarks), np.nan)
+            name: np.full(len(notes.texts), np.nan)
             for name in ("commission", "break_even", "ask_price")
         }
-    return table | {"method": forecasts.method, "market": valuation.market, "note": remarks}
+    return table | {"method": forecasts.method, "market": valuation.market, "note": notes.texts}
 
 
 def _best_of(tables: list[Table], shares: Floats) -> tuple[Ints, Table]:
@@ -141,6 +136,9 @@ def _predictions(target: Target, prediction: Floats, shares: Floats | None) -> T
     classes[answered] = [
         dict(zip(target.labels, row, strict=True)) for row in shares[answered].tolist()
     ]
+    if target.yes is not None:
+        selection = repeated(target.labels[target.yes], len(labels))
+        return {"prediction": labels, "classes": classes, "selection": selection}
     return {"prediction": labels, "classes": classes}
 
 

@@ -11,10 +11,18 @@ from knnbet.betting.margin import book_total, is_sound
 from knnbet.betting.odds import decimal_price
 from knnbet.matches.dates import day_of
 from knnbet.matches.draft import Draft
-from knnbet.matches.names import BOOKS, OWN, Book, Market, OddsColumn, market_of, odds_column
+from knnbet.matches.names import (
+    BOOKS,
+    OWN,
+    PRICES,
+    Book,
+    Market,
+    OddsColumn,
+    market_of,
+    odds_column,
+)
 from knnbet.matches.words import BLANK
 
-PRICES = ("price", "lay_price")
 _EARLY_ORDER = [OWN, *BOOKS.values()]
 _CLOSING_ORDER = sorted(_EARLY_ORDER, key=lambda book: (book is not OWN, book.kind != "sharp"))
 
@@ -101,15 +109,19 @@ def _choose_market(draft: Draft, offers: _Offers, days: Ints) -> None:
 
 
 def _report_unsound(draft: Draft, offers: _Offers, book: Book, rows: Flags, prices: Floats) -> None:
-    whose = "the" if book is OWN else f"{book.name}'s"
-    odds = f"{whose} {'closing ' * offers.closing}{'/'.join(filter(None, offers.market))} odds"
+    picks = "/".join(filter(None, offers.market))
+    odds = f"the {'closing ' * offers.closing}{picks} odds" + f" of {book.name}" * (book is not OWN)
+    column = OddsColumn(book, offers.market[0], offers.closing).name
     totals, partial = book_total(prices), np.isnan(prices[0] + prices[2])
-    draft.report("value", "odds incomplete", rows & partial, lambda _: f"{odds} are incomplete")
+    draft.report(
+        "value", "incomplete odds", column, rows & partial, lambda _: f"{odds} are incomplete"
+    )
     draft.report(
         "value",
-        "odds that do not add up",
+        "odds that do not add up, and so are no market",
+        column,
         rows & ~partial,
-        lambda row: f"{odds} add up to {totals[row]:.0%}, so they are not used as a market",
+        lambda row: f"{odds} add up to {totals[row]:.0%}",
     )
 
 

@@ -49,7 +49,7 @@ class Lineup:
 
 
 class Clubs:
-    """The appearances of every club. Row r's home side is appearance 2r and its away side 2r + 1."""
+    """Every club's appearances. Row r's home side is appearance 2r, and its away side 2r + 1."""
 
     def __init__(self, history: History) -> None:
         self._history = history
@@ -74,7 +74,8 @@ class Clubs:
         self._moves[[team for team, found in self._scopes_of.items() if len(found) > 1]] = True
 
         #: Each appearance's last one on an earlier day.
-        self.before = self._last(name, scope, self.days)
+        self.before = np.full(len(name), NONE)
+        self.before[self._order] = self._last(*(a[self._order] for a in (name, scope, self.days)))
         #: The same, except that the second game of a double-header follows the first.
         self.previous = self.before.copy()
         twice = np.flatnonzero(self._stamps[1:] == self._stamps[:-1])
@@ -107,7 +108,7 @@ class Clubs:
         return last
 
     def _after_move(self, name: int, scope: int, day: int, last: int) -> int:
-        """The appearance to carry on from, for a name that is new to a scope or long gone from it."""
+        """Where to carry on from, for a name that is new to a scope or long gone from it."""
         if self._scopes_of.get(name, [scope]) == [scope]:
             return last
         for other, latest in self._last_in_each(name, day).items():
@@ -160,7 +161,7 @@ class Clubs:
         return Lineup(last, faults)
 
     def _place(self, names: list[int], stated: str, day: int) -> list[int] | tuple[int, ...]:
-        """Both sides' last appearances when the league is not known; or those of rival namesakes."""
+        """Both sides' last appearances in no known league; or, as a tuple, two namesakes'."""
         seen = [self._last_in_each(name, day) for name in names]
         if stated.startswith(_COUNTRY):
             seen = [

@@ -19,10 +19,13 @@ NO_DAY = -(10**6)
 
 _EPOCH = dt.date(1970, 1, 1).toordinal()
 _SPREADSHEET_EPOCH = dt.date(1899, 12, 30).toordinal() - _EPOCH
-_MONTHS = (
+_MONTH_NAMES = (
     "january", "february", "march", "april", "may", "june",
     "july", "august", "september", "october", "november", "december",
 )  # fmt: skip
+_MONTHS = {name[:end]: n for n, name in enumerate(_MONTH_NAMES, 1) for end in (3, 4, None)}
+_PARTS = re.compile(r"\d+|[^\W\d]+")
+_COUNTED = re.compile(r"\d{5,13}([.,]\d+)?")
 _CLOCK = re.compile(r"(?:t|[\s,-]+(?:at )?)(\d{1,2}:\d\d.*)$")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\bof\b")
 
@@ -60,10 +63,10 @@ def readings(text: str) -> Readings:
     text, clock = text.lower(), ""
     if ":" in text and (found := _CLOCK.search(text)):
         text, clock = text[: found.start()], found[1]
-    if re.fullmatch(r"\d{5,13}([.,]\d+)?", text):
+    if _COUNTED.fullmatch(text):
         day = _counted_day(text)
         return Readings(day, day, clock)
-    parts = re.findall(r"\d+|[^\W\d]+", _WEEKDAY.sub(" ", text))
+    parts = _PARTS.findall(_WEEKDAY.sub(" ", text))
     if len(parts) != 3:
         return Readings()
     first, second, third = parts
@@ -79,10 +82,9 @@ def readings(text: str) -> Readings:
 
 
 def _day(year: str, month: str, day: str) -> int:
-    named = [n for n, name in enumerate(_MONTHS, 1) if len(month) > 2 and name.startswith(month)]
     try:
         century = 0 if len(year) != 2 else 2000 if int(year) < 50 else 1900
-        date = dt.date(century + int(year), named[0] if named else int(month), int(day))
+        date = dt.date(century + int(year), _MONTHS.get(month) or int(month), int(day))
     except (ValueError, OverflowError):
         return NO_DAY
     return day_of(date) if 1800 <= date.year < 2200 else NO_DAY
@@ -124,7 +126,7 @@ def column_days(
             f"{quoted(texts[only_month.argmax()])} has the month first. Correct one, "
             "or add --dates day-first or --dates month-first"
         )
-    padded = all(re.match(r"\d\d\D\d\d", texts[place]) for place in np.flatnonzero(either))
+    padded = all(re.match(r"\d\d\D\d\d", texts[place]) for place in np.flatnonzero(either).tolist())
     order = told or (customary if padded else None)
     if order is None:
         raise DataError(

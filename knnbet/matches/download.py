@@ -11,18 +11,21 @@ import httpx
 
 from knnbet.errors import DataError, UsageError
 from knnbet.files import replacing
+from knnbet.matches.history import parse_history
 from knnbet.matches.names import DIVISIONS, EXTRA_LEAGUES
-from knnbet.matches.reading import history_from_bytes
+from knnbet.matches.reading import Opened
+from knnbet.matches.tidy import Reading
 from knnbet.matches.visitor import USER_AGENT, Reply, Visitor
 from knnbet.wording import listed, quoted
 
 _FIRST_SEASON, _DEFAULT_SEASONS = 1993, 10
+_VALIDATORS = {"If-None-Match": "ETag", "If-Modified-Since": "Last-Modified"}
 _RECORD = ".fetched.json"
 
 
 @dataclass(frozen=True)
 class Wanted:
-    """A path on the site, the name to keep it under, and the day from which it no longer changes."""
+    """A path on the site, the name to keep it under, and the day from which it is final."""
 
     path: str
     name: str
@@ -116,9 +119,7 @@ def _read_record(path: Path) -> dict[str, dict[str, str]]:
 def _update(
     visitor: Visitor, file: Wanted, path: Path, known: dict[str, str]
 ) -> tuple[Fetched, dict[str, str]]:
-    conditions = {
-        name: known[name] for name in ("If-None-Match", "If-Modified-Since") if name in known
-    }
+    conditions = {name: value for name, value in known.items() if name in _VALIDATORS}
     reply = visitor.visit(file.path, conditions)
     if isinstance(reply, str):
         return Fetched(file.name, reply, failed=True), {}
@@ -131,8 +132,7 @@ def _update(
         return Fetched(file.name, f"not saved: {fault}", failed=True), {}
     with replacing(path) as saved:
         saved.write(reply.body)
-    validators = {"If-None-Match": "ETag", "If-Modified-Since": "Last-Modified"}
-    facts = {name: reply.headers[tag] for name, tag in validators.items() if tag in reply.headers}
+    facts = {name: reply.headers[tag] for name, tag in _VALIDATORS.items() if tag in reply.headers}
     return Fetched(file.name, "downloaded"), facts
 
 
@@ -144,11 +144,15 @@ def _fault(reply: Reply, path: Path) -> str | None:
     if not has_length and not reply.body.endswith(b"\n"):
         return "the download was cut off"
     try:
-        played = history_from_bytes(reply.body, Path(path.name)).played.sum()
+        played = _results_in(reply.body, path)
     except DataError as error:
-        return str(error).removeprefix(f"{path.name}: ")
+        return str(error).removeprefix(f"{path}: ")
     try:
-        had = history_from_bytes(path.read_bytes(), path).played.sum()
+        had = _results_in(path.read_bytes(), path)
     except (OSError, DataError):
         return None
     return f"it has {played} results, fewer than the {had} already here" if played < had else None
+
+
+def _results_in(data: bytes, path: Path) -> int:
+    return int(parse_history(Opened({path: data}), Reading()).played.sum())

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints
+from knnbet.matches.names import PRICES
 from knnbet.matches.omissions import Omission
 from knnbet.matches.words import BLANK, MISSING, Words
 from knnbet.wording import quoted
@@ -30,21 +31,23 @@ class Draft:
 
     def put(self, names: Sequence[str], codes: Ints) -> None:
         """Replace columns, adding one that the sheet lacks only if it has something in it."""
-        for name, column, filled in zip(names, codes, codes.any(axis=1).tolist(), strict=True):
+        for name, column, filled in zip(names, codes, codes.max(axis=1, initial=0), strict=True):
             if filled or name in self.columns:
                 self.columns[name] = column
 
-    def report(self, what: str, reason: str, rows: Flags, detail: Callable[[int], str]) -> None:
+    def report(
+        self, what: str, reason: str, column: str, rows: Flags, detail: Callable[[int], str]
+    ) -> None:
         self.omissions += [
-            Omission(what, reason, self.source, int(self.lines[row]), detail(row))
+            Omission(what, reason, self.source, int(self.lines[row]), detail(row), column)
             for row in np.flatnonzero(rows).tolist()
         ]
 
     def report_unread(self, names: Sequence[str], codes: Ints, unread: Flags, kind: str) -> None:
         """Report the cells that are not the `kind` of thing that their column holds."""
-        for column, row in zip(*np.nonzero(unread & (codes != BLANK)), strict=True):
-            text = self.words.texts[codes[column, row]]
-            if text.lower() not in MISSING:
-                detail = f"cannot read {quoted(text)} in {names[column]} as {kind}"
-                line = int(self.lines[row])
-                self.omissions.append(Omission("value", f"not {kind}", self.source, line, detail))
+        for column, row in np.argwhere(unread & (codes != BLANK)).tolist():
+            name, text = names[column], self.words.texts[codes[column, row]]
+            if text.lower() not in MISSING or name in PRICES:
+                where = self.source, int(self.lines[row])
+                detail = f"cannot read {quoted(text)} in {name} as {kind}"
+                self.omissions.append(Omission("value", f"not {kind}", *where, detail, name))

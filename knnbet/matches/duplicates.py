@@ -46,11 +46,11 @@ class _Row(NamedTuple):
         return not (self.country and other.country and self.country != other.country)
 
 
-def merge(matches: Matches, sheets: Ints) -> Merger:
-    """Decide which rows are the same match. `sheets` numbers the table that each row came from."""
+def merge(matches: Matches, among: Ints, sheets: Ints) -> Merger:
+    """Decide which rows `among` some are one match. `sheets` numbers each row's own table."""
     names, (home, away) = matches.identities("home", "away")
     pairing = (matches.days * len(names) + home) * len(names) + away
-    order = np.argsort(pairing, kind="stable")
+    order = among[np.argsort(pairing[among], kind="stable")]
     repeats = pairing[order[1:]] == pairing[order[:-1]]
     shared = order[np.append(repeats, False) | np.append(False, repeats)] if len(order) else order
     merger = Merger(order)
@@ -70,7 +70,7 @@ def merge(matches: Matches, sheets: Ints) -> Merger:
         _merge_pairing(merger, [rows[member] for member in members.tolist()])
 
     dropped = [copy for _, copy in merger.copies + merger.conflicts]
-    order = np.lexsort((prints, times, pairing))
+    order = among[np.lexsort((prints[among], times[among], pairing[among]))]
     merger.order = order[~np.isin(order, dropped)]
     return merger
 

@@ -6,7 +6,7 @@ import tomllib
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ _TABLE = tomllib.loads(Path(__file__).with_name("layouts.toml").read_text(encodi
 _PUNCTUATION = re.compile(r"""[\s_.()\[\]'"\ufeff-]""")
 
 
+@lru_cache(maxsize=1 << 14)
 def key(name: str) -> str:
     """A column's name without its case, spacing and punctuation."""
     return _PUNCTUATION.sub("", unicodedata.normalize("NFKC", name)).casefold()
@@ -56,6 +57,7 @@ _PUBLISHED_ODDS = re.compile(rf"({_BOOK})(c?)([hda]|[<>]\d+5)")
 _LETTERS = {"h": "home", "d": "draw", "a": "away", ">": "over", "<": "under"}
 
 Market = tuple[str, str, str]
+PRICES = ("price", "lay_price")
 RESULT_MARKET: Market = ("home", "draw", "away")
 
 

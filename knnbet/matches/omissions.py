@@ -20,6 +20,7 @@ class Omission(NamedTuple):
     file: str
     line: int = 0
     detail: str = ""
+    column: str = ""
 
     def __str__(self) -> str:
         where = f"{self.file}, line {self.line}" if self.line else self.file

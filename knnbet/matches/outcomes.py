@@ -42,7 +42,7 @@ def settle_outcomes(draft: Draft) -> None:
     home, away = draft.numbers(*GOALS)
     scored = ~np.isnan(home + away)
     half = ~scored & ~(np.isnan(home) & np.isnan(away))
-    draft.report("value", "half a score", half, lambda _: "only one side has a score")
+    draft.report("value", "half a score", GOALS[0], half, lambda _: "only one side has a score")
 
     stated, won = draft.codes(["result", "home_win"])
     codes = np.array([words["A"], words["D"], words["H"]], np.int32)
@@ -73,7 +73,7 @@ def _result_spellings(found: set[str]) -> dict[str, str]:
 
 def _report_conflicts(draft: Draft, rows: Flags, column: str) -> None:
     detail = f"{column} disagrees with the score, which is used"
-    draft.report("value", "contradicts the score", rows, lambda _: detail)
+    draft.report("value", "contradicts the score", column, rows, lambda _: detail)
 
 
 def _split_final_score(draft: Draft) -> None:

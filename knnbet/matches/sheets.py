@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _HEADER_WITHIN = 30
+_SURELY_A_HEADER = 4  # Known names, with the date counting twice.
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,13 @@ class Sheet:
 
 
 def sheets_in(data: bytes, source: str, words: Words, renames: Renames) -> Iterator[Sheet]:
-    theirs = {key(name) for _, name in renames}
+    theirs = {key(name): ours for ours, name in renames}
 
     def likeness(row: Sequence[str]) -> tuple[int, int]:
         """How much a row looks like a header: the names that we know, then all its names."""
         names = {cell for cell in row[: limits.COLUMNS] if cell.strip()}
-        known = sum(bool(our_name(name) or (theirs and key(name) in theirs)) for name in names)
-        return (known if len(names) > 1 else 0), len(names)
+        known = {theirs.get(key(name)) or our_name(name) for name in names} - {None}
+        return (len(known) + ("date" in known) if len(names) > 1 else 0), len(names)
 
     if not data.startswith(WORKBOOK_STARTS):
         yield from _text_sheets(_decode(data, source), source, words, likeness)
@@ -79,7 +80,7 @@ def _header_row(rows: Iterable[Sequence[str]], likeness: Likeness) -> tuple[tupl
     for place, row in enumerate(rows):
         if (score := likeness(row)) > best:
             best, top = score, place
-        if best[0] >= 4:
+        if best[0] >= _SURELY_A_HEADER:
             break
     return best, top
 
@@ -92,7 +93,7 @@ def _text_sheets(text: str, source: str, words: Words, likeness: Likeness) -> It
     for separator in ",;\t|":
         rows = (next(csv.reader([line], delimiter=separator), []) for line in head)
         found[separator] = _header_row(rows, likeness)
-        if found[separator][0][0] >= 4:
+        if found[separator][0][0] >= _SURELY_A_HEADER:
             break
     separator = max(found, key=lambda candidate: found[candidate][0])
     top = found[separator][1]

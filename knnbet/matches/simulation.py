@@ -27,9 +27,10 @@ def simulate(
 ) -> Table:
     """Seasons of twenty teams whose strengths wander, with goals drawn from Poisson laws.
 
-    The early odds misjudge each team for a while and each match a little, and the closing odds
-    put most of that right. A `market_error` of 0 makes both perfect. `edge` sets how much the
-    `signal` column tells about a match, unknown to either price. `truth` is the chance of a home win.
+    The early odds misjudge each team for a while and each match a little. The closing odds put
+    that right, and have a smaller error of their own. A `market_error` of 0 makes both perfect.
+    `edge` sets how much the `signal` column tells about a match, unknown to either price. `truth`
+    is the true chance of a home win.
     """
     rng = np.random.default_rng(seed)
     week, league, home, away = _schedule(seasons, leagues)
@@ -39,6 +40,7 @@ def simulate(
     lead = 0.13 + strength[week, home] - strength[week, away]
     error = blind_spot[week, home] - blind_spot[week, away]
     error += rng.normal(0, 0.025 * market_error, len(week))
+    late_error = rng.normal(0, 0.015 * market_error, len(week))
     signal = rng.normal(size=len(week)).round(3)
     true_lead = lead + edge * signal
 
@@ -61,7 +63,7 @@ def simulate(
         ("xg", rng.gamma(6, means / 6).round(2)),
     ):
         table |= {f"home_{kind}": 1.0 * columns[0], f"away_{kind}": 1.0 * columns[1]}
-    for kind, believed in (("odds", lead + error), ("close", lead + 0.25 * error)):
+    for kind, believed in (("odds", lead + error), ("close", lead + late_error)):
         prices = np.maximum(_chances(believed) ** -_MARGIN_POWER, 1.01).round(2)
         table |= {
             f"{pick}_{kind}": row

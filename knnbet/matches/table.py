@@ -91,7 +91,7 @@ class Matches:
         return np.array(spellings, dtype=object)[place]
 
     def text(self, name: str, row: int) -> str:
-        return self.words[self.codes(name)[row]]
+        return self.words[int(self.codes(name)[row])]
 
     @remembered
     def identities(self, *names: str) -> tuple[list[str], Ints]:
@@ -156,7 +156,7 @@ class Fixtures(Matches):
     gave a value by hand.
     """
 
-    remarks: Mapping[int, str] = field(default_factory=dict)
+    remarks: Sequence[tuple[int, Omission]] = ()
     typed: Mapping[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from knnbet.arrays import Floats
+from knnbet.arrays import Flags, Floats
 from knnbet.errors import DataError, UsageError
 from knnbet.matches.names import folded, key
 from knnbet.matches.outcomes import GOALS, YES_OR_NO
@@ -82,6 +82,27 @@ def _total_goals(name: str) -> Target | None:
     return Target("total_goals", "number", "Total goals") if key(name) == "totalgoals" else None
 
 
+def with_outcome(history: History, target: Target) -> Flags:
+    """Which matches have an outcome. It is an error if none does."""
+    known: Flags = ~np.isnan(outcomes(history, target))
+    if known.any():
+        return known
+    if history.played.any():
+        needed = "a result (H, D or A)" if target.selection in ("draw", "away", None) else "scores"
+        raise DataError(f"{target.name} needs {needed}, which the history lacks. Add that column")
+    raise DataError(
+        "the history has no results: it needs home_goals and away_goals, result, or home_win. "
+        "If they have other names, add --column home_goals=NAME --column away_goals=NAME"
+    )
+
+
+def parts_of(history: History, target: Target) -> list[Target]:
+    """The result is forecast as its three outcomes, and anything else as itself."""
+    if target.kind == "result":
+        return [target_of(history, name) for name in RESULT_PARTS.values()]
+    return [target]
+
+
 @remembered
 def outcomes(history: History, target: Target) -> Floats:
     """1 or 0 for an event, the number itself, or the label's place; NaN where it is not known."""
@@ -108,7 +129,8 @@ def event_outcomes(history: History, selection: str) -> Floats:
     home, away = map(history.numbers, GOALS)
     if selection == "btts":
         return np.sign(home * away)
-    over = np.heaviside(home + away - float(selection.lstrip("overund")), 0)
+    line = float(selection.removeprefix("over").removeprefix("under"))
+    over = np.heaviside(home + away - line, 0)
     return over if selection.startswith("over") else 1 - over
 
 

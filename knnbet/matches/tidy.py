@@ -11,12 +11,15 @@ from knnbet.matches.books import settle_odds
 from knnbet.matches.dates import NO_DAY, DateOrder
 from knnbet.matches.draft import Draft
 from knnbet.matches.layouts import Layout, Renames, layout_of
-from knnbet.matches.names import COLUMNS, key, our_name
+from knnbet.matches.names import COLUMNS, form_instead_of, key, our_name
 from knnbet.matches.omissions import NotMatches, Omission
 from knnbet.matches.outcomes import settle_outcomes
 from knnbet.matches.sheets import Sheet
 from knnbet.matches.words import BLANK, Words
 from knnbet.wording import listed, quoted
+
+# A row with one cell is a stray mark and not a match, unless the cell is in one of these.
+_NEVER_STRAY = ("date", "home", "away", "result", "home_win")
 
 
 @dataclass(frozen=True)
@@ -38,18 +41,20 @@ class TidySheet:
 
 
 def tidy(sheet: Sheet, words: Words, reading: Reading, default_day: int | None = None) -> TidySheet:
-    """Clean a sheet. One without a date column is refused, unless there is a `default_day`."""
+    """Clean a sheet. It needs dates, unless it lists fixtures and there is a `default_day`."""
     layout = layout_of(sheet.header, reading.renames)
     if layout.refused:
         raise NotMatches(f"{sheet.source}: cannot be used, because {layout.refused}")
-    if "date" not in layout.places and default_day is None:
+    known = [name for name in layout.places if our_name(name)]
+    is_todays = default_day is not None and known and not any(map(form_instead_of, known))
+    if "date" not in layout.places and not is_todays:
         raise NotMatches(
             f"{sheet.source}: no date column, so the matches cannot be put in time order. "
             f"If one of {listed(filter(None, sheet.header), 'or', 6)} holds the date, "
             "add --column date=NAME"
         )
     filled = sheet.cells != BLANK
-    naming = [place for name in ("date", "home", "away") for place in layout.places.get(name, [])]
+    naming = [place for name in _NEVER_STRAY for place in layout.places.get(name, [])]
     rows = np.flatnonzero((filled.sum(axis=0) > (len(naming) > 0)) | filled[naming].any(axis=0))
     cells = sheet.cells if len(rows) == len(sheet.lines) else sheet.cells[:, rows]
 
@@ -95,14 +100,14 @@ def _read_dates(draft: Draft, told: DateOrder | None, customary: DateOrder | Non
         text = texts[place[row]]
         return f"cannot read {quoted(text)} as a date" if text else "no date"
 
-    draft.report("row", "no readable date", days == NO_DAY, fault)
+    draft.report("row", "no readable date", "date", days == NO_DAY, fault)
     if "time" not in draft.columns and any(":" in text for text in texts):
         draft.put(["time"], draft.words.respell(codes[None], lambda t: dates.readings(t).clock))
     return days
 
 
 def _check_own_numbers(draft: Draft) -> None:
-    """Report the odd cell that is no number in a column of the user's that is nearly all numbers."""
+    """Report what is no number in a column of the user's that is nearly all numbers."""
     names = [name for name in draft.columns if not our_name(name)]
     codes = draft.codes(names)
     numeric = ~np.isnan(draft.words.numbers.take(codes))

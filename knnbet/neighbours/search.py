@@ -60,8 +60,8 @@ class Neighbours:
     @cached_property
     def ranking(self) -> Ints:
         """Places in `rows` from nearest to farthest, the later row first in a tie."""
-        last = self.rows.shape[1] - 1
-        return last - np.argsort(self.distances[:, ::-1], axis=1, kind="stable")
+        latest_first = np.arange(self.rows.shape[1])[::-1]
+        return latest_first[np.argsort(self.distances[:, ::-1], axis=1, kind="stable")]
 
     def closest(self, k: int) -> "Neighbours":
         """What a search for a smaller k would have found."""
@@ -125,7 +125,7 @@ def _batches(
         rows.sort(axis=1)
         return Neighbours(space, some, weights[some], pools[some], typical[some], rows, reach**0.5)
 
-    # Queries with pools of about one size share a tree, which then holds few rows too late for them.
+    # Queries with pools of about one size share a tree, so few of its rows are too late for them.
     for _, places in groups(np.log(pools[answerable]) // np.log(_GENERATION) * compiled):
         members = answerable[places]
         latest = members[pools[members].argmax()]

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 
 from knnbet.evaluation.backtest import Backtest, Slice
-from knnbet.evaluation.conclusion import POSITIVE_EV, STAKED, VALUE_BETS
-from knnbet.evaluation.ledger import Returns
+from knnbet.evaluation.ledger import POSITIVE_EV, STAKED, VALUE_BETS, Returns
 from knnbet.evaluation.quality import Quality
 from knnbet.report.grid import Grid, settings_grid, with_error
 from knnbet.wording import listed, shown

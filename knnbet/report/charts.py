@@ -13,8 +13,7 @@ from matplotlib.ticker import PercentFormatter, ScalarFormatter
 from knnbet.arrays import Floats, Ints
 from knnbet.betting.record import Z95
 from knnbet.evaluation.backtest import Backtest
-from knnbet.evaluation.conclusion import POSITIVE_EV, STAKED, VALUE_BETS
-from knnbet.evaluation.ledger import Ledger
+from knnbet.evaluation.ledger import POSITIVE_EV, STAKED, VALUE_BETS, Ledger
 from knnbet.evaluation.tuning import Tuning
 
 _INK, _ACCENT, _MUTED, _BAND = "#1b4f8a", "#b4531a", "#6b7280", "#e3e7ed"
@@ -58,8 +57,8 @@ def _calibration(result: Backtest) -> Chart:
 def _profit(bets: Ledger, name: str) -> Chart:
     axes = _axes("", "Profit")
     luck = Z95 * np.sqrt(np.cumsum(bets.variances))
-    dates, (profit, luck) = _by_date(axes, bets.days, np.cumsum(bets.profits), luck)
-    axes.fill_between(dates, -luck, luck, color=_BAND, linewidth=0, label="luck alone (95%)")
+    dates, (profit, band) = _by_date(axes, bets.days, np.cumsum(bets.profits), luck)
+    axes.fill_between(dates, -band, band, color=_BAND, linewidth=0, label="luck alone (95%)")
     axes.plot(dates, profit, color=_INK, linewidth=1.3, label=f"bets: {name}")
     axes.legend(frameon=False, loc="upper left")
     caption = "Bets with no edge would be inside the band 95% of the time, at any one date."
@@ -68,10 +67,8 @@ def _profit(bets: Ledger, name: str) -> Chart:
 
 def _closing_value(bets: Ledger, name: str) -> Chart:
     axes = _axes("", "Expected profit")
-    claimed, real = (
-        np.cumsum(bets.stakes * bets.bet.ev(p)) for p in (bets.probability, bets.close)
-    )
-    dates, (claimed, real) = _by_date(axes, bets.days, claimed, real)
+    totals = (np.cumsum(bets.stakes * bets.bet.ev(p)) for p in (bets.probability, bets.close))
+    dates, (claimed, real) = _by_date(axes, bets.days, *totals)
     axes.plot(
         dates, claimed, color=_ACCENT, linewidth=1.3, linestyle="--", label=f"claimed: {name}"
     )
@@ -102,7 +99,7 @@ def _axes(x: str, y: str) -> Axes:
 
 
 def _by_date(axes: Axes, days: Ints, *series: Floats) -> tuple[Ints, list[Floats]]:
-    """Few enough points to draw, on an axis of dates, which matplotlib counts from 1970 as we do."""
+    """Few enough points to draw, on an axis of dates. Matplotlib too counts days from 1970."""
     kept = np.linspace(0, len(days) - 1, min(len(days), _MOST_POINTS)).round().astype(int)
     locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
     axes.xaxis.set_major_locator(locator)

@@ -1,6 +1,7 @@
 """The tables of a tuning run."""
 
 from knnbet.evaluation.tuning import Stretch, Tuning
+from knnbet.forecast.settings import as_typed
 from knnbet.report.grid import Grid, settings_grid, with_error
 
 _LONGEST_BAR = 24
@@ -18,7 +19,7 @@ def _span(stretch: Stretch) -> str:
 
 def _chosen(result: Tuning) -> Grid:
     model = result.to_dict()["model"]
-    features = [name if s is None else f"{name}={s:g}" for name, s in model["features"].items()]
+    features = as_typed(result.model.settings.features)
     k = model["k"] or "grows with the history, up to 500"
     return settings_grid(model | {"k": k, "features": features})
 

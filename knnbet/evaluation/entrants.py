@@ -1,0 +1,96 @@
+"""The forecasts that a backtest sets side by side.
+
+Each has one figure a match, or shape (matches, classes), and NaN where it has no forecast.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from knnbet.arrays import Floats, Ints
+from knnbet.betting.record import softened
+from knnbet.errors import DataError, UsageError
+from knnbet.evaluation import baselines
+from knnbet.evaluation.scoring import softened_shares
+from knnbet.features import markets
+from knnbet.forecast.sheet import BetSheet
+from knnbet.matches.names import RESULT_MARKET, form_instead_of
+from knnbet.matches.table import History
+from knnbet.matches.targets import Target
+from knnbet.wording import did_you_mean, quoted
+
+NAMES = ANCHORED, PLAIN, MARKET, CLOSE, BASE_RATE, LOGISTIC, POISSON = (
+    "knnbet anchored", "knnbet plain", "market", "closing price",
+    "base rate", "logistic regression", "Poisson model",
+)  # fmt: skip
+
+
+def standard_entrants(sheet: BetSheet, rows: Ints, minute: int | None) -> dict[str, Floats]:
+    """knnbet's forecasts first, then whichever of the prices and baselines apply."""
+    plan = sheet.parts[0].plan
+    entrants = _knnbet(sheet) | _prices(plan.history, rows, sheet.target, minute)
+    entrants[BASE_RATE] = baselines.base_rates(plan, sheet.target)
+    if sheet.target.is_binary:
+        entrants[LOGISTIC] = baselines.logistic(plan)
+    return {name: f for name, f in entrants.items() if name == PLAIN or not np.isnan(f).all()}
+
+
+def _knnbet(sheet: BetSheet) -> dict[str, Floats]:
+    figures = sheet.parts[0].figures
+    if sheet.target.kind == "number":
+        return {PLAIN: figures["prediction"]}
+    if sheet.shares is None or sheet.target.is_binary:
+        answer, plain = (
+            sheet.table["probability"],
+            softened(figures["share"], figures["neighbours"]),
+        )
+    else:
+        counts = np.stack([part.figures["share"] for part in sheet.parts], axis=1)
+        answer = sheet.shares
+        plain = softened_shares(figures.get("classes", counts), figures["neighbours"])
+        plain /= plain.sum(axis=1, keepdims=True)
+    is_anchored = sheet.parts[0].method == "anchored"
+    return {ANCHORED: np.where(is_anchored, answer.T, np.nan).T, PLAIN: plain}
+
+
+def _prices(history: History, rows: Ints, target: Target, minute: int | None) -> dict[str, Floats]:
+    picks = RESULT_MARKET if target.kind == "result" else tuple(filter(None, [target.selection]))
+    if not picks or (minute is not None and picks[0] not in RESULT_MARKET):
+        return {}
+    if minute is None:
+        found = {
+            MARKET: np.array([markets.quote(history, pick).probability[rows] for pick in picks]),
+            CLOSE: np.array([markets.closing(history, pick)[rows] for pick in picks]),
+        }
+    else:
+        places = [RESULT_MARKET.index(pick) for pick in picks]
+        found = {POISSON: baselines.poisson(history, rows, minute)[places]}
+    return {name: p[0] if len(picks) == 1 else (p / p.sum(axis=0)).T for name, p in found.items()}
+
+
+def rival_columns(
+    history: History, rows: Ints, target: Target, names: Sequence[str]
+) -> dict[str, Floats]:
+    """The user's own forecasts."""
+    if names and not (target.is_binary or target.kind == "number"):
+        raise UsageError(
+            f"one --compare column cannot forecast the classes of {target.name}. Choose one outcome"
+        )
+    rivals = {}
+    for name in names:
+        column = history.find(name)
+        if column is None:
+            offer = did_you_mean(name, history.columns) or " `knnbet check` lists them"
+            raise DataError(f"--compare: no column {quoted(name)} in the history.{offer}")
+        if form_instead_of(column) or column == target.name:
+            raise UsageError(f"--compare {name} is known only after kick-off. Choose a forecast")
+        values = history.numbers(column)[rows]
+        if np.isnan(values).all():
+            raise DataError(f"--compare {name} has no numbers for these matches. Choose another")
+        if target.is_binary and len(wrong := values[(values < 0) | (values > 1)]):
+            raise DataError(
+                f"--compare {name} must hold probabilities, but it has {wrong[0]:g}. "
+                "Write them as 0.6 or 60%"
+            )
+        rivals[f"{column} (column)" if column in NAMES else column] = values
+    return rivals

@@ -1,0 +1,82 @@
+"""Reading Fixtures: every row that is not empty, in the order given."""
+
+import datetime as dt
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, count
+from pathlib import Path
+
+import numpy as np
+
+from knnbet.arrays import Ints, Table
+from knnbet.errors import DataError
+from knnbet.matches.dates import date_of, day_of
+from knnbet.matches.names import key
+from knnbet.matches.omissions import Omission
+from knnbet.matches.reading import Opened, Source, stack, tidy_sheets
+from knnbet.matches.sheets import Sheet
+from knnbet.matches.table import Fixtures, History
+from knnbet.matches.tidy import Reading, TidySheet, tidy
+from knnbet.matches.words import Words
+
+
+@dataclass(frozen=True)
+class FixtureList:
+    """Fixtures, with the columns that they came with as those were written."""
+
+    fixtures: Fixtures
+    as_written: Table = field(default_factory=dict)
+    files: tuple[Path, ...] = ()
+    omissions: Sequence[Omission] = ()
+
+
+def read_fixtures(source: Source, reading: Reading) -> FixtureList:
+    """A list with no dates and no results is taken to be today's."""
+    opened, words = Opened.of(source), Words()
+    sheets, omissions = tidy_sheets(opened, words, reading, day_of(dt.date.today()))
+    written = stack(sheets, [_as_written(sheet) for sheet in sheets], words)
+    as_written = {name: written.texts(name) for name in written.columns}
+    return FixtureList(_fixtures(sheets, words), as_written, tuple(opened.contents), omissions)
+
+
+def upcoming(history: History) -> FixtureList:
+    """The history's own matches from today on, in the leagues that it has results for."""
+    league, played = history.identities("league")[1][0], history.played
+    due = ~played & (history.days >= day_of(dt.date.today())) & np.isin(league, league[played])
+    if not due.any():
+        raise DataError(
+            "the history lists no matches from today on. Name a fixtures file, "
+            "or run `knnbet fetch` again nearer the weekend"
+        )
+    return FixtureList(Fixtures.of(history, np.flatnonzero(due)))
+
+
+def typed_fixture(cells: Mapping[str, str], day: int) -> Fixtures:
+    """One match from typed values, read just as a row of a file would be."""
+    words, cells = Words(), {**cells, "date": date_of(day).isoformat()}
+    codes = np.array([[words[text]] for text in cells.values()], np.int32)
+    sheet = Sheet("", tuple(cells), codes, np.zeros(1, int))
+    return _fixtures([tidy(sheet, words, Reading())], words)
+
+
+def _as_written(tidied: TidySheet) -> dict[str, Ints]:
+    columns: dict[str, Ints] = {}
+    taken = {""}
+    for name, codes in zip(tidied.sheet.header, tidied.sheet.cells[:, tidied.rows], strict=True):
+        if key(name) or codes.any():
+            numbered = (f"{name or 'column'} {n}" for n in count(2))
+            name = next(n for n in chain([name], numbered) if key(n) not in taken)
+            columns[name] = codes
+            taken.add(key(name))
+    return columns
+
+
+def _fixtures(sheets: list[TidySheet], words: Words) -> Fixtures:
+    table = stack(sheets, [sheet.draft.columns for sheet in sheets], words)
+    remarks: list[tuple[int, Omission]] = []
+    start = 0
+    for draft in (sheet.draft for sheet in sheets):
+        rows = dict(zip(draft.lines.tolist(), count(start))) if draft.omissions else {}
+        remarks += [(rows[o.line], o) for o in draft.omissions if o.line in rows]
+        start += len(draft.lines)
+    return Fixtures(table.days, table.columns, table.words, table.values, remarks)

@@ -1,0 +1,79 @@
+"""Reading a History: every match once, in date order."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from knnbet.arrays import Ints
+from knnbet.errors import DataError
+from knnbet.matches import cache
+from knnbet.matches.dates import NO_DAY
+from knnbet.matches.duplicates import Merger, merge
+from knnbet.matches.names import COLUMNS, key
+from knnbet.matches.omissions import Omission
+from knnbet.matches.reading import Opened, Source, stack, tidy_sheets
+from knnbet.matches.table import History, Matches
+from knnbet.matches.tidy import Reading, TidySheet
+from knnbet.matches.words import BLANK, Words
+
+
+def read_history(source: Source, reading: Reading) -> History:
+    opened = Opened.of(source)
+    if opened.frames or sum(map(len, opened.contents.values())) < cache.WORTH_CACHING_BYTES:
+        return parse_history(opened, reading)
+    entry = cache.entry_for(opened.contents, reading)
+    history = cache.recall(entry, tuple(opened.contents))
+    if history is None:
+        history = parse_history(opened, reading)
+        cache.keep(entry, history)
+    return history
+
+
+def parse_history(opened: Opened, reading: Reading) -> History:
+    words = Words()
+    sheets, omissions = tidy_sheets(opened, words, reading)
+    omissions += [omission for sheet in sheets for omission in sheet.draft.omissions]
+    table = stack(sheets, [sheet.draft.columns for sheet in sheets], words)
+    dated = np.flatnonzero(table.days != NO_DAY)
+    if len(table) and not len(dated):
+        first = next(omission for omission in omissions if omission.what == "row")
+        raise DataError(f"{first}. Write dates as YYYY-MM-DD, or add --column date=NAME")
+
+    origin = np.repeat(np.arange(len(sheets)), [len(sheet.days) for sheet in sheets])
+    merger = merge(table, dated, origin)
+    return History(
+        days=table.days[merger.order],
+        columns=_merged_columns(table, merger),
+        words=table.words,
+        values=table.values,
+        files=tuple(opened.contents),
+        omissions=[*omissions, *_merged_away(merger, sheets, origin)],
+        headers=frozenset(map(key, {name for sheet in sheets for name in sheet.sheet.header})),
+    )
+
+
+def _merged_columns(table: Matches, merger: Merger) -> dict[str, Ints]:
+    """The kept rows, with their gaps filled from their copies. Columns that we know come first."""
+    kept, copy = np.array(merger.copies[::-1], np.intp).reshape(-1, 2).T
+    place = np.zeros(len(table), np.intp)
+    place[merger.order] = np.arange(len(merger.order))
+    columns = {}
+    for name in dict.fromkeys([*(n for n in COLUMNS if n in table.columns), *table.columns]):
+        codes = table.columns[name]
+        columns[name] = codes.take(merger.order)
+        gaps = (codes[kept] == BLANK) & (codes[copy] != BLANK)
+        columns[name][place[kept[gaps]]] = codes[copy[gaps]]
+    return columns
+
+
+def _merged_away(merger: Merger, sheets: list[TidySheet], origin: Ints) -> Iterator[Omission]:
+    lines = np.concatenate([sheet.draft.lines for sheet in sheets])
+    for what, reason, relation, pairs in (
+        ("row", "duplicate", "the same match as", merger.copies),
+        ("row", "disagrees on the score", "its score disagrees with", merger.conflicts),
+        ("doubt", "read as a double-header", "its score differs from", merger.double_headers),
+    ):
+        for kept, other in pairs:
+            source, kept_source = (sheets[origin[row]].sheet.source for row in (other, kept))
+            detail = f"{relation} {kept_source}, line {lines[kept]}"
+            yield Omission(what, reason, source, int(lines[other]), detail)

@@ -1,0 +1,92 @@
+import json
+import os
+from collections import namedtuple
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, settings
+
+from knnbet import cli
+from knnbet.matches.simulation import simulate
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=25,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+class Outcome(namedtuple("Outcome", "code out err")):
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+    @property
+    def text(self):
+        """The output with its wrapping undone."""
+        return " ".join(self.out.split())
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_folders(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KNNBET_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+        patch.delenv("KNNBET_HISTORY", raising=False)
+        yield
+
+
+@pytest.fixture
+def run(capsys):
+    """Run the command line in this process. Strings are split at spaces; other words are not."""
+
+    def run(*parts):
+        words = [w for p in parts for w in (p.split() if type(p) is str else [str(p)])]
+        return Outcome(cli.run(words), *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="matches.csv"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, pd.DataFrame):
+            content = content.to_csv(index=False)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def league():
+    """Three simulated seasons of two leagues. Copy it before changing it."""
+    return pd.DataFrame(simulate(seasons=3, leagues=2, seed=1))
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return ROOT / "data" / "simulated_history.csv"
+
+
+@pytest.fixture(scope="session")
+def sample_fixtures():
+    return ROOT / "data" / "simulated_fixtures.csv"
+
+
+@pytest.fixture(scope="session")
+def real():
+    folder = os.environ.get("KNNBET_REAL_DATA")
+    if not folder:
+        pytest.skip("KNNBET_REAL_DATA is not set")
+    return Path(folder)

@@ -1,0 +1,126 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn import metrics
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+
+import knnbet
+from knnbet import DataError
+from knnbet.betting.value import Bet
+from knnbet.evaluation.ledger import Ledger
+from knnbet.matches.simulation import simulate
+
+
+@pytest.fixture(scope="module")
+def result(league):
+    return knnbet.backtest(league, start="2024-07-01", books="max", compare="truth", bankroll=1000)
+
+
+def quality(result, name):
+    return next(q for q in result.quality if q.name == name)
+
+
+def test_the_scores_agree_with_scikit_learn(result):
+    rows = result.rows
+    columns = {"knnbet anchored": "probability", "market": "market", "closing price": "close"}
+    for name, column in (columns | {"truth": "compare_truth"}).items():
+        expected = {
+            "log_loss": metrics.log_loss(rows.won, rows[column]),
+            "brier": metrics.brier_score_loss(rows.won, rows[column]),
+        }
+        assert quality(result, name).losses == pytest.approx(expected)
+    gaps = (rows.probability - rows.won) ** 2 - (rows.market - rows.won) ** 2
+    difference = result.quality[0].differences["brier"]
+    assert (difference.mean, difference.error) == pytest.approx((gaps.mean(), stats.sem(gaps)))
+
+
+def test_the_logistic_baseline_agrees_with_scikit_learn(league):
+    features, won = ["truth", "signal"], league.home_goals > league.away_goals
+    past, later = league.date < "2025-07", league.date.between("2025-07", "2025-10")
+    scaled = StandardScaler().fit(league[past][features]).transform(league[features])
+    peer = LogisticRegression(tol=1e-10).fit(scaled[past], won[past])
+    options = {"features": features, "method": "plain", "start": "2025-07-01", "end": "2025-09-30"}
+    ours = quality(knnbet.backtest(league, **options), "logistic regression")
+    expected = metrics.log_loss(won[later], peer.predict_proba(scaled[later]))
+    assert ours.losses["log_loss"] == pytest.approx(expected, abs=1e-6)
+
+
+def test_betting_results_add_up_from_the_rows(result):
+    bets = result.rows.query("verdict == 'value'")
+    profits, returns = bets.won * bets.price - 1, result.betting["value"]
+    balance = pd.concat([pd.Series([0]), profits.groupby(bets.date).sum().cumsum()])
+    assert returns.bets == len(bets) > 30
+    assert returns.yield_.mean == pytest.approx(profits.mean())
+    assert returns.strike_rate == pytest.approx(bets.won.mean())
+    assert returns.drawdown == pytest.approx((balance.cummax() - balance).max())
+    assert returns.claimed_ev == pytest.approx(bets.ev.mean())
+    assert returns.closing_ev.mean == pytest.approx((bets.close * bets.price - 1).mean())
+    assert result.betting["Kelly stakes"].profit == pytest.approx(profits @ bets.stake)
+    for slices in (result.by_season, result.by_league):
+        assert sum(part.betting["value"].bets for part in slices) == len(bets)
+
+
+@pytest.mark.parametrize(("bets", "wins"), [(20, 14), (2000, 1040)])
+def test_the_chance_with_no_edge_is_the_binomial_tail(bets, wins):
+    one, won = np.ones(bets), 1.0 * (np.arange(bets) < wins)
+    returns = Ledger(Bet("back", 2 * one, 0 * one), one, one, won, one, np.arange(bets)).returns()
+    assert returns.chance_with_no_edge == pytest.approx(
+        stats.binom.sf(wins - 1, bets, 0.5), abs=0.01
+    )
+    assert returns.bets_needed == pytest.approx((1.96 / (2 * wins / bets - 1)) ** 2, abs=1)
+
+
+def test_lays_win_when_the_outcome_does_not(league):
+    result = knnbet.backtest(league.assign(lay_price=league.home_odds), side="lay")
+    bets = result.rows.query("verdict in ('value', 'unproven')")
+    expected = np.where(bets.won, 1 - bets.price, 0.98).sum()
+    assert result.betting["positive EV"].profit == pytest.approx(expected)
+
+
+def test_profit_from_the_best_of_many_prices_is_not_put_down_to_the_model(result):
+    assert any("best of many prices, not to the model" in line for line in result.conclusion)
+
+
+def test_a_perfect_market_is_seldom_said_to_be_beaten():
+    leagues = (simulate(seasons=3, seed=seed, market_error=0) for seed in range(60))
+    findings = [knnbet.backtest(pd.DataFrame(table)).finding for table in leagues]
+    assert findings.count("adds value beyond the price") <= 3
+    assert findings.count("echoes the market") >= 50
+
+
+def test_a_planted_edge_is_found():
+    frame = pd.DataFrame(simulate(seasons=6, leagues=6, market_error=0, edge=0.08))
+    unclosed = frame.drop(columns=["home_close", "draw_close", "away_close"])
+    assert knnbet.backtest(unclosed, features="signal").finding == "adds value beyond the price"
+
+
+def test_the_plain_method_is_worse_and_its_ev_is_called_out(league):
+    result = knnbet.backtest(league, method="plain", k=20)
+    assert result.finding == "worse than the market"
+    assert "claimed EV is not real" in result.conclusion[-1]
+
+
+def test_a_short_history_is_too_few_to_tell(league):
+    assert knnbet.backtest(league[:140]).finding == "too few matches to tell"
+
+
+def test_a_history_with_no_odds_still_gets_its_quality(league):
+    result = knnbet.backtest(league[["date", "home", "away", "home_goals", "away_goals"]])
+    assert (result.finding, result.betting) == ("beats the base rate", {})
+
+
+def test_classes_and_numbers_are_scored_suitably(league):
+    result = knnbet.backtest(league, target="result", start="2024-07-01")
+    shares = pd.DataFrame(list(result.rows.classes))[["away", "draw", "home"]]
+    expected = metrics.log_loss(result.rows.outcome, shares)
+    assert result.quality[0].losses["log_loss"] == pytest.approx(expected)
+    result = knnbet.backtest(league, target="total_goals", start="2024-07-01")
+    expected = metrics.mean_squared_error(result.rows.outcome, result.rows.prediction)
+    assert result.quality[0].losses["squared_error"] == pytest.approx(expected)
+
+
+def test_a_column_to_compare_must_hold_probabilities(league):
+    with pytest.raises(DataError, match="must hold probabilities"):
+        knnbet.backtest(league, compare="signal")

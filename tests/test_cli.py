@@ -1,0 +1,230 @@
+import io
+import os
+import signal
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from conftest import ROOT
+
+import knnbet
+from knnbet.cli import COMMANDS
+from knnbet.forecast.sheet import COLUMNS
+from knnbet.matches.simulation import sample_league
+from knnbet.writing import csv_text
+
+KNNBET = [sys.executable, "-m", "knnbet"]
+MATCH = "--home Ashby --away Dunmere --date 2026-02-14"
+ODDS = "--home-odds 2.0 --draw-odds 3.5 --away-odds 3.9"
+ODD_NAMES = {
+    "Ashby": "=1+1",
+    "Penmoor": "[red]x[/]",
+    "Saltmarsh": "\x1b[2Jgone",
+    "Thornlea": "東京 FC",
+}
+
+
+def test_predict_score_and_the_api_agree_in_every_format(run, sample, sample_fixtures):
+    frame = knnbet.score(sample_fixtures, sample)[list(COLUMNS)]
+    scoring = ("score", sample_fixtures, "--history", sample, "--format")
+    from_csv = pd.read_csv(io.StringIO(run(*scoring, "csv").out))
+    from_json = run(*scoring, "json").json
+    assert tuple(from_csv.columns[: len(COLUMNS)]) == COLUMNS
+    assert from_csv.probability.tolist() == pytest.approx(frame.probability.tolist(), abs=1e-8)
+    assert [row["ev"] for row in from_json] == frame.ev.tolist()
+
+    row = from_json[3]
+    typed = [
+        f"--{n.replace('_', '-')} {row[n]}"
+        for n in ("home", "away", "date", "home_odds", "draw_odds", "away_odds")
+    ]
+    answer = run("predict --format json --history", sample, *typed).json | {"league": row["league"]}
+    assert {name: answer[name] for name in COLUMNS} == {name: row[name] for name in COLUMNS}
+    assert len(answer["nearest"]) == answer["neighbours"]
+
+
+@pytest.mark.parametrize("form", ["table", "csv", "json"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"predict {MATCH} {ODDS} --price 2.1 --side lay --bankroll 500",
+        f"predict {MATCH} {ODDS} --target result",
+        f"predict {MATCH} --target total_goals -k 1",
+        f"predict {MATCH} --target away --feature elo",
+        f"predict {ODDS} --minute 45 --score 4-0 --price 1.01",
+        "score FIXTURES --target result --book market --bankroll 100",
+        "score FIXTURES --target total_goals",
+        "backtest --from 2025-07-01 --book max --bankroll 1000",
+        "backtest --from 2025-07-01 --target result",
+        "backtest --from 2025-07-01 --target total_goals",
+        "tune --feature market --feature drift",
+        "check",
+    ],
+)
+def test_output_fits_80_columns_of_ascii(run, sample, sample_fixtures, command, form):
+    words = [sample_fixtures if word == "FIXTURES" else word for word in command.split()]
+    outcome = run(*words, "--history", sample, "--format", form)
+    assert (outcome.code, outcome.err, outcome.out.isascii()) == (0, "", True)
+    assert "nan" not in outcome.out.lower()
+    if form == "table":
+        assert max(map(len, outcome.out.splitlines())) <= 80
+    elif form == "json":
+        assert outcome.json
+
+
+def test_the_sheet_has_the_best_bets_first_and_its_totals(run, sample, sample_fixtures):
+    sheet = knnbet.score(sample_fixtures, sample, books="max", bankroll=1000)
+    lines = run("score", sample_fixtures, "--book max --bankroll 1000 --history", sample).out
+    assert f"Total stake {sheet.stake.sum():.2f}" in lines
+    by_place = sorted(sheet.home, key=lambda team: lines.index(f"{team} v"))
+    assert by_place == sheet.sort_values("ev", ascending=False).home.tolist()
+    assert run("score", sample_fixtures, "--commission 20% --history", sample).out.startswith(
+        "No value today"
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "code", "message"),
+    [
+        ("predict --history nowhere.csv", 1, "no such file"),
+        ("predict", 2, "knnbet fetch"),
+        (f"predict {MATCH} --history SAMPLE --home Ashbee", 1, 'Did you mean "Ashby"'),
+        (f"predict {MATCH} --history SAMPLE --home-odds 1", 2, "--home-odds"),
+        (f"predict {MATCH} --history SAMPLE --price nan", 2, "--price"),
+        (f"predict {MATCH} --history SAMPLE --commission 100%", 2, "under 100%"),
+        (f"predict {MATCH} --history SAMPLE -k many", 2, "-k"),
+        (f"predict {MATCH} --history SAMPLE --value x", 2, "NAME=X"),
+        (f"predict {MATCH} --history SAMPLE --minute 60", 2, "--score"),
+        (f"predict {MATCH} --history SAMPLE -o no/such/folder.csv", 1, "cannot write"),
+        ("score --history SAMPLE", 1, "no matches from today on"),
+        ("backtest --history SAMPLE --from 2040-01-01", 1, "the history runs from"),
+        ("tune --history SAMPLE --until 2020-09-01", 1, "at least 100"),
+        ("ev --price 2", 2, "--probability"),
+        ("ev --price 2 --wins 6 --neighbours 5", 2, "--wins"),
+        ("fetch XX", 2, "Choose from"),
+        ("wager", 2, "invalid choice"),
+    ],
+)
+def test_bad_input_gets_one_clear_line(run, sample, command, code, message):
+    outcome = run(*(sample if word == "SAMPLE" else word for word in command.split()))
+    assert (outcome.code, outcome.out, outcome.err.count("\n")) == (code, "", 1)
+    assert message in outcome.err
+
+
+def test_the_history_can_come_from_the_environment(run, sample, monkeypatch):
+    monkeypatch.setenv("KNNBET_HISTORY", str(sample))
+    assert run("check --format json").json["played"] == len(pd.read_csv(sample))
+
+
+def test_what_was_left_out_is_one_line_elsewhere_and_in_full_from_check(run, write, sample):
+    path = write(sample.read_text() + "someday,X,Ash,Oak,1,0\n" * 2)
+    assert run("predict", ODDS, "--history", path).err == (
+        "warning: left out 2 rows; `knnbet check` lists them\n"
+    )
+    assert "2 rows: no readable date matches.csv, lines 2162-2163" in run("check", path).text
+
+
+def test_the_clean_table_gives_the_same_forecasts(run, write, league, tmp_path):
+    messy = league.replace(ODD_NAMES | {"Saltmarsh": "Salt"}).rename(
+        columns={f"{pick}_odds": f"B365{pick[0].upper()}" for pick in ("home", "draw", "away")}
+    )
+    path = write(messy.sample(frac=1, random_state=0).to_csv(index=False, sep=";", decimal=","))
+    assert run("check", path, "-o", tmp_path / "clean.csv").code == 0
+    for options in ({}, {"features": ["signal", "truth"]}):
+        before, after = (knnbet.backtest(p, **options).rows for p in (path, tmp_path / "clean.csv"))
+        pd.testing.assert_frame_equal(before, after, check_exact=True)
+
+
+def test_users_text_stays_text(run, write, sample, sample_fixtures):
+    history = write(pd.read_csv(sample).replace(ODD_NAMES), "history.csv")
+    fixtures = (
+        pd.read_csv(sample_fixtures).replace(ODD_NAMES).assign(**{"@mine": -1.5, "tip": "-2+3"})
+    )
+    scoring = ("score", write(fixtures), "--history", history)
+    table, text = run(*scoring).out, run(*scoring, "--format csv").out
+    assert "\x1b" not in table + text
+    assert "[red]x[/] v =1+1" in table
+    written = pd.read_csv(io.StringIO(text))
+    assert "'=1+1" in set(written.away)
+    assert (set(written["'@mine"]), set(written.tip)) == ({-1.5}, {"'-2+3"})
+
+
+def test_an_input_is_never_written_over(run, write, sample, sample_fixtures, tmp_path):
+    history, fixtures = write(sample.read_text(), "in/h.csv"), write(sample_fixtures.read_text())
+    (link := tmp_path / "link.csv").symlink_to(history)
+    for target in (history, fixtures, link):
+        assert run("score", fixtures, "--history", history.parent, "-o", target).code == 2
+    assert run("backtest --history", history, "--report", history).code == 2
+    assert (history.read_text(), fixtures.read_text()) == (
+        sample.read_text(),
+        sample_fixtures.read_text(),
+    )
+
+
+def test_an_interrupted_write_leaves_the_old_file(run, write, monkeypatch):
+    path = write("old", "out/answer.csv")
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("pathlib.Path.replace", interrupt)
+    assert run("ev --probability 0.6 --price 2 -o", path) == (130, "", "")
+    assert [file.read_text() for file in path.parent.iterdir()] == ["old"]
+
+
+def test_a_closed_pipe_ends_quietly(sample):
+    read, write = os.pipe()
+    os.close(read)
+    ended = subprocess.run([*KNNBET, "check", sample], stdout=write, stderr=subprocess.PIPE)
+    os.close(write)
+    assert (ended.returncode, ended.stderr) == (128 + signal.SIGPIPE, b"")
+
+
+def test_an_ascii_terminal_gets_escapes_and_no_crash(write, sample):
+    history = write(pd.read_csv(sample).replace({"Simulated 1": "Süper Lig"}))
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert b"S\\xfcper" in subprocess.check_output([*KNNBET, "check", history], env=environment)
+
+
+@pytest.mark.parametrize(
+    ("command", "unwanted"),
+    [
+        ("ev --probability 0.6 --price 2 --format csv", {"numpy", "rich"}),
+        ("predict --help", {"numpy", "rich"}),
+        ("demo", {"pandas", "numba", "matplotlib", "scipy", "sklearn", "httpx"}),
+    ],
+)
+def test_light_commands_load_nothing_heavy(command, unwanted):
+    traced = [sys.executable, "-X", "importtime", "-m", "knnbet", *command.split()]
+    log = subprocess.run(traced, capture_output=True, text=True, check=True).stderr
+    loaded = {line.split("|")[-1].strip() for line in log.splitlines()}
+    assert "knnbet.cli" in loaded
+    assert not loaded & unwanted
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_fits_and_has_an_example(run, capsys, command):
+    with pytest.raises(SystemExit, match="0"):
+        run(command, "--help")
+    text = capsys.readouterr().out
+    assert f"\n  knnbet {command}" in text
+    assert max(map(len, text.splitlines())) <= 80
+
+
+def test_the_shell_completes_options(tmp_path):
+    line, answer = "knnbet backtest --com", tmp_path / "words"
+    asked = {"_ARGCOMPLETE": "1", "COMP_LINE": line, "COMP_POINT": str(len(line))}
+    subprocess.run(KNNBET, env=os.environ | asked | {"_ARGCOMPLETE_STDOUT_FILENAME": str(answer)})
+    assert sorted(answer.read_text().split("\v")) == ["--commission", "--compare"]
+
+
+def test_the_demo_says_that_it_is_simulated_and_data_holds_its_league(run):
+    assert run("demo").out.startswith("SIMULATED")
+    for name, table in zip(("history", "fixtures"), sample_league(), strict=True):
+        assert (ROOT / "data" / f"simulated_{name}.csv").read_text() == csv_text(table)
+
+
+def test_the_api_prints_nothing(capsys, write, sample):
+    knnbet.backtest([sample, write("<html>")])
+    assert capsys.readouterr() == ("", "")

@@ -1,0 +1,140 @@
+"""`fetch`, against a server on the loopback address."""
+
+import datetime as dt
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from knnbet import UsageError
+from knnbet.matches import visitor
+from knnbet.matches.download import wanted_files
+
+TODAY = dt.date.today()
+HEADER = "Div,Date,HomeTeam,AwayTeam,FTHG,FTAG,B365H,B365D,B365A\n"
+RESULTS = HEADER + "".join(f"E0,{day}/08/2020,Ash,Oak,1,0,2,3.5,3.9\n" for day in range(13, 23))
+FIXTURES = f"{HEADER}E0,{TODAY:%d/%m/%Y},Oak,Ash,,,2,3.5,3.9\nD1,{TODAY:%d/%m/%Y},Elm,Fir,,,2,3,4\n"
+CURRENT = wanted_files(["E0"], [], TODAY)[0]
+SEASON, PATH = CURRENT.name[3:7], f"/{CURRENT.path}"
+
+
+class Site(BaseHTTPRequestHandler):
+    """Serves `pages`: a text, or a list of (status, body, headers) to give in turn."""
+
+    def do_GET(self):
+        self.server.requests.append((self.path, self.headers, time.monotonic()))
+        page = self.server.pages.get(self.path, [(404, "<html>Not found</html>", {})])
+        if isinstance(page, str):
+            tag = f'"{hash(page)}"'
+            page = [
+                (304, "", {})
+                if self.headers["If-None-Match"] == tag
+                else (200, page, {"ETag": tag})
+            ]
+        status, body, headers = page.pop(0) if len(page) > 1 else page[0]
+        self.send_response(status)
+        for name, value in ({"Content-Length": len(body)} | headers).items():
+            if value is not None:
+                self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def site(monkeypatch, tmp_path, run):
+    monkeypatch.setattr(visitor, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(visitor, "RETRY_SECONDS", (0, 0, 0))
+    monkeypatch.setattr("platformdirs.user_data_path", lambda name: tmp_path / name)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), Site) as server:
+        server.pages, server.requests = {PATH: RESULTS, "/fixtures.csv": FIXTURES}, []
+        server.file = tmp_path / "knnbet" / CURRENT.name
+        address = f"--base-url http://127.0.0.1:{server.server_port}"
+        server.fetch = lambda season=SEASON: run("fetch e0 --season", season, address)
+        server.asked = lambda: [path for path, *_ in server.requests]
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_from_nothing_to_a_sheet_in_two_commands(site, run):
+    outcome = site.fetch()
+    assert (outcome.code, site.file.read_text()) == (0, RESULTS)
+    assert "football-data.co.uk/disclaimer.php" in outcome.err
+    assert site.asked() == ["/robots.txt", PATH, "/fixtures.csv"]
+    assert all(headers["User-Agent"].startswith("knnbet/") for _, headers, _ in site.requests)
+    (row,) = run("score --format json").json
+    assert (row["home"], row["method"]) == ("Oak", "anchored")
+
+
+def test_an_update_is_conditional_and_skips_finished_seasons(site):
+    site.pages["/mmz4281/1819/E0.csv"] = RESULTS
+    site.fetch(f"1718..1819,{SEASON}")
+    site.requests.clear()
+    assert f"{CURRENT.name} unchanged" in site.fetch(f"1718..1819,{SEASON}").text
+    assert site.asked() == ["/robots.txt", PATH, "/fixtures.csv"]
+
+
+def test_a_deleted_file_is_fetched_again(site):
+    site.fetch()
+    site.file.unlink()
+    site.fetch()
+    assert site.file.read_text() == RESULTS
+
+
+def test_robots_txt_is_obeyed_with_its_delay(site, monkeypatch):
+    waits = []
+    monkeypatch.setattr(visitor.time, "sleep", waits.append)
+    site.pages["/robots.txt"] = "User-agent: *\nDisallow: /mmz4281/*.csv$\nCrawl-delay: 50\n"
+    assert "robots.txt forbids" in site.fetch().out
+    assert site.asked() == ["/robots.txt", "/fixtures.csv"]
+    assert waits[-1] > 25
+
+
+@pytest.mark.parametrize("status", [403, 429])
+def test_it_stops_when_told_to(site, status):
+    site.pages[PATH] = [(status, "", {})]
+    assert site.fetch().code == 1
+    assert site.asked() == ["/robots.txt", PATH]
+
+
+@pytest.mark.parametrize(("failures", "code"), [(2, 0), (9, 1)])
+def test_a_server_error_is_tried_a_few_times(site, failures, code):
+    site.pages[PATH] = [(503, "", {})] * failures + [(200, RESULTS, {})]
+    assert site.fetch().code == code
+    assert site.asked().count(PATH) == min(failures + 1, 4)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        (200, "<html>Sorry</html>", {}),
+        (200, RESULTS[:200], {"Content-Length": len(RESULTS)}),
+        (200, RESULTS[:-3], {"Content-Length": None}),
+        (200, HEADER, {}),
+        (404, "", {}),
+        (302, "", {"Location": "http://127.0.0.1:1/E0.csv"}),
+    ],
+    ids=["error page", "cut off", "cut off unannounced", "emptied", "gone", "sent elsewhere"],
+)
+def test_a_bad_reply_never_replaces_a_good_file(site, reply):
+    site.fetch()
+    site.pages[PATH] = [reply]
+    assert (site.fetch().code, site.file.read_text()) == (1, RESULTS)
+
+
+def test_the_sites_paths():
+    wanted = wanted_files(["E0,bra"], ["1999/00", "2526"], dt.date(2026, 1, 1))
+    assert [file.path for file in wanted] == [
+        "mmz4281/2526/E0.csv",
+        "mmz4281/9900/E0.csv",
+        "new/BRA.csv",
+        "fixtures.csv",
+        "new_league_fixtures.csv",
+    ]
+    with pytest.raises(UsageError, match="2526 or 2025/26"):
+        wanted_files(["E0"], ["2025"], TODAY)

@@ -1,0 +1,87 @@
+"""Nothing on or after a match's date reaches its forecast, nor does the order of files."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import knnbet
+from knnbet.forecast.sheet import COLUMNS
+from knnbet.matches.fixtures import read_fixtures
+from knnbet.matches.tidy import Reading
+
+ASKED = ["date", "league", "home", "away", "home_odds", "draw_odds", "away_odds"]
+OPTIONS = st.sampled_from(
+    [
+        {},
+        {"method": "plain"},
+        {"target": "result"},
+        {"target": "total_goals"},
+        {"features": ["elo", "goal_edge", "xg_diff", "signal"], "weights": "distance", "k": 9},
+        {"features": ["market", "elo", "luck", "signal"], "distance": "components"},
+        {"features": ["goal_diff"], "method": "plain", "k": 11},
+    ]
+)
+rows = st.integers(300, 2200)
+seeds = st.integers(0, 10**6)
+
+
+def forecast(fixtures, history, options):
+    return knnbet.score(fixtures, history, **options)[list(COLUMNS)]
+
+
+def assert_same(one, other):
+    pd.testing.assert_frame_equal(
+        one.reset_index(drop=True), other.reset_index(drop=True), check_exact=True
+    )
+
+
+@settings(max_examples=40)
+@given(row=rows, options=OPTIONS, seed=seeds)
+def test_the_future_cannot_change_a_forecast(league, row, options, seed):
+    date, rng = league.date[row], np.random.default_rng(seed)
+    fixtures, future = league[league.date == date], league.date >= date
+    rewritten = league.copy()
+    for names in (["home_goals", "home_xg"], ["away_goals"], ["signal"], ["home"], ["league"]):
+        rewritten.loc[future, names] = rng.permutation(league.loc[future, names].to_numpy())
+    for kind in ("odds", "close"):
+        names = [f"{pick}_{kind}" for pick in ("home", "draw", "away")]
+        rewritten.loc[future, names] = rng.permutation(league.loc[future, names].to_numpy())
+    rewritten.loc[future, ["home_shots", "away_shots", "HST", "AST"]] = 5
+
+    expected = forecast(fixtures[[*ASKED, "signal"]], league[~future], options)
+    assert expected["neighbours"].min() > 0
+    assert_same(forecast(fixtures, league, options), expected)
+    assert_same(forecast(fixtures, rewritten, options), expected)
+
+
+@given(options=OPTIONS, seed=seeds)
+def test_file_and_row_order_change_nothing(league, options, seed):
+    shuffled = league.sample(frac=1, random_state=seed)
+    overlapping = [shuffled[1000:], shuffled[:1200].iloc[:, ::-1]]
+    fixtures = league.tail(15)
+    assert_same(forecast(fixtures, overlapping, options), forecast(fixtures, league, options))
+
+
+@settings(max_examples=14)
+@given(options=OPTIONS, seed=seeds)
+def test_a_backtest_row_is_what_predict_said_from_earlier_files_alone(league, options, seed):
+    tested = knnbet.backtest(league, **options).rows
+    for _, row in tested[100:].sample(4, random_state=seed).iterrows():
+        (match,) = league[(league.date == row.date) & (league.home == row.home)].to_dict("records")
+        values = {"signal": match["signal"]} if "signal" in options.get("features", ()) else None
+        asked = {name: match[name] for name in ASKED}
+        answer = knnbet.predict(league[league.date < row.date], **asked, values=values, **options)
+        said = {name: getattr(answer, name) for name in COLUMNS}
+        assert said == {name: None if pd.isna(row[name]) else row[name] for name in COLUMNS}
+
+
+def test_fixtures_hold_no_outcome_and_no_closing_price(league):
+    fixtures = read_fixtures(league, Reading()).fixtures
+    assert set(fixtures.columns) == {*ASKED[1:], "max_home_odds", "signal", "truth"}
+
+
+def test_played_matches_without_dates_are_not_taken_for_todays(league):
+    with pytest.raises(knnbet.DataError, match="no date column"):
+        knnbet.score(league.drop(columns="date"), league)

@@ -1,0 +1,297 @@
+import csv
+import datetime as dt
+import io
+import os
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import knnbet
+from knnbet import DataError
+from knnbet.matches import cache, limits
+
+HEADER = "Div,Date,HomeTeam,AwayTeam,FTHG,FTAG,FTR,B365H,B365D,B365A,WHH,WHD,WHA\n"
+DATE_FORMS = [
+    lambda d: d.isoformat(),
+    lambda d: f"{d}T19:45:00Z",
+    lambda d: f"{d:%d/%m/%y}",
+    lambda d: f"{d.month}/{d.day}/{d.year} 7:45 PM",
+    lambda d: f"{d:%d.%m.%Y}",
+    lambda d: f"{d:%a} {d.day}th {d:%B %Y}",
+    lambda d: f"{d:%b} {d.day}, {d.year}",
+    lambda d: f"{d:%d-%b-%y}",
+    lambda d: f"{d:%Y%m%d}",
+    lambda d: str((d - dt.date(1899, 12, 30)).days),
+]
+
+
+def table_of(source, **options):
+    return knnbet.load(source, **options).to_frame()
+
+
+def reasons(source):
+    return [(o.what, o.reason, o.line) for o in knnbet.load(source).omissions]
+
+
+@settings(max_examples=80)
+@given(
+    date_form=st.sampled_from(DATE_FORMS),
+    separator=st.sampled_from(",;\t"),
+    decimal_comma=st.booleans(),
+    percentages=st.booleans(),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    line_end=st.sampled_from(["\n", "\r\n", "\r"]),
+    case=st.sampled_from([str.lower, str.upper, lambda name: name.replace("_", " ").title()]),
+    title=st.sampled_from([[], [["My results"], []], [["Date", "1 May"], ["", ""]]]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    rng=st.randoms(use_true_random=False),
+)
+def test_a_history_saved_in_any_ordinary_form_reads_the_same(
+    write, league, date_form, separator, decimal_comma, percentages, encoding, line_end, case,
+    title, quoting, rng,
+):  # fmt: skip
+    clean = league.iloc[:90].drop(columns="max_home_odds").round(2)
+    clean = clean.replace({"Ashby": "Köln, 1. FC", "Dunmere": "NA"})
+    cells = clean.astype(object).map(str)
+    cells["date"] = [date_form(dt.date.fromisoformat(day)) for day in clean["date"]]
+    if percentages:
+        cells["truth"] = [f"{100 * share:.1f}%" for share in clean["truth"]]
+    if decimal_comma:
+        numeric = clean.select_dtypes("number").columns
+        cells[numeric] = cells[numeric].map(lambda cell: cell.replace(".", ","))
+    columns = rng.sample(list(clean), clean.shape[1])
+    rows = [*cells[columns].to_numpy().tolist(), [], [""] * 3]
+    rng.shuffle(rows)
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, lineterminator=line_end, quoting=quoting)
+    writer.writerows([*title, list(map(case, columns)), *rows])
+
+    history = knnbet.load(write(text.getvalue().encode(encoding)))
+    expected = knnbet.load(clean)
+    assert history.omissions == []
+    assert history.days.tolist() == expected.days.tolist()
+    for name in expected.columns:
+        read = "numbers" if expected.is_numeric(name) else "texts"
+        assert getattr(history, read)(name).tolist() == getattr(expected, read)(name).tolist()
+
+
+def test_ragged_rows_stray_cells_and_padding_lose_no_match(write):
+    path = write(
+        HEADER.replace("\n", ",,\n")
+        + "E0,13/08/05,Ash ,Oak,2,1,H,2\xa0,3.3,3.8,,,,,,,\n"
+        + "E0,14/08/2005,Elm,Fir,0,0,D\n"
+        + ",,,,,,,,,,,,,,#REF!\n,,,,\n"
+        + "E0,06/08/05,Oak,ash,0,1,A\n"
+    )
+    table = table_of(path)
+    assert table["date"].tolist() == ["2005-08-06", "2005-08-13", "2005-08-14"]
+    assert table["home_odds"].fillna(0).tolist() == [0, 2, 0]
+    assert table["home"].tolist() == ["Oak", "Ash", "Elm"]
+
+
+@pytest.mark.parametrize("bad", ["0,0,0", "#,3.3,3.8", "8,3.75,4.33", "1.2,1.2,1.2"])
+def test_a_bad_book_is_dropped_and_the_next_becomes_the_market(write, bad):
+    path = write(f"{HEADER}E0,13/08/05,Ash,Oak,2,1,H,{bad},2.1,3.2,3.6\n")
+    match = table_of(path).iloc[0]
+    assert (match["home_odds"], match["b365_home_odds"]) == (2.1, "")
+    assert {(what, line) for what, _, line in reasons(path)} == {("value", 2)}
+
+
+def test_pinnacles_close_is_preferred_until_it_went_stale(write):
+    header = "Div,Date,HomeTeam,AwayTeam,FTR,AvgH,AvgD,AvgA,AvgCH,AvgCD,AvgCA,PSCH,PSCD,PSCA\n"
+    rows = (f"E0,{d}/07/2025,A,B,H,2,3.4,3.8,2.1,3.3,3.5,2.2,3.3,3.5\n" for d in (22, 23))
+    assert table_of(write(header + "".join(rows)))["home_close"].tolist() == [2.2, 2.1]
+
+
+def test_closing_odds_alone_are_the_market(write):
+    table = table_of(write("date,home_win,AvgCH,AvgCD,AvgCA\n2020-01-01,1,2,3.4,3.8\n"))
+    assert (table["home_odds"][0], "home_close" in table) == (2, False)
+
+
+def test_book_prefixes_that_look_alike_are_told_apart(write):
+    header = "date,home_win,VCH,VCD,VCA,BFH,BFD,BFA,BFDH,BFDD,BFDA,SOA\n"
+    match = table_of(write(header + "2020-01-01,1,2,3.1,4,2,3.2,4,2,3.3,4,0.5\n")).iloc[0]
+    draws = match[["vc_draw_odds", "bf_draw_odds", "bfd_draw_odds", "SOA"]]
+    assert draws.tolist() == [3.1, 3.2, 3.3, 0.5]
+
+
+@pytest.mark.parametrize("odds", ["150,-200", "+150,-200", "6/4,1/2"])
+def test_american_and_fractional_odds(write, odds):
+    table = table_of(write(f"date,home_win,home_odds,away_odds\n2020-01-01,1,{odds}\n"))
+    assert table.loc[0, ["home_odds", "away_odds"]].tolist() == [2.5, 1.5]
+
+
+def test_three_decimals_after_a_comma_are_decimals_in_such_a_file(write):
+    path = write("date;home_win;x;crowd\n2020-01-01;1;1,909;12.500\n2020-01-02;0;0,5;800\n")
+    assert table_of(path)[["x", "crowd"]].to_numpy().tolist() == [[1.909, 12500], [0.5, 800]]
+
+
+def test_day_and_month_are_never_guessed(write):
+    path = write("date,home_win\n01/02/2024,1\n03/04/2024,0\n")
+    with pytest.raises(DataError, match=r"1 February 2024 or 2 January 2024.*--dates day-first"):
+        knnbet.load(path)
+    assert table_of(path, dates="month-first")["date"].tolist() == ["2024-01-02", "2024-03-04"]
+    assert table_of(path, dates="day-first")["date"].tolist() == ["2024-02-01", "2024-04-03"]
+
+
+def test_a_publishers_short_list_is_day_first_unless_it_was_saved_again(write):
+    assert table_of(write(HEADER + "E0,06/02/2019,A,B\n"))["date"][0] == "2019-02-06"
+    with pytest.raises(DataError, match="--dates"):
+        knnbet.load(write(HEADER + "E0,2/6/2019,A,B\n"))
+
+
+def test_a_file_with_both_orders_is_refused(write):
+    with pytest.raises(DataError, match="has the month first"):
+        knnbet.load(write("date,home_win\n13/02/2024,1\n02/14/2024,0\n01/02/2024,1\n"))
+
+
+def test_a_row_without_a_readable_date_is_left_out_and_named(write):
+    history = knnbet.load(write("date,home_win\n2024-01-01,1\n31/13/2024,0\n,1\n"))
+    assert len(history) == 1
+    assert str(history.omissions[0]).endswith('line 3: cannot read "31/13/2024" as a date')
+    assert history.omissions[1].line == 4
+
+
+def test_seasons_pasted_together_keep_their_own_headers(write):
+    path = write("Date,FTHG,FTAG\n2020-01-01,2,0\nDate,Referee,FTAG,FTHG\n2021-01-01,Smith,2,0\n")
+    assert table_of(path)["result"].tolist() == ["H", "A"]
+
+
+def test_an_unclosed_quote_cannot_swallow_rows(write):
+    with pytest.raises(DataError, match="line 2: a quotation mark"):
+        knnbet.load(write('date,home,home_win\n2020-01-01,"Ash,1\n2020-01-02,Oak,0\n'))
+
+
+@pytest.mark.parametrize(
+    "columns", ["result\nH\nd\nAway", "result\n1\nX\n2", "score\n2-1\n0:0\n0 - 3"]
+)
+def test_results_in_any_spelling(write, columns):
+    dates = ["date", "2020-01-01", "2020-01-02", "2020-01-03"]
+    path = write("\n".join(map(",".join, zip(dates, columns.split("\n"), strict=True))))
+    assert table_of(path)["result"].tolist() == ["H", "D", "A"]
+
+
+def test_an_unplayed_match_listed_as_nil_nil_has_no_result(write):
+    path = write("date,status,FTHG,FTAG\n2020-01-01,complete,0,0\n2020-01-02,incomplete,0,0\n")
+    assert knnbet.load(path).played.tolist() == [True, False]
+
+
+def test_an_html_page_is_passed_over_unless_it_is_the_only_file(write):
+    page = write("<!DOCTYPE HTML><html>Not found</html>", "season/bad.csv")
+    with pytest.raises(DataError, match="HTML page"):
+        knnbet.load(page)
+    write("date,home_win\n2020-01-01,1\n", "season/good.csv")
+    assert [o.file for o in knnbet.load(page.parent).omissions] == [str(page)]
+
+
+def test_a_workbook_is_read_sheet_by_sheet_without_its_notes(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    for day, name in enumerate(["E0", "E1"], 1):
+        sheet = book.create_sheet(name)
+        for row in (["Title"], ["Date", "Home", "Away", "FTHG", "FTAG"]):
+            sheet.append(row)
+        sheet.append([dt.datetime(2020, 2, day, 15), 1860, "Oak", 2, 1])
+    book.save(tmp_path / "all.xlsx")
+    table = table_of(tmp_path / "all.xlsx")
+    assert table["date"].tolist() == ["2020-02-01", "2020-02-02"]
+    assert table["home"].tolist() == ["1860", "1860"]
+
+
+def test_any_layout_can_be_named(write):
+    path = write("when,a,b,ga,gb\n2020-01-01,Ash,Oak,0,1\n")
+    with pytest.raises(DataError, match="--column date=NAME"):
+        knnbet.load(path)
+    names = {"date": "when", "home": "a", "away": "b", "home_goals": "ga", "away_goals": "gb"}
+    assert table_of(path, columns=names).loc[0, ["home", "result"]].tolist() == ["Ash", "A"]
+    with pytest.raises(DataError, match='no file has a column "gc"'):
+        knnbet.load(path, columns=names | {"away_goals": "gc"})
+
+
+def test_a_dataframe_may_hold_timestamps_and_gaps():
+    dates = pd.to_datetime(["2020-01-02", None, "2020-01-01"])
+    table = table_of(pd.DataFrame({"Date": dates, "home_win": [True, True, False], "x": np.nan}))
+    assert table[["date", "home_win"]].to_numpy().tolist() == [["2020-01-01", 0], ["2020-01-02", 1]]
+
+
+def test_a_history_is_read_only(league):
+    with pytest.raises(ValueError, match="read-only"):
+        knnbet.load(league).days[0] = 0
+
+
+class TestLimits:
+    def test_a_long_line(self, write):
+        with pytest.raises(DataError, match="1,000,000 bytes in a line"):
+            knnbet.load(write("date,home_win\n" + "x" * 1_000_001))
+
+    def test_too_many_rows(self, write):
+        with pytest.raises(DataError, match="10,000,000 rows"):
+            knnbet.load(write("date,home_win\n" + "1\n" * 10_000_001))
+
+    def test_too_many_columns(self, write):
+        with pytest.raises(DataError, match="2,000 columns"):
+            knnbet.load(write("date," + ",".join(f"x{n}" for n in range(2000))))
+
+    def test_a_workbook_with_one_far_cell(self, tmp_path):
+        book = openpyxl.Workbook()
+        book.active["A1"] = book.active["XFD1048576"] = "date"
+        book.save(tmp_path / "far.xlsx")
+        with pytest.raises(DataError, match="cells in a workbook"):
+            knnbet.load(tmp_path / "far.xlsx")
+
+    def test_a_workbook_that_unpacks_too_large(self, tmp_path, monkeypatch):
+        monkeypatch.setattr(limits, "WORKBOOK_BYTES", 1000)
+        with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("xl/sharedStrings.xml", " " * 1001)
+        with pytest.raises(DataError, match="when unpacked"):
+            knnbet.load(tmp_path / "big.xlsx")
+
+
+class TestCache:
+    @pytest.fixture
+    def folder(self, tmp_path, monkeypatch):
+        monkeypatch.setenv("KNNBET_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setattr(cache, "WORTH_CACHING_BYTES", 0)
+        return tmp_path / "cache"
+
+    def test_a_second_reading_is_the_same_and_skips_the_parsing(self, folder, write, monkeypatch):
+        path = write(HEADER + "E0,13/08/05,Köln,Oak,2,1,H,0,3,4\n")
+        first = knnbet.load(path)
+        monkeypatch.delattr("knnbet.matches.history.parse_history")
+        second = knnbet.load(path)
+        assert second.to_frame().equals(first.to_frame())
+        assert second.omissions == first.omissions != []
+
+    def test_an_edit_that_keeps_the_size_and_time_is_seen(self, folder, write):
+        path = write("date,home_win\n2020-01-01,1\n")
+        before = path.stat()
+        knnbet.load(path)
+        write("date,home_win\n2020-01-01,0\n")
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+        assert table_of(path)["home_win"][0] == 0
+
+    @given(st.floats(0, 1), st.booleans())
+    def test_a_damaged_entry_is_never_served(self, folder, write, where, cut):
+        path = write("date,home_win,x\n2020-01-01,1,0.25\n")
+        expected = table_of(path)
+        (entry,) = folder.iterdir()
+        data = bytearray(entry.read_bytes())
+        place = int(where * (len(data) - 1))
+        data[place] ^= 0x55
+        entry.write_bytes(data[:place] if cut else data)
+        assert table_of(path).equals(expected)
+
+    def test_its_size_is_bounded(self, folder, write, monkeypatch):
+        monkeypatch.setattr(cache, "MOST_BYTES", 4000)
+        for day in range(1, 9):
+            knnbet.load(write(f"date,home_win\n2020-01-0{day},1\n"))
+        assert 0 < sum(entry.stat().st_size for entry in folder.iterdir()) <= 4000
+
+    def test_nowhere_to_write_is_no_error(self, folder, write):
+        folder.write_text("a file in the way")
+        assert len(knnbet.load(write("date,home_win\n2020-01-01,1\n"))) == 1

@@ -1,0 +1,117 @@
+"""Prices, verdicts and stakes."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import knnbet
+from knnbet import DataError, UsageError
+from knnbet.betting.ladder import BETFAIR_LADDER
+
+ODDS = {"home_odds": 2.0, "draw_odds": 3.5, "away_odds": 3.9}
+MATCH = {"date": "2026-06-01", "home": "Ashby", "away": "Dunmere", **ODDS}
+B365 = {"B365H": 2.05, "B365D": 3.4, "B365A": 3.8}
+BETFAIR = {"BFEH": 2.06, "BFED": 3.6, "BFEA": 4.1}
+
+
+@pytest.fixture(scope="module")
+def history(league):
+    return knnbet.load(league)
+
+
+def one_row(history, columns, **options):
+    return knnbet.score(pd.DataFrame([MATCH | columns]), history, **options).iloc[0]
+
+
+def test_the_verdict_rises_with_the_price(history):
+    first = knnbet.predict(history, **MATCH)
+    prices = [first.break_even - 0.01, first.break_even + 0.001, first.min_price, 17]
+    verdicts = [knnbet.predict(history, **MATCH, price=p, commission=0).verdict for p in prices]
+    assert verdicts == ["no value", "unproven", "value", "check price"]
+
+
+@pytest.mark.parametrize(("side", "worse", "step"), [("back", 1.8, -1), ("lay", 2.4, 1)])
+def test_the_price_needed_is_the_first_on_the_ladder_to_earn_value(history, side, worse, step):
+    answer = knnbet.predict(history, **MATCH, price=worse, side=side)
+    rung = BETFAIR_LADDER.index(answer.min_price or answer.max_price)
+    at, short = (
+        knnbet.predict(history, **MATCH, price=BETFAIR_LADDER[r], side=side).verdict
+        for r in (rung, rung + step)
+    )
+    assert at == "value" != short
+
+
+def test_a_generous_exchange_price_lowers_the_forecast_and_a_bookmakers_does_not(history):
+    base, bookmaker, short, generous = (
+        knnbet.predict(history, **MATCH, **price)
+        for price in ({}, {"price": 2.2, "commission": 0}, {"price": 1.8}, {"price": 2.2})
+    )
+    assert base.probability == bookmaker.probability == short.probability > generous.probability
+    assert generous.price_shift == pytest.approx(generous.probability - base.probability)
+    assert generous.ev == pytest.approx(generous.probability * (1 + 1.2 * 0.98) - 1)
+
+
+def test_a_lone_price_is_read_as_fair_and_cannot_earn_value(history):
+    answer = knnbet.predict(history, home_odds=2.0, price=2.3, commission=0)
+    assert (answer.market, answer.verdict) == (0.5, "unproven")
+    assert "lone price" in answer.note
+
+
+@pytest.mark.parametrize(
+    ("columns", "price", "commission"),
+    [
+        ({"price": 1.9, "MaxH": 2.2, **B365}, 1.9, 0.02),
+        ({"price": None, "MaxH": 2.2, **B365}, 2.05, 0),
+        ({"MaxH": 2.2, **BETFAIR}, 2.0, 0),
+    ],
+)
+def test_the_default_price_is_never_the_best_of_all(history, columns, price, commission):
+    row = one_row(history, columns)
+    assert (row.price, row.commission) == (price, commission)
+
+
+@pytest.mark.parametrize("price", ["1.0", "soon", "nan"])
+def test_a_bad_price_is_not_replaced_by_another(history, price):
+    row = one_row(history, {"price": price, **B365})
+    assert (np.isnan(row.price), row.verdict) == (True, "")
+    assert f'cannot read "{price}" in price' in row.note
+
+
+@pytest.mark.parametrize(("commission", "book"), [("0.5%", "Betfair"), (None, "Bet365")])
+def test_the_best_book_is_chosen_after_its_commission(history, commission, book):
+    assert (
+        one_row(history, B365 | BETFAIR, books=["b365", "Betfair"], commission=commission).book
+        == book
+    )
+
+
+def test_a_book_that_is_not_there_lists_those_that_are(history):
+    with pytest.raises(DataError, match="market or Bet365"):
+        one_row(history, B365, books="pinnacle")
+
+
+def test_a_back_price_is_never_laid(history):
+    with pytest.raises(DataError, match="needs a lay price"):
+        one_row(history, B365 | BETFAIR, side="lay")
+    with pytest.raises(UsageError, match="needs a lay price"):
+        one_row(history, BETFAIR, side="lay", books="betfair")
+    row = one_row(history, {"price": 2.0, "lay_price": 2.5}, side="lay")
+    assert (row.price, row.liability) == (2.5, 1.5)
+    assert row.ev == pytest.approx((1 - row.probability) * 0.98 - row.probability * 1.5)
+
+
+def test_only_value_bets_are_staked(history):
+    fixtures = pd.DataFrame([MATCH] * 3).assign(price=[1.8, 2.2, 17])
+    sheet = knnbet.score(fixtures, history, commission=0, bankroll=1000, max_bet="50%")
+    assert sheet.verdict.tolist() == ["no value", "value", "check price"]
+    assert sheet.stake.tolist() == [0, pytest.approx(250 * sheet.ev[1] / 1.2, abs=0.01), 0]
+
+
+def test_rows_that_cannot_be_forecast_stay_in_place_with_the_users_columns(history):
+    faults = [{"home": "Ashbee"}, {}, {"date": "someday"}, {"date": "1990-01-01"}]
+    fixtures = pd.DataFrame([MATCH | fault for fault in faults]).assign(tip="007", note="mine")
+    sheet = knnbet.score(fixtures, history)
+    assert sheet.probability.notna().tolist() == [False, True, False, False]
+    for note, reason in zip(sheet.note, ['mean "Ashby"', "", "someday", "before"], strict=True):
+        assert reason in note
+    assert (set(sheet.tip), set(sheet.input_note)) == ({"007"}, {"mine"})
