@@ -80,6 +80,11 @@ def test_a_history_saved_in_any_ordinary_form_reads_the_same(
         assert getattr(history, read)(name).tolist() == getattr(expected, read)(name).tolist()
 
 
+@pytest.mark.parametrize("name", ["爹秸花哼", "Beşiktaş", "Зенит"])
+def test_utf_8_is_never_mistaken_for_another_encoding(write, name):
+    assert table_of(write(f"date,home,home_win\n2020-01-01,{name},1\n"))["home"][0] == name
+
+
 def test_ragged_rows_stray_cells_and_padding_lose_no_match(write):
     path = write(
         HEADER.replace("\n", ",,\n")

@@ -30,7 +30,7 @@ from knnbet.forecast.sheet import BetSheet, bet_sheet, to_frame
 from knnbet.matches.dates import typed_day
 from knnbet.matches.fixtures import FixtureList, read_fixtures, upcoming
 from knnbet.matches.history import read_history
-from knnbet.matches.names import key
+from knnbet.matches.names import column_key, key
 from knnbet.matches.reading import Source
 from knnbet.matches.table import History
 from knnbet.matches.tidy import Reading
@@ -91,7 +91,8 @@ def predict(
     fixture = question.fixture(settings.target_name, reading.dates)
     amount = 1.0 if stake is None else odds.parse_amount(stake, "--stake")
     answer = predict_one(_history(history, reading), fixture, settings, terms, amount)
-    if unused := [name for name in values or () if key(name) not in map(key, answer.features)]:
+    used = set(map(column_key, answer.features))
+    if unused := [name for name in values or () if column_key(name) not in used]:
         raise UsageError(
             f"--value {unused[0]} is not one of the features, {listed(answer.features)}. "
             f"Add --feature {unused[0]}"

@@ -5,7 +5,7 @@ import math
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -56,12 +56,13 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] 
 
 
 def write(text: str | list[str], path: Path | None = None) -> None:
-    text = text if isinstance(text, str) else "\n".join(text) + "\n"
-    if path is None:
-        sys.stdout.write(text)
+    """Lines for people take the terminal's encoding. Anything else is UTF-8."""
+    if isinstance(text, list) and path is None:
+        sys.stdout.write("\n".join(text) + "\n")
         return
-    with replacing(path) as file:
-        file.write(text.encode())
+    data = (text if isinstance(text, str) else "\n".join(text) + "\n").encode()
+    with replacing(path) if path else nullcontext(sys.stdout.buffer) as file:
+        file.write(data)
 
 
 def note(text: str) -> None:

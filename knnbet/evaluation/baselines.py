@@ -6,6 +6,7 @@ from knnbet.arrays import Floats, Ints, groups
 from knnbet.betting.margin import expit, logit
 from knnbet.betting.poisson import implied_means, result_chances
 from knnbet.features import in_play, markets
+from knnbet.features.catalogue import BUILT
 from knnbet.forecast.distances import refits, standardised
 from knnbet.forecast.jobs import Job, Plan
 from knnbet.matches.names import OWN, RESULT_MARKET
@@ -15,6 +16,7 @@ from knnbet.matches.targets import Target, outcomes
 from knnbet.neighbours.pools import pool_sizes, running_means
 
 _FEWEST_TO_FIT = 30
+_BLOCK = 8192
 
 
 def base_rates(plan: Plan, target: Target) -> Floats:
@@ -37,37 +39,44 @@ def logistic(plan: Plan) -> Floats:
     """A logistic regression on each job's features, with the market on the logit scale."""
     target, probability = plan.target, base_rates(plan, plan.target)
     for job in plan.jobs:
-        points = _regressors(plan.history, target, job, job.space.points, job.pool)
-        queries = _regressors(plan.fixtures, target, job, job.space.queries, job.rows)
-        won, start = outcomes(plan.history, target)[job.pool], None
+        won, fitted = outcomes(plan.history, target)[job.pool], None
         for count, places in refits(job.space.days, job.space.query_days):
-            if count >= _FEWEST_TO_FIT and 0 < won[:count].mean() < 1:
-                scaled, centre, factors = standardised(
-                    points[:, :count], np.full(len(points), np.nan)
-                )
-                start = fit_logistic(scaled, won[:count], start)
-                log_odds = start[0] + (start[1:] * factors) @ (queries[:, places] - centre[:, None])
-                probability[job.rows[places]] = expit(log_odds)
+            if count < _FEWEST_TO_FIT or not 0 < won[:count].mean() < 1:
+                continue
+            past = _regressors(
+                plan.history, plan, job, job.space.points[:, :count], job.pool[:count]
+            )
+            past, centre, factors = standardised(past, np.full(len(past), np.nan))
+            fitted, rows = fit_logistic(past, won[:count], fitted), job.rows[places]
+            today = _regressors(plan.fixtures, plan, job, job.space.queries[:, places], rows)
+            probability[rows] = expit(
+                fitted[0] + (fitted[1:] * factors) @ (today - centre[:, None])
+            )
     return probability
 
 
-def _regressors(matches: Matches, target: Target, job: Job, figures: Floats, rows: Ints) -> Floats:
-    is_market = [f.name == "market" and f.build is not None for f in job.recipe.features]
-    if not any(is_market) and job.recipe.method != "anchored":
+def _regressors(matches: Matches, plan: Plan, job: Job, figures: Floats, rows: Ints) -> Floats:
+    pairs = zip(job.recipe.features, figures, strict=True)
+    others = [values for feature, values in pairs if feature is not BUILT["market"]]
+    if len(others) == len(figures) and job.recipe.method != "anchored":
         return figures
-    market = markets.quote(matches, target.selection or "home").probability[rows]
-    return np.vstack([logit(market), figures[~np.array(is_market)]])
+    market = markets.quote(matches, plan.target.selection or "home").probability[rows]
+    return np.array([logit(market), *others])
 
 
 def fit_logistic(figures: Floats, won: Floats, start: Floats | None = None) -> Floats:
     """The intercept and coefficients by Newton's method, with scikit-learn's default penalty."""
-    design = np.vstack([np.ones(len(won)), figures])
     penalty = np.append(0, np.ones(len(figures)))
-    coefficients = np.zeros(len(design)) if start is None else start.copy()
+    coefficients = np.zeros(len(penalty)) if start is None else start.copy()
     for _ in range(50):
-        p = expit(coefficients @ design)
-        curvature = (design * (p * (1 - p))) @ design.T + np.diag(penalty + 1e-9)
-        step = np.linalg.solve(curvature, design @ (won - p) - penalty * coefficients)
+        curvature, slope = np.diag(penalty + 1e-9), -penalty * coefficients
+        for at in range(0, len(won), _BLOCK):
+            some = won[at : at + _BLOCK]
+            design = np.vstack([np.ones(len(some)), figures[:, at : at + _BLOCK]])
+            p = expit(coefficients @ design)
+            curvature += (design * (p * (1 - p))) @ design.T
+            slope += design @ (some - p)
+        step = np.linalg.solve(curvature, slope)
         coefficients += step / max(1, abs(step).max())
         if abs(step).max() < 1e-3:  # The next step would be about the square of this one.
             break

@@ -10,7 +10,7 @@ import numpy as np
 from knnbet.arrays import Floats
 from knnbet.errors import DataError, UsageError
 from knnbet.features import form, markets
-from knnbet.matches.names import Book, form_instead_of, key, our_name
+from knnbet.matches.names import Book, column_key, form_instead_of, key, our_name
 from knnbet.matches.outcomes import GOALS, ON_TARGET, SHOTS, XG
 from knnbet.matches.table import Fixtures, History, Matches, remembered
 from knnbet.matches.targets import Target
@@ -127,8 +127,8 @@ def named(history: History, name: str, target: Target) -> list[Feature]:
 @remembered
 def values(matches: Matches, history: History, feature: Feature, selection: str) -> Floats:
     """A feature for each of `matches`, as of its date; NaN where it cannot be had."""
-    if isinstance(matches, Fixtures) and key(feature.name) in matches.typed:
-        return np.full(len(matches), matches.typed[key(feature.name)])
+    if isinstance(matches, Fixtures) and column_key(feature.name) in matches.typed:
+        return np.full(len(matches), matches.typed[column_key(feature.name)])
     if feature.build is None:
         return matches.numbers(feature.name)
     return feature.build(history, matches, selection)

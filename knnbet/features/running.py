@@ -5,6 +5,8 @@ entry for a club with no matches, which the index NONE picks out.
 """
 
 from collections.abc import Callable
+from itertools import count
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +26,7 @@ def by_appearance(home: Floats, away: Floats) -> Floats:
 def _hops(history: History, doublings: int) -> Ints:
     """For each appearance, the club's `2 ** doublings`-th one before it."""
     if not doublings:
-        return np.append(clubs_of(history).previous, NONE)
+        return np.append(clubs_of(history).previous, NONE).astype(np.int32)
     half = _hops(history, doublings - 1)
     return half.take(half)
 
@@ -43,35 +45,36 @@ def fading_mean(history: History, values: Floats, rate: float) -> Floats:
 
 def recent_mean(history: History, values: Floats, last: Ints) -> Floats:
     """The mean over the six matches up to `last`: 0 if there are none, NaN if none has a value."""
-    total, count, at = np.zeros(last.shape), np.zeros(last.shape), last
+    total, known, at = np.zeros(last.shape), np.zeros(last.shape), last
     for _ in range(RECENT_GAMES):
         value = values.take(at)
         total += np.nan_to_num(value)
-        count += ~np.isnan(value)
+        known += ~np.isnan(value)
         at = _hops(history, 0).take(at)
-    return np.where(last == NONE, 0, total / np.where(count, count, np.nan))
+    return np.where(last == NONE, 0, total / np.where(known, known, np.nan))
 
 
 def recent_games(history: History, last: Ints) -> Ints:
     """How many matches, up to six, lead up to `last`."""
-    count = np.zeros(last.shape, np.intp)
+    games = np.zeros(last.shape, np.intp)
     for _ in range(RECENT_GAMES):
-        count += last != NONE
+        games += last != NONE
         last = _hops(history, 0).take(last)
-    return count
+    return games
 
 
 def ratings(
     history: History, observed: Floats, expect: Callable[[float], float], rates: Floats
 ) -> Floats:
     """Ratings that move by `rate * (observed - expect(home rating - away rating))` each match."""
-    after = [0.0] * (2 * len(history) + 1)
-    previous = iter(clubs_of(history).previous.tolist())
-    rate = iter(rates.tolist())
-    sides = zip(observed.tolist(), previous, previous, rate, rate, strict=False)
-    for row, (seen, home_at, away_at, home_rate, away_rate) in enumerate(sides):
-        home, away = after[home_at], after[away_at]
+    after = np.zeros(2 * len(history) + 1)
+    # Memory views hand out plain Python numbers, which are several times faster one by one.
+    rating: Any = after.data
+    previous, rate = iter(clubs_of(history).previous.data), iter(rates.data)
+    sides = zip(count(0, 2), observed.data, previous, previous, rate, rate, strict=False)
+    for at, seen, home_at, away_at, home_rate, away_rate in sides:
+        home, away = rating[home_at], rating[away_at]
         surprise = seen - expect(home - away) if seen == seen else 0.0
-        after[2 * row] = home + home_rate * surprise
-        after[2 * row + 1] = away - away_rate * surprise
-    return np.array(after)
+        rating[at] = home + home_rate * surprise
+        rating[at + 1] = away - away_rate * surprise
+    return after

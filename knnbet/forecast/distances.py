@@ -87,16 +87,17 @@ def learnt_axes(figures: Floats, aims: Floats, weights: Floats, prior: float) ->
     """Ridge regressions of each of `aims`, shape (axes, rows), on the standardised features."""
     scaled, centre, factors = standardised(figures, np.full(len(figures), np.nan))
     varies = factors > 0
-    design = np.vstack([scaled[varies], np.ones(len(weights))])
-    squares, products = [], []
+    size = int(varies.sum()) + 1
+    squares, products = np.zeros((_FOLDS + 1, size, size)), np.zeros((_FOLDS + 1, size, len(aims)))
     for fold in range(_FOLDS):
-        rows = np.ascontiguousarray(design[:, fold::_FOLDS])
+        rows = np.vstack([scaled[varies, fold::_FOLDS], np.ones(len(weights[fold::_FOLDS]))])
         weighted = rows * weights[fold::_FOLDS]
-        squares.append(weighted @ rows.T)
-        products.append(weighted @ aims[:, fold::_FOLDS].T)
-    square, product = sum(squares) + np.diag([prior] * int(varies.sum()) + [1e-9]), sum(products)
+        squares[fold + 1] = weighted @ rows.T
+        products[fold + 1] = weighted @ aims[:, fold::_FOLDS].T
+    # All the rows less one fold. Fold 0 is empty, and so gives the fit to them all.
+    penalty = np.diag([prior] * (size - 1) + [1e-9])
     solved = np.linalg.solve(
-        [square, *(square - squares)], [product, *(product - np.array(products))]
+        squares.sum(axis=0) - squares + penalty, products.sum(axis=0) - products
     )
     loadings = np.zeros((_FOLDS + 1, len(figures), len(aims)))
     loadings[:, varies] = solved[:, :-1] * factors[varies, None]

@@ -43,8 +43,9 @@ class Plan:
     def of(cls, history: History, fixtures: Fixtures, target: Target, settings: Settings) -> "Plan":
         known = with_outcome(history, target)
         states, faults = in_play.states(fixtures)
-        for row in np.flatnonzero(fixtures.days == NO_DAY).tolist():
-            faults[row] = "no readable date. Write it as YYYY-MM-DD"
+        first_day = history.days[known.argmax()]
+        for row in np.flatnonzero(fixtures.days <= first_day).tolist():
+            faults[row] = _too_early(fixtures.days[row], first_day)
         plan = cls(history, fixtures, target, faults=faults)
         for state, rows in states.items():
             if state is None:
@@ -85,7 +86,7 @@ class Plan:
                 return
         for row in np.flatnonzero(pending).tolist():
             self.faults[row] = (
-                _no_pool(history, int(fixtures.days[row]), state)
+                _no_pool(int(fixtures.days[row]), state)
                 if has_figures[row]
                 else _no_figures(recipe, queries[:, row])
             )
@@ -117,11 +118,15 @@ def _no_figures(recipe: Recipe, figures: Floats) -> str:
     )
 
 
-def _no_pool(history: History, day: int, state: State | None) -> str:
-    if day <= history.days[0]:
-        return (
-            f"no matches before {date_of(day)}: the history starts on {date_of(history.days[0])}. "
-            "Give a later date, or earlier files"
-        )
+def _too_early(day: int, first_day: int) -> str:
+    if day == NO_DAY:
+        return "no readable date. Write it as YYYY-MM-DD"
+    return (
+        f"no matches before {date_of(day)}: the history starts on {date_of(first_day)}. "
+        "Give a later date, or earlier files"
+    )
+
+
+def _no_pool(day: int, state: State | None) -> str:
     kind = f"stood at {state}" if state else "has a result and all of the features"
     return f"no match before {date_of(day)} {kind}. Add more history"

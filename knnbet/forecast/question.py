@@ -12,7 +12,7 @@ from knnbet.errors import DataError, UsageError
 from knnbet.features.in_play import State, read_state
 from knnbet.matches.dates import DateOrder, typed_day
 from knnbet.matches.fixtures import typed_fixture
-from knnbet.matches.names import OWN, RESULT_MARKET, Market, OddsColumn, key, market_of
+from knnbet.matches.names import OWN, RESULT_MARKET, Market, OddsColumn, column_key, market_of
 from knnbet.matches.table import Fixtures
 from knnbet.matches.targets import built_in_target
 from knnbet.wording import listed
@@ -54,7 +54,9 @@ class Question:
             cells["price"] = _spelt(parse_price(self.price))
         if self.minute is not None or self.score is not None:
             cells |= self._state()
-        typed = {key(n): parse_number(v, f"--value {n}") for n, v in (self.values or {}).items()}
+        typed = {
+            column_key(n): parse_number(v, f"--value {n}") for n, v in (self.values or {}).items()
+        }
         day = typed_day(self.date or dt.date.today(), "--date", dates)
         return replace(typed_fixture(cells, day), typed=typed)
 

@@ -92,5 +92,6 @@ def neighbour_counts(k: int | None, pools: Ints) -> Ints:
     """k for each pool. By default, the largest step up to its size to the power 3/4."""
     if k is not None:
         return np.full(len(pools), k)
-    steps: Ints = np.array(K_STEPS)
-    return steps[np.searchsorted(steps, np.maximum(pools**0.75, 1), side="right") - 1]
+    step = np.searchsorted(K_STEPS, np.maximum(pools**0.75, 1), side="right") - 1
+    counts: Ints = np.take(K_STEPS, step)
+    return counts

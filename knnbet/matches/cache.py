@@ -17,6 +17,7 @@ from knnbet.errors import DataError
 from knnbet.files import cache_folder, replacing
 from knnbet.matches.omissions import Omission
 from knnbet.matches.table import History
+from knnbet.matches.words import PackedWords
 
 WORTH_CACHING_BYTES = 300_000
 MOST_BYTES = 400_000_000
@@ -40,7 +41,7 @@ def recall(entry: Path, files: tuple[Path, ...]) -> History | None:
             history = History(
                 days=saved["days"],
                 columns=dict(zip(facts["columns"], saved["codes"], strict=True)),
-                words=saved["words"].tobytes().decode().split("\0"),
+                words=PackedWords(saved["words"].tobytes()),
                 values=saved["values"],
                 files=files,
                 omissions=[Omission(*fields) for fields in facts["omissions"]],
@@ -66,7 +67,7 @@ def keep(entry: Path, history: History) -> None:
             np.savez(
                 file,
                 facts=np.frombuffer(json.dumps(facts).encode(), np.uint8),
-                words=np.frombuffer("\0".join(history.words).encode(), np.uint8),
+                words=np.frombuffer(history.words.data, np.uint8),
                 days=history.days,
                 codes=np.array(list(history.columns.values())),
                 values=history.values,

@@ -102,10 +102,14 @@ def our_name(name: str) -> str | None:
     return _ALIASES.get(key(name)) or (odds.name if odds else None)
 
 
+def column_key(name: str) -> str:
+    return key(our_name(name) or name)
+
+
 @cache
 def form_instead_of(name: str) -> str | None:
     """If a column is known only after kick-off, the form feature to use in its place."""
     for feature, patterns in _TABLE["after_kickoff"].items():
-        if re.fullmatch("|".join(patterns), key(our_name(name) or name)):
+        if re.fullmatch("|".join(patterns), column_key(name)):
             return str(feature)
     return None

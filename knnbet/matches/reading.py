@@ -17,7 +17,7 @@ from knnbet.matches.sheets import Sheet, frame_sheet, sheets_in
 from knnbet.matches.sources import find_files, read_bytes
 from knnbet.matches.table import Matches
 from knnbet.matches.tidy import Reading, TidySheet, tidy
-from knnbet.matches.words import Words
+from knnbet.matches.words import PackedWords, Words
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -95,4 +95,4 @@ def stack(sheets: list[TidySheet], parts: list[dict[str, Ints]], words: Words) -
         rows = slice(start, start := start + len(sheet.days))
         for name, codes in part.items():
             columns[same[name]][rows] = codes
-    return Matches(days, columns, words.texts, words.numbers)
+    return Matches(days, columns, PackedWords.of(words.texts), words.numbers)

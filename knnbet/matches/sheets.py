@@ -61,7 +61,9 @@ def sheets_in(data: bytes, source: str, words: Words, renames: Renames) -> Itera
 def _decode(data: bytes, source: str) -> str:
     from charset_normalizer import from_bytes
 
-    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # A small sample leaves it to strict decoding, since rare names can look like noise.
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    decoded = from_bytes(data, steps=1, chunk_size=1, threshold=9, cp_isolation=encodings).best()
     if decoded is None:
         raise NotMatches(f"{source}: not text that knnbet can read. Save it as CSV in UTF-8")
     text = str(decoded)

@@ -79,7 +79,7 @@ def simulate(
 
 def sample_league() -> tuple[Table, Table]:
     """The history and the next round's fixtures that the demo uses and data/ holds."""
-    table = simulate(seed=7)
+    table = simulate(seed=3)
     del table["signal"], table["truth"]
     cut = len(table["date"]) - 12 * _TEAMS // 2
     known = (

@@ -10,9 +10,9 @@ import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints, Table, Texts
 from knnbet.matches.dates import iso
-from knnbet.matches.names import folded, form_instead_of, key, our_name
+from knnbet.matches.names import column_key, folded, form_instead_of, key
 from knnbet.matches.omissions import Omission
-from knnbet.matches.words import BLANK, MISSING
+from knnbet.matches.words import BLANK, MISSING, PackedWords
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,9 +30,9 @@ def remembered(derive: Callable[Concatenate[_M, _P], _T]) -> Callable[Concatenat
     @wraps(derive)
     def recall(matches: _M, /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
         question = (derive, args, *kwargs.items())
-        if question not in matches.memory:
-            matches.memory[question] = derive(matches, *args, **kwargs)
-        answer: _T = matches.memory[question]
+        answer: _T | None = matches.memory.get(question)
+        if answer is None:
+            answer = matches.memory[question] = derive(matches, *args, **kwargs)
         return answer
 
     return recall
@@ -44,7 +44,7 @@ class Matches:
 
     days: Ints
     columns: Mapping[str, Ints]
-    words: Sequence[str]
+    words: PackedWords
     values: Floats
     memory: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
@@ -64,7 +64,7 @@ class Matches:
 
     def find(self, name: str) -> str | None:
         """The column that `name` means, in any case or spacing, or by a publisher's name for it."""
-        return self._names.get(key(name)) or self._names.get(key(our_name(name) or ""))
+        return self._names.get(key(name)) or self._names.get(column_key(name))
 
     def codes(self, name: str) -> Ints:
         """A column's codes. A column that is not there is blank, here and below."""
@@ -174,6 +174,6 @@ class Fixtures(Matches):
         return replace(
             self,
             columns={**self.columns, name: place + len(self.words)},
-            words=[*self.words, *texts],
+            words=self.words + PackedWords.of(texts),
             values=np.append(self.values, np.full(len(texts), np.nan)),
         )

@@ -5,7 +5,7 @@ and its numbers are one look-up in a table.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -18,6 +18,27 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
 
 _EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}%?")
 _DECIMAL_MARK = re.compile(r"([.,])\d+(e[+-]?\d+)? ?%?$", re.IGNORECASE)
+
+
+class PackedWords:
+    """Spellings by code, as one run of bytes: far smaller than a list, and quick to save."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self._ends = np.flatnonzero(np.frombuffer(data, np.uint8) == 0)
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "PackedWords":
+        return cls("\0".join([*texts, ""]).encode(errors="replace"))
+
+    def __len__(self) -> int:
+        return len(self._ends)
+
+    def __getitem__(self, code: int) -> str:
+        return self.data[self._ends[code - 1] + 1 if code else 0 : self._ends[code]].decode()
+
+    def __add__(self, other: "PackedWords") -> "PackedWords":
+        return PackedWords(self.data + other.data)
 
 
 class Words(dict[str, int]):
@@ -33,8 +54,10 @@ class Words(dict[str, int]):
         text = cell.replace("\0", "").strip()
         if text[:1] == "'" and text[1:].startswith(FORMULA_STARTS):
             text = text[1:]
-        code = self[cell] = self.setdefault(text, len(self.texts))
-        if code == len(self.texts):
+        if text != cell:
+            code = self[cell] = self[text]
+        else:
+            code = self[cell] = len(self.texts)
             self.texts.append(text)
         return code
 

@@ -1,0 +1,175 @@
+"""Whole processes and API calls, beside the scripts that a user would write."""
+
+import json
+import sys
+
+import pandas as pd
+
+import knnbet
+from benchmarks import peers
+from benchmarks.harness import (
+    KNNBET,
+    PEER,
+    SCRATCH,
+    agree,
+    heading,
+    process,
+    real_data,
+    row,
+    simulated,
+    timed,
+)
+
+COLD = "KNNBET_CACHE"
+ODDS = {"home_odds": 2.0, "draw_odds": 3.5, "away_odds": 3.9}
+TYPED_ODDS = [f"--{name.replace('_', '-')}={price}" for name, price in ODDS.items()]
+
+
+def plain(features, k):
+    return [
+        *(f"--feature={name}" for name in features),
+        "--method=plain",
+        f"-k{k}",
+        "--format=json",
+    ]
+
+
+def beside(job, ours, theirs, cold=None):
+    times = f"{ours.seconds:.2f}", f"{theirs.seconds:.2f}", f"{theirs.seconds / ours.seconds:.1f}x"
+    first = f"{theirs.seconds / cold.seconds:.1f}x" if cold else "-"
+    row(job, *times, first, f"{ours.megabytes:.0f}", f"{theirs.megabytes:.0f}")
+
+
+def forecasts(name, history, fixtures, features, k, tolerance):
+    """One match and a hundred, asked as the peer asks it and with knnbet's defaults."""
+    for command, count in (("predict", 1), ("score", 100)):
+        asked = SCRATCH / "asked.csv"
+        fixtures.head(count).to_csv(asked, index=False)
+        match = fixtures.iloc[0]
+        same, default = [asked], [asked]
+        if command == "predict":
+            same = [f"--date={match.date}", *(f"--value={f}={match[f]}" for f in features)]
+            default = [
+                f"--date={match.date}",
+                f"--home={match.home}",
+                f"--away={match.away}",
+                *TYPED_ODDS,
+            ]
+        theirs = process(PEER, "score", history, asked)
+        for label, words in (
+            ("the peer's question", same + plain(features, k)),
+            ("defaults", default),
+        ):
+            call = [*KNNBET, command, "--history", history, *words]
+            ours = process(call)
+            if label != "defaults":
+                answer = json.loads(ours.output)
+                rows = answer if command == "score" else [answer]
+                agree(
+                    name,
+                    sum(r["probability"] for r in rows) / count,
+                    float(theirs.output),
+                    tolerance,
+                )
+            beside(f"{command}, {name}, {label}", ours, theirs, process(call, cold=COLD))
+
+
+def beside_scripts():
+    heading(
+        "Whole processes beside a script",
+        *("Job", "knnbet, s", "Peer, s", "Ratio", "Ratio, cache empty", "knnbet, MB", "Peer, MB"),
+    )
+    for name, size, k in (("one season", (1, 1), 95), ("140,000 in a table", (23, 16), 500)):
+        fixtures = pd.read_csv(simulated(*size)).tail(100).assign(date="2026-06-01", signal=0.1234)
+        forecasts(name, simulated(*size), fixtures, peers.OWN_FEATURES, k, 1e-3)
+    last = pd.read_csv(real_data() / "premier-league" / "season-2526.csv").tail(100)
+    last = last.rename(columns={"Date": "date", "HomeTeam": "home", "AwayTeam": "away"})
+    # Bookmakers' odds tie often, and the peer breaks ties by row order.
+    forecasts(
+        "330 files",
+        real_data(),
+        last.assign(date="2026-06-01"),
+        peers.PUBLISHED_FEATURES,
+        500,
+        0.05,
+    )
+
+    features = map("{}={}".format, peers.OWN_FEATURES, peers.OWN_SCALES)
+    call = [*KNNBET, "backtest", "--history", simulated(23, 16), *plain(features, peers.K)]
+    ours, theirs = process(call), process(PEER, "backtest", simulated(23, 16), repeats=1)
+    agree(
+        "backtest",
+        json.loads(ours.output)["quality"][0]["losses"]["brier"],
+        float(theirs.output),
+        1e-4,
+    )
+    beside("backtest, 140,000, 3 features", ours, theirs, process(call, cold=COLD))
+
+    check = [*KNNBET, "check", real_data()]
+    ours, cold = process(check), process(check, cold=COLD)
+    beside("check, 330 files; read_csv loop", ours, process(PEER, "read", real_data()), cold)
+    beside(
+        "the same, with concat and dates", ours, process(PEER, "read", real_data(), "whole"), cold
+    )
+    imports = process(sys.executable, "-c", "import typer, rich", repeats=21)
+    for words in (["ev", "--probability=0.6", "--price=2"], ["--help"]):
+        beside(f"{words[0]}; importing typer and rich", process(KNNBET, words, repeats=21), imports)
+
+
+def scaling():
+    sizes = {"380": (1, 1), "99,000": (26, 10), "988,000": (26, 100)}
+    heading(
+        "Default settings on simulated matches: seconds (MB)",
+        "Command",
+        *sizes,
+        "Ten times the matches",
+    )
+    fixtures = SCRATCH / "round.csv"
+    pd.read_csv(simulated(1, 1)).tail(100).assign(date="2026-06-01").to_csv(fixtures, index=False)
+    match = ["--date=2026-06-01", "--home=Ashby", "--away=Dunmere", *TYPED_ODDS]
+    for name, words, cold in (
+        ("check, cache empty", ["check"], COLD),
+        ("predict", ["predict", *match], None),
+        ("score", ["score", fixtures], None),
+        ("backtest", ["backtest"], None),
+        ("backtest, cache empty", ["backtest"], COLD),
+        ("backtest in play", ["backtest", "--minute=45"], None),
+        ("tune", ["tune"], None),
+    ):
+        runs = []
+        for size in sizes.values():
+            call = [*KNNBET, *words, "--history", simulated(*size)]
+            process(KNNBET, "check", simulated(*size), repeats=1)
+            runs.append(process(call, repeats=1 if size[1] > 10 else 3, cold=cold))
+        cells = (f"{run.seconds:.2f} ({run.megabytes:.0f})" for run in runs)
+        row(name, *cells, f"{runs[2].seconds / runs[1].seconds:.1f}x")
+
+
+def other_cases():
+    heading("Other cases", "Job", "Seconds")
+    real, shuffled = ["--history", real_data()], ["--history", simulated(26, 10, shuffled=True)]
+    for name, words, cold in (
+        ("backtest, 330 files", ["backtest", *real], None),
+        ("the same, first run after install", ["backtest", *real], "NUMBA_CACHE_DIR"),
+        ("the same, with a report", ["backtest", *real, "--report", SCRATCH / "report.html"], None),
+        ("tune, 330 files", ["tune", *real], None),
+        ("backtest, 99,000 out of order, cache empty", ["backtest", *shuffled], COLD),
+        ("demo", ["demo"], None),
+    ):
+        row(name, f"{process(KNNBET, words, cold=cold).seconds:.2f}")
+
+
+def api_calls():
+    heading("API calls on a loaded history, in milliseconds", "Call", "One season", "330 files")
+    sources = real_data() / "premier-league" / "season-2526.csv", real_data()
+    histories = [knnbet.load(source) for source in sources]
+    fixtures = pd.read_csv(sources[0]).tail(100)
+    match = {"date": "2026-06-01", "home": "Arsenal", "away": "Chelsea", **ODDS}
+    for name, call in {
+        "load again": lambda history: knnbet.load(list(history.files)),
+        "predict": lambda history: knnbet.predict(history, **match),
+        "score of 100": lambda history: knnbet.score(fixtures, history),
+        "backtest": knnbet.backtest,
+        "tune": knnbet.tune,
+    }.items():
+        row(name, *(f"{1000 * timed(lambda c=call, h=h: c(h))[0]:.0f}" for h in histories))
