@@ -84,7 +84,7 @@ def on_betting(betting: dict[str, Returns | None], is_plain: bool, best_of_many:
     if claims and claims.bets >= _FEWEST_BETS:
         real = claims.closing_ev or claims.yield_
         if claims.claimed_ev > real.high + 0.01:
-            worth = "was worth {:+.1%} at the close" if claims.closing_ev else "yielded {:+.1%}"
+            worth = "was worth {:+z.1%} at the close" if claims.closing_ev else "yielded {:+.1%}"
             sentences.append(
                 f"The plain method's claimed EV is not real: it claimed {claims.claimed_ev:+.1%} "
                 f"on {claims.bets:,} bets and {worth.format(real.mean)}."

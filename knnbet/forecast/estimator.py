@@ -16,7 +16,7 @@ from knnbet.neighbours.search import Space
 
 _HALF_LIFE_DAYS = 4 * 365
 _EFFECT_SPREAD = 0.015
-_MARKET_SCALE = 0.3
+_MARKET_SCALE = 0.1
 
 
 class Estimator:

@@ -60,7 +60,7 @@ def _quality(result: Backtest) -> Grid:
     if "error_rate" in result.quality[0].losses:
         last = ["Right", *(shown(1 - q.losses["error_rate"], ".1%") for q in result.quality)]
     elif result.quality[0].move_foreseen is not None:
-        last = ["Move", *(shown(q.move_foreseen, "z.1%") for q in result.quality)]
+        last = ["Move", *(_move(q.move_foreseen or 0) for q in result.quality)]
         notes.append("Move is the share of the move to the closing price that was foreseen.")
     for row, cell in zip([header, *rows], last, strict=False):
         row.append(cell)
@@ -73,6 +73,10 @@ def _quality(result: Backtest) -> Grid:
         notes.append(f"{result.not_judged:,} more lack odds, earlier matches or some forecast.")
     title = f"Forecast quality on {result.matches:,} matches, {result.first} to {result.last}"
     return Grid(title, [header, *rows], " ".join(notes))
+
+
+def _move(foreseen: float) -> str:
+    return "none" if foreseen <= 0 else f"{foreseen:.1%}"
 
 
 def _calibration(result: Backtest) -> Grid:
