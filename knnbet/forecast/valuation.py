@@ -66,33 +66,33 @@ class Valuation:
             verdict_index(ev, worst, self.forecasts.trusted, self._suspect)
         ]
         verdict[np.isnan(ev)] = ""
-        break_even = bet.break_even(np.where(probability % 1 > 0, probability, np.nan))
-        limit, none = self._limit_for_value(probabilities), np.full(len(ev), np.nan)
+        limit = self._price_needed(probabilities, self._worst_end)
+        limit[~self.forecasts.trusted] = np.nan
         return {
             "price": bet.price,
             "commission": bet.commission,
             "ev": ev,
-            "break_even": break_even,
-            "min_price": limit if bet.side == "back" else none,
+            "break_even": bet.break_even(_uncertain(probability)),
+            "min_price": limit if bet.side == "back" else limit * np.nan,
             "verdict": verdict,
             "book": self.offers.book,
-            "ask_price": self._to_ask(break_even),
+            "ask_price": self._price_needed(probabilities, "probability"),
         } | ({"max_price": limit} if bet.side == "lay" else {})
 
-    def _limit_for_value(self, probabilities: Table) -> Floats:
-        """The least generous price that would earn `value`.
+    def _price_needed(self, probabilities: Table, figure: str) -> Floats:
+        """The first price to ask for at which EV is positive for this figure of the forecast.
 
         It must cover the news in today's price, and the news that it would itself carry.
         """
-        bet, end = self.offers.bet, self._worst_end
-        worst = np.where(
-            self.forecasts.trusted, [self.forecasts.figures[end], probabilities[end]], np.nan
-        )
-        before_news, after_news = self._generosity(bet.break_even(worst))
-        own_news = np.maximum(before_news + _USUAL_SPREAD, 0) * _NEWS_SHARE / (1 - _NEWS_SHARE)
-        needed = np.maximum(after_news, before_news + own_news * self._heeds_price)
-        limit = self._to_ask(1 + np.exp(self._sign * needed - logit(self.market)))
-        return np.where(self._generosity(limit) > _SUSPECT_GENEROSITY, np.nan, limit)
+        both = np.array([self.forecasts.figures[figure], probabilities[figure]])
+        before_news, needed = self.offers.bet.break_even(_uncertain(both))
+        excess = np.maximum(self._generosity(before_news) + _USUAL_SPREAD, 0)
+        own_news = excess * _NEWS_SHARE / (1 - _NEWS_SHARE)
+        with_own_news = 1 + (before_news - 1) * np.exp(self._sign * own_news)
+        harder = self._heeds_price & (self._sign * (with_own_news - needed) > 0)
+        asked = self._to_ask(np.where(harder, with_own_news, needed))
+        too_good = self.forecasts.trusted & (self._generosity(asked) > _SUSPECT_GENEROSITY)
+        return np.where(too_good, np.nan, asked)
 
     def _to_ask(self, limits: Floats) -> Floats:
         # The rungs are whole hundredths, so limits within one hundredth share an answer.
@@ -105,6 +105,11 @@ class Valuation:
             prices = [price_to_ask(x, self.offers.bet.side, on_exchange) for x in distinct.tolist()]
             asked[rows] = np.array(prices)[place]
         return asked
+
+
+def _uncertain(probability: Floats) -> Floats:
+    """A share of 0 or 1 has no break-even price."""
+    return np.where((probability > 0) & (probability < 1), probability, np.nan)
 
 
 def bet_in(table: Table, side: Side) -> Bet[Floats]:
