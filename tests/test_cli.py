@@ -228,3 +228,11 @@ def test_the_demo_says_that_it_is_simulated_and_data_holds_its_league(run):
 def test_the_api_prints_nothing(capsys, write, sample):
     knnbet.backtest([sample, write("<html>")])
     assert capsys.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("on_a_terminal", [True, False])
+def test_long_work_shows_a_progress_bar_only_on_a_terminal(run, sample, monkeypatch, on_a_terminal):
+    monkeypatch.setattr("knnbet.cli.output._QUIET_SECONDS", 0)
+    monkeypatch.setattr("sys.stderr.isatty", lambda: on_a_terminal)
+    monkeypatch.setenv("TERM", "xterm")
+    assert ("Forecasting" in run("backtest --history", sample).err) == on_a_terminal
