@@ -7,6 +7,7 @@ import knnbet
 from knnbet import DataError
 
 HEADER = "date,league,home,away,home_goals,away_goals"
+ODDS = "home_odds,draw_odds,away_odds"
 
 
 def season(league, start, home, away, margin):
@@ -102,3 +103,43 @@ def test_thin_and_stale_form_are_noted():
     assert "Ash has only 2 earlier" in knnbet.predict(history, **match, date="2020-04-09").note
     assert "stale" in knnbet.predict(history, **match, date="2021-04-09").note
     assert "stale" not in knnbet.predict(history, **match, date="2020-06-01").note
+
+
+def test_a_closing_only_file_gives_the_close_and_never_the_early_odds(write):
+    early = write(f"{HEADER},{ODDS}\n2020-01-01,E0,Ash,Oak,2,1,2,3.4,3.8\n", "early.csv")
+    late = f"{HEADER},PSCH,PSCD,PSCA,MaxCH\n2020-01-01,E0,Ash,Oak,2,1,3,3.4,2.5,3.1\n"
+    match = knnbet.load([early, write(late, "late.csv")]).to_frame().iloc[0]
+    assert match[["home_odds", "home_close", "ps_home_odds", "max_home_odds"]].tolist() == [
+        2,
+        3,
+        "",
+        "",
+    ]
+
+
+def test_a_book_is_never_pieced_together_from_two_rows(write):
+    lone = write(f"{HEADER},home_odds,a,b,c\n2020-01-01,E0,Ash,Oak,2,1,2.4,1,1,1\n", "lone.csv")
+    whole = write(f"{HEADER},{ODDS}\n2020-01-01,E0,Ash,Oak,2,1,2,3.4,3.8\n", "whole.csv")
+    assert knnbet.load([lone, whole]).to_frame().loc[0, ODDS.split(",")].tolist() == [2, 3.4, 3.8]
+
+
+def test_the_copies_of_a_disputed_row_fill_no_other_match(write):
+    rows = "2020-01-01,E0,Elm,Fir,1,0\n2024-01-01,E0,Ash,Oak,2,0,1,1,1,1,1\n"
+    kept = write(f"{HEADER},a,b,c,d,e\n{rows}", "kept.csv")
+    disputed = [write(f"{HEADER},{n}\n2024-01-01,E0,Ash,Oak,0,3,7\n", f"{n}.csv") for n in "xy"]
+    assert set(knnbet.load([kept, *disputed]).to_frame()[["x", "y"]].stack()) == {""}
+
+
+def test_a_match_dated_a_day_apart_in_two_files_counts_once_on_the_later_day():
+    local = season("USA", "2020-04-01", "Ash", "Oak", 1)
+    utc = season("USA", "2020-04-02", "Ash", "Oak", 1)
+    assert knnbet.load([local, utc]).to_frame().date.tolist() == utc.date.tolist()
+    series = pd.concat([local, utc])
+    assert len(knnbet.load(series)) == len(knnbet.load([series, series])) == 12
+
+
+def test_a_full_name_is_offered_its_short_one():
+    history = season("E0", "2020-04-01", "Man City", "Wolves", 2)
+    for typed, known in (("Manchester City", "Man City"), ("Wolverhampton", "Wolves")):
+        with pytest.raises(DataError, match=f'Did you mean "{known}"'):
+            form_of(history, typed, "Wolves", "2020-06-01")

@@ -163,7 +163,7 @@ def test_a_row_without_a_readable_date_is_left_out_and_named(write):
 
 
 def test_seasons_pasted_together_keep_their_own_headers(write):
-    path = write("Date,FTHG,FTAG\n2020-01-01,2,0\nDate,Referee,FTAG,FTHG\n2021-01-01,Smith,2,0\n")
+    path = write("Date,FTHG,FTAG\n2020-01-01,2,0\nReferee,date,FTAG,FTHG\nSmith,2021-01-01,2,0\n")
     assert table_of(path)["result"].tolist() == ["H", "A"]
 
 
@@ -300,3 +300,25 @@ class TestCache:
     def test_nowhere_to_write_is_no_error(self, folder, write):
         folder.write_text("a file in the way")
         assert len(knnbet.load(write("date,home_win\n2020-01-01,1\n"))) == 1
+
+
+def test_a_comma_in_text_does_not_make_decimals_into_thousands(write):
+    path = write("date;home_win;x;venue;home_goal_minutes\n2020-01-01;1;1.250;Leeds, UK;12,45\n")
+    assert table_of(path)["x"][0] == 1.25
+
+
+def test_wins_draws_and_losses_do_not_become_a_history_of_draws(write):
+    path = write("date,result\n2020-01-01,W\n2020-01-02,D\n2020-01-03,L\n")
+    assert not knnbet.load(path).played.any()
+    assert table_of(path, columns={"home_win": "result"})["home_win"].tolist() == [1, 0, 0]
+
+
+def test_a_two_digit_year_that_may_come_first_is_not_guessed(write):
+    with pytest.raises(DataError, match="may have its year first"):
+        knnbet.load(write("date,home_win\n24-01-15,1\n24-02-03,0\n"))
+
+
+def test_a_books_home_price_alone_is_kept_as_a_price(write):
+    table = table_of(write("date,home_win,B365H,PD,PA\n2020-01-01,1,2.1,-4,0\n"))
+    assert table.loc[0, ["b365_home_odds", "PD", "PA"]].tolist() == [2.1, -4, 0]
+    assert "home_odds" not in table

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -29,12 +29,17 @@ _CLOSING_ORDER = sorted(_EARLY_ORDER, key=lambda book: (book is not OWN, book.ki
 
 @dataclass(frozen=True)
 class _Offers:
-    """The books that price one market at one time, in the order in which they are trusted."""
+    """The books that price one market at one time, in the order in which they are trusted.
+
+    The file's own odds come first. `columns` has each book's name for the first selection, then
+    for the second and the third. A book that is not `whole` lacks a column, and is only a price.
+    """
 
     market: Market
     closing: bool
     books: list[Book]
     columns: list[str]
+    whole: list[bool]
 
 
 def settle_odds(draft: Draft, days: Ints) -> None:
@@ -46,7 +51,9 @@ def settle_odds(draft: Draft, days: Ints) -> None:
     all_offers = _offers(names)
     early = {offers.market for offers in all_offers if not offers.closing}
     for offers in all_offers:
-        _choose_market(draft, offers, days)
+        codes = draft.codes(offers.columns).reshape(3, len(offers.books), len(days))
+        _choose_market(codes, _drop_unsound(draft, offers, codes), offers.books, days)
+        draft.put(offers.columns, codes.reshape(len(offers.columns), len(days)))
         if offers.closing:
             _retire_closing(draft, offers, only_odds=offers.market not in early)
 
@@ -60,7 +67,12 @@ def _offers(names: tuple[str, ...]) -> list[_Offers]:
         order = _CLOSING_ORDER if closing else _EARLY_ORDER
         books = [book for book in order if book is OWN or book.prefix in present]
         grid = [OddsColumn(book, pick, closing).name for pick in market for book in books]
-        found.append(_Offers(market, closing, books, grid))
+        whole = [
+            book is OWN
+            or all(OddsColumn(book, pick, closing) in columns for pick in market if pick)
+            for book in books
+        ]
+        found.append(_Offers(market, closing, books, grid, whole))
     return found
 
 
@@ -72,14 +84,13 @@ def _make_decimal(draft: Draft, names: list[str]) -> None:
     if not unusual.any():
         return
     large = np.abs(values) >= 100
-    american = bool(large.sum() > usual.sum() and (large.sum() > 1 or (values < 0).any()))
-
-    def spelling(text: str) -> str:
-        price = decimal_price(text, american=american)
-        return "" if math.isnan(price) else f"{price:#.10g}"
-
+    # An unsigned 150 is American among other such odds, or in a row with a negative one.
+    mostly_large = large.sum() > max(usual.sum(), 1)
+    is_american = mostly_large | (values <= -100).any(axis=0)
     decimal = codes.copy()
-    decimal[unusual] = draft.words.respell(codes[unusual], spelling)
+    for american in (False, True):
+        cells = unusual & (is_american == american)
+        decimal[cells] = draft.words.respell(codes[cells], partial(_as_decimal, american=american))
     draft.report_unread(names, codes, decimal == BLANK, "odds")
     # A bad price stays as a mark, so that another book's is not quietly used in its place.
     is_price = np.array([name in PRICES for name in names])[:, None]
@@ -87,46 +98,55 @@ def _make_decimal(draft: Draft, names: list[str]) -> None:
     draft.put(names, decimal)
 
 
-def _choose_market(draft: Draft, offers: _Offers, days: Ints) -> None:
-    books = offers.books
-    codes = draft.codes(offers.columns).reshape(3, len(books), len(days))
-    prices = draft.words.numbers.take(codes)
-    kinds = np.array([[book.kind] for book in books])
+def _as_decimal(text: str, american: bool) -> str:
+    price = decimal_price(text, american=american)
+    return "" if math.isnan(price) else f"{price:#.10g}"
+
+
+def _drop_unsound(draft: Draft, offers: _Offers, codes: Ints) -> Flags:
+    """Blank the bad books in `codes`, shape (3, books, rows), and say which are sound."""
+    books, prices = offers.books, draft.words.numbers.take(codes)
     sound = is_sound(prices, np.array([[book.highest_total] for book in books]))
     quoted = (codes != BLANK).sum(axis=0)
-    lone = quoted[0] == 1
-    unsound = ~sound & (quoted > 0) & (kinds != "best")
-    unsound[0] &= ~lone
+    fewest = np.array([[2 if book is OWN else 1] for book in books])  # One own price is a lone one.
+    checked = np.array([[w and b.kind != "best"] for b, w in zip(books, offers.whole, strict=True)])
+    unsound = ~sound & (quoted >= fewest) & checked
     for place in np.flatnonzero(unsound.any(axis=1)):
         _report_unsound(draft, offers, books[place], unsound[place], prices[:, place])
-    # An exchange's price can still be taken when the rest of its market is empty.
-    codes[:, unsound & (kinds != "exchange")] = BLANK
+        if books[place].kind != "exchange":  # Its price can be taken even in an empty market.
+            codes[:, place, unsound[place]] = BLANK
+    return sound
 
+
+def _choose_market(codes: Ints, sound: Flags, books: list[Book], days: Ints) -> None:
+    """Copy each row's first usable book over the file's own odds, which stay if there is none."""
     fresh = days < np.array([[day_of(book.stale_from)] for book in books])
-    usable = sound & fresh & (kinds != "best")
-    codes[:, 0] = codes[:, usable.argmax(axis=0), np.arange(len(days))]
-    draft.put(offers.columns, codes.reshape(len(offers.columns), len(days)))
+    usable = sound & fresh & np.array([[book.kind != "best"] for book in books])
+    rows = np.flatnonzero(usable.any(axis=0))
+    codes[:, 0, rows] = codes[:, usable.argmax(axis=0)[rows], rows]
 
 
 def _report_unsound(draft: Draft, offers: _Offers, book: Book, rows: Flags, prices: Floats) -> None:
     picks = "/".join(filter(None, offers.market))
     odds = f"the {'closing ' * offers.closing}{picks} odds" + f" of {book.name}" * (book is not OWN)
     column = OddsColumn(book, offers.market[0], offers.closing).name
-    totals, partial = book_total(prices), np.isnan(prices[0] + prices[2])
+    totals, gaps = book_total(prices), np.isnan(prices[0] + prices[2])
     draft.report(
-        "value", "incomplete odds", column, rows & partial, lambda _: f"{odds} are incomplete"
+        "value", "incomplete odds", column, rows & gaps, lambda _: f"{odds} are incomplete"
     )
     draft.report(
         "value",
         "odds that do not add up, and so are no market",
         column,
-        rows & ~partial,
+        rows & ~gaps,
         lambda row: f"{odds} add up to {totals[row]:.0%}",
     )
 
 
 def _retire_closing(draft: Draft, offers: _Offers, only_odds: bool) -> None:
     """Keep just the chosen closing odds; or, if a file has no others, treat them as its odds."""
+    if only_odds:
+        draft.closing_only.add(offers.market)
     for name in offers.columns:
         odds = odds_column(name)
         if odds and name in draft.columns and (only_odds or odds.book is not OWN):

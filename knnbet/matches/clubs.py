@@ -70,6 +70,10 @@ class Clubs:
         self._scopes_of: dict[int, list[int]] = defaultdict(list)
         for first in self._order[~continues].tolist():
             self._scopes_of[int(name[first])].append(int(scope[first]))
+        self._opened = np.full(len(self._scopes) + 1, np.inf)
+        np.minimum.at(
+            self._opened, scope[self._order[~continues]], self.days[self._order[~continues]]
+        )
         self._moves = np.zeros(len(names), bool)
         self._moves[[team for team, found in self._scopes_of.items() if len(found) > 1]] = True
 
@@ -131,10 +135,13 @@ class Clubs:
         names, sides = matches.identities("home", "away")
         name = np.array([self._names.get(text, NONE) for text in names])[sides]
         _, scopes, place = _places(matches)
-        known = {text: scope for scope, text in enumerate(self._scopes)}
-        scope = np.array([known.get(text, NONE) if text else NONE for text in scopes], np.intp)[
-            place
-        ]
+        scope = np.array(
+            [self._scopes.index(s) if s in self._scopes else NONE for s in scopes], int
+        )
+        # A scope counts as known once it has a match, and a blank one only if there is no other.
+        scope = np.where(self._opened[scope[place]] < matches.days, scope[place], NONE)
+        if len(self._scopes) > 1 and not self._scopes[0]:
+            scope[scope == 0] = NONE
         faults: dict[int, str] = {}
         last = np.full(sides.shape, NONE)
         if len(self._names) == 1:
@@ -147,21 +154,18 @@ class Clubs:
         for row in np.flatnonzero((name[0] == name[1]) & (name[0] > 0)).tolist():
             faults[row] = "the home and away teams are the same. Correct one"
         name = np.maximum(name, 0)
-        if len(self._scopes) == 1 and not self._scopes[0].startswith(_COUNTRY):
-            scope[:] = 0
         placed = np.flatnonzero(scope != NONE)
         for side in range(2):
             last[side, placed] = self._last(name[side, placed], scope[placed], matches.days[placed])
         for row in np.flatnonzero(scope == NONE).tolist():
-            found = self._place(name[:, row].tolist(), scopes[place[row]], int(matches.days[row]))
-            if isinstance(found, list):
-                last[:, row] = found
-            else:
-                faults.setdefault(row, self._two_clubs(*found))
+            both = self._candidates(name[:, row].tolist(), scopes[place[row]], matches.days[row])
+            last[:, row] = [max(candidates, default=NONE) for candidates in both]
+            if len(namesakes := max(both, key=len)) > 1:
+                faults.setdefault(row, self._two_clubs(*namesakes))
         return Lineup(last, faults)
 
-    def _place(self, names: list[int], stated: str, day: int) -> list[int] | tuple[int, ...]:
-        """Both sides' last appearances in no known league; or, as a tuple, two namesakes'."""
+    def _candidates(self, names: list[int], stated: str, day: int) -> list[list[int]]:
+        """In no known league, the last appearance of each club that either side could be."""
         seen = [self._last_in_each(name, day) for name in names]
         if stated.startswith(_COUNTRY):
             seen = [
@@ -172,9 +176,7 @@ class Clubs:
         for own, opponents in (seen, seen[::-1]):
             live = {s: last for s, last in own.items() if not self._carried_on(last, day)}
             shared = {s: last for s, last in live.items() if s in opponents} or live
-            if len(shared) > 1:
-                return tuple(shared.values())
-            found.append(max(shared.values(), default=NONE))
+            found.append(list(shared.values()))
         return found
 
     def _carried_on(self, appearance: int, day: int) -> bool:

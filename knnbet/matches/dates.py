@@ -25,6 +25,7 @@ _MONTH_NAMES = (
 )  # fmt: skip
 _MONTHS = {name[:end]: n for n, name in enumerate(_MONTH_NAMES, 1) for end in (3, 4, None)}
 _PARTS = re.compile(r"\d+|[^\W\d]+")
+_TWO_DIGIT_PARTS = re.compile(r"(\d\d)\D(\d\d)\D(\d\d)\b")
 _COUNTED = re.compile(r"\d{5,13}([.,]\d+)?")
 _CLOCK = re.compile(r"(?:t|[\s,-]+(?:at )?)(\d{1,2}:\d\d.*)$")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\bof\b")
@@ -113,6 +114,11 @@ def column_days(
     The file's own evidence settles the order; failing that the user's word, and then the
     publisher's custom, unless the dates have lost their padding and so were saved again elsewhere.
     """
+    if not told and (example := _year_may_be_first(texts)):
+        raise DataError(
+            f"{source}: {quoted(example)} may have its year first. Write years in full, or if the "
+            "year is last add --dates day-first or --dates month-first"
+        )
     day_first, month_first = np.array([readings(t)[:2] for t in texts], np.int64).reshape(-1, 2).T
     only_day = (day_first != NO_DAY) & (month_first == NO_DAY)
     only_month = (month_first != NO_DAY) & (day_first == NO_DAY)
@@ -135,6 +141,15 @@ def column_days(
         )
     days: Ints = day_first if order == "day-first" else month_first
     return days
+
+
+def _year_may_be_first(texts: Sequence[str]) -> str | None:
+    """An example, if two-digit years seem to come first: that part varies less than the last."""
+    found = list(filter(None, map(_TWO_DIGIT_PARTS.match, texts)))
+    years, days = ({parts[place] for parts in found} for place in (1, 3))
+    if len(years) < len(days) and all(_day(*parts.groups()) != NO_DAY for parts in found):
+        return found[0].string
+    return None
 
 
 def typed_day(typed: str | dt.date, option: str, order: DateOrder | None = None) -> int:

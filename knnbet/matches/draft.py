@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints
-from knnbet.matches.names import PRICES
+from knnbet.matches.names import PRICES, Market
 from knnbet.matches.omissions import Omission
 from knnbet.matches.words import BLANK, MISSING, Words
 from knnbet.wording import quoted
@@ -18,6 +18,7 @@ class Draft:
     words: Words
     lines: Ints
     columns: dict[str, Ints] = field(default_factory=dict)
+    closing_only: set[Market] = field(default_factory=set)
     omissions: list[Omission] = field(default_factory=list)
 
     def codes(self, names: Sequence[str]) -> Ints:

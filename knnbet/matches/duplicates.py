@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from knnbet.arrays import Flags, Ints, groups
 from knnbet.matches.clubs import countries
 from knnbet.matches.names import folded, key
+from knnbet.matches.outcomes import GOALS
 from knnbet.matches.table import Matches
 
 Hashes = NDArray[np.uint64]
@@ -23,7 +24,7 @@ class Merger:
     order: Ints
     copies: list[tuple[int, int]] = field(default_factory=list)
     conflicts: list[tuple[int, int]] = field(default_factory=list)
-    double_headers: list[tuple[int, int]] = field(default_factory=list)
+    second_matches: list[tuple[int, int]] = field(default_factory=list)
 
 
 class _Row(NamedTuple):
@@ -48,6 +49,44 @@ class _Row(NamedTuple):
 
 def merge(matches: Matches, among: Ints, sheets: Ints) -> Merger:
     """Decide which rows `among` some are one match. `sheets` numbers each row's own table."""
+    merger = _merge_same_day(matches, among, sheets)
+    if sheets.any():
+        _merge_day_apart(merger, matches, sheets)
+    return merger
+
+
+def _merge_day_apart(merger: Merger, matches: Matches, sheets: Ints) -> None:
+    """Files in two time zones can date one match a day apart, which would leak its own result.
+
+    The later date is kept. If one file has both days, or the files cover separate spans, they are
+    two matches of a series.
+    """
+    names, (home, away) = matches.identities("home", "away")
+    goals = np.array([matches.numbers(name) for name in GOALS])
+    rows = merger.order[(home * away)[merger.order] > 0]
+    rows = rows[np.argsort((home * len(names) + away)[rows], kind="stable")]
+    early, late = rows[:-1], rows[1:]
+    alike = (matches.days[late] - matches.days[early] == 1) & (sheets[early] != sheets[late])
+    for column in (home, away, *goals):
+        alike &= column[early] == column[late]
+    if not alike.any():
+        return
+    sources = {row: {sheets[row]} for row in np.append(early[alike], late[alike]).tolist()}
+    for kept, copy in merger.copies:
+        sources.get(kept, set()).add(sheets[copy])
+    spans = {sheet: (d.min(), d.max()) for sheet, r in groups(sheets) for d in [matches.days[r]]}
+    country, moved = countries(matches), {}
+    for first, second in zip(early[alike].tolist(), late[alike].tolist(), strict=True):
+        starts, ends = zip(spans[sheets[first]], spans[sheets[second]], strict=True)
+        abroad = country[first] and country[second] and country[first] != country[second]
+        if max(starts) <= min(ends) and not (abroad or sources[first] & sources[second]):
+            moved[first] = second
+    merger.copies = [(moved.get(kept, kept), copy) for kept, copy in merger.copies]
+    merger.copies += [(second, first) for first, second in moved.items()]
+    merger.order = merger.order[~np.isin(merger.order, list(moved))]
+
+
+def _merge_same_day(matches: Matches, among: Ints, sheets: Ints) -> Merger:
     names, (home, away) = matches.identities("home", "away")
     pairing = (matches.days * len(names) + home) * len(names) + away
     order = among[np.argsort(pairing[among], kind="stable")]
@@ -87,7 +126,7 @@ def _merge_pairing(merger: Merger, fullest_first: list[_Row]) -> None:
     """Rows with one date and pairing: copies of a match, a dispute over it, or a double-header."""
     games: list[list[_Row]] = []
     for row in fullest_first:
-        for game in games:
+        for game in sorted(games, key=lambda game: game[0].time != row.time):
             if all(row.may_be(other) and row.agrees_with(other) for other in game):
                 merger.copies.append((game[0].place, row.place))
                 game.append(row)
@@ -99,12 +138,10 @@ def _merge_pairing(merger: Merger, fullest_first: list[_Row]) -> None:
         first, second = one[0], other[0]
         if first.place in settled or second.place in settled or not first.may_be(second):
             continue
-        if {row.sheet for row in one} & {row.sheet for row in other}:
-            merger.double_headers.append((first.place, second.place))
-        elif first.league == second.league or not (first.league and second.league):
-            merger.conflicts.append((first.place, second.place))
-        else:
-            continue
+        in_one_file = {row.sheet for row in one} & {row.sheet for row in other}
+        other_league = first.league and second.league and first.league != second.league
+        found = merger.second_matches if in_one_file or other_league else merger.conflicts
+        found.append((first.place, second.place))
         settled.add(second.place)
 
 

@@ -11,23 +11,28 @@ import numpy as np
 from knnbet.arrays import Ints, Table
 from knnbet.errors import DataError
 from knnbet.matches.dates import date_of, day_of
+from knnbet.matches.layouts import layout_of
 from knnbet.matches.names import key
 from knnbet.matches.omissions import Omission
 from knnbet.matches.reading import Opened, Source, stack, tidy_sheets
 from knnbet.matches.sheets import Sheet
 from knnbet.matches.table import Fixtures, History
 from knnbet.matches.tidy import Reading, TidySheet, tidy
-from knnbet.matches.words import Words
+from knnbet.matches.words import BLANK, Words
 
 
 @dataclass(frozen=True)
 class FixtureList:
-    """Fixtures, with the columns that they came with as those were written."""
+    """Fixtures, with the columns that they came with as those were written.
+
+    `rows` gives each one's place in the first table read, counting empty rows.
+    """
 
     fixtures: Fixtures
     as_written: Table = field(default_factory=dict)
     files: tuple[Path, ...] = ()
     omissions: Sequence[Omission] = ()
+    rows: Sequence[int] = ()
 
 
 def read_fixtures(source: Source, reading: Reading) -> FixtureList:
@@ -36,7 +41,21 @@ def read_fixtures(source: Source, reading: Reading) -> FixtureList:
     sheets, omissions = tidy_sheets(opened, words, reading, day_of(dt.date.today()))
     written = stack(sheets, [_as_written(sheet) for sheet in sheets], words)
     as_written = {name: written.texts(name) for name in written.columns}
-    return FixtureList(_fixtures(sheets, words), as_written, tuple(opened.contents), omissions)
+    for sheet in sheets:
+        _state_assumptions(sheet, reading)
+    files, rows = tuple(opened.contents), sheets[0].rows.tolist()
+    return FixtureList(_fixtures(sheets, words), as_written, files, omissions, rows)
+
+
+def _state_assumptions(tidied: TidySheet, reading: Reading) -> None:
+    draft, header = tidied.draft, tidied.sheet.header
+    places = layout_of(header, reading.renames).places
+    if "date" not in places:
+        text = "no date column, so it is taken as today's (name one with --column date=NAME)"
+        draft.report("doubt", text, "", np.ones(len(draft.lines), bool), lambda _: text)
+    if "score" in map(key, header) and "minute" not in places and "home_win" in draft.columns:
+        text = "a score with no minute column is taken as final, and the forecast is pre-match"
+        draft.report("doubt", text, "", draft.columns["home_win"] != BLANK, lambda _: text)
 
 
 def upcoming(history: History) -> FixtureList:

@@ -11,10 +11,11 @@ from knnbet.matches.dates import NO_DAY
 from knnbet.matches.duplicates import Merger, merge
 from knnbet.matches.names import COLUMNS, key
 from knnbet.matches.omissions import Omission
+from knnbet.matches.pooling import pooled_columns
 from knnbet.matches.reading import Opened, Source, stack, tidy_sheets
-from knnbet.matches.table import History, Matches
+from knnbet.matches.table import History
 from knnbet.matches.tidy import Reading, TidySheet
-from knnbet.matches.words import BLANK, Words
+from knnbet.matches.words import Words
 
 
 def read_history(source: Source, reading: Reading) -> History:
@@ -41,9 +42,14 @@ def parse_history(opened: Opened, reading: Reading) -> History:
 
     origin = np.repeat(np.arange(len(sheets)), [len(sheet.days) for sheet in sheets])
     merger = merge(table, dated, origin)
+    closing_only = {
+        market: np.array([market in sheet.draft.closing_only for sheet in sheets])[origin]
+        for market in sorted({market for sheet in sheets for market in sheet.draft.closing_only})
+    }
+    columns = pooled_columns(table, merger, closing_only)
     return History(
         days=table.days[merger.order],
-        columns=_merged_columns(table, merger),
+        columns={name: columns[name] for name in COLUMNS if name in columns} | columns,
         words=table.words,
         values=table.values,
         files=tuple(opened.contents),
@@ -52,26 +58,17 @@ def parse_history(opened: Opened, reading: Reading) -> History:
     )
 
 
-def _merged_columns(table: Matches, merger: Merger) -> dict[str, Ints]:
-    """The kept rows, with their gaps filled from their copies. Columns that we know come first."""
-    kept, copy = np.array(merger.copies[::-1], np.intp).reshape(-1, 2).T
-    place = np.zeros(len(table), np.intp)
-    place[merger.order] = np.arange(len(merger.order))
-    columns = {}
-    for name in dict.fromkeys([*(n for n in COLUMNS if n in table.columns), *table.columns]):
-        codes = table.columns[name]
-        columns[name] = codes.take(merger.order)
-        gaps = (codes[kept] == BLANK) & (codes[copy] != BLANK)
-        columns[name][place[kept[gaps]]] = codes[copy[gaps]]
-    return columns
-
-
 def _merged_away(merger: Merger, sheets: list[TidySheet], origin: Ints) -> Iterator[Omission]:
     lines = np.concatenate([sheet.draft.lines for sheet in sheets])
     for what, reason, relation, pairs in (
         ("row", "duplicate", "the same match as", merger.copies),
         ("row", "disagrees on the score", "its score disagrees with", merger.conflicts),
-        ("doubt", "read as a double-header", "its score differs from", merger.double_headers),
+        (
+            "doubt",
+            "read as a second match that day",
+            "its score differs from",
+            merger.second_matches,
+        ),
     ):
         for kept, other in pairs:
             source, kept_source = (sheets[origin[row]].sheet.source for row in (other, kept))

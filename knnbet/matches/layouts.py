@@ -5,7 +5,16 @@ from functools import lru_cache
 from typing import Any
 
 from knnbet.matches.dates import DateOrder
-from knnbet.matches.names import COLUMNS, OWN, PUBLISHERS, key, odds_column, our_name
+from knnbet.matches.names import (
+    COLUMNS,
+    OWN,
+    PUBLISHERS,
+    OddsColumn,
+    key,
+    market_of,
+    odds_column,
+    our_name,
+)
 
 Renames = tuple[tuple[str, str], ...]
 
@@ -42,7 +51,7 @@ def layout_of(header: tuple[str, ...], renames: Renames) -> Layout:
     known = {our_name(name) for name in found}
     for name, spots in found.items():
         odds = odds_column(name)
-        if odds and odds.name not in chosen and (odds.book is OWN or _has_sibling(name, known)):
+        if odds and odds.name not in chosen and _is_odds(name, odds, known):
             if spots[0] not in used or odds.book is not OWN:
                 places[odds.name] = places.get(odds.name, []) + spots
         elif spots[0] not in used and name not in taken:
@@ -58,8 +67,7 @@ def _publisher(keys: set[str]) -> dict[str, Any]:
     return {}
 
 
-def _has_sibling(name: str, known: set[str | None]) -> bool:
-    """Whether the book has another price here, so that a stray `PA` is not taken for Pinnacle."""
-    odds = odds_column(name)
-    others = (odds_column(other) for other in known if other)
-    return any(other and odds and other != odds and other.book is odds.book for other in others)
+def _is_odds(name: str, odds: OddsColumn, known: set[str | None]) -> bool:
+    """A name as short as `PA` is Pinnacle's away price only if `PH` is there too."""
+    first, _, last = market_of(odds.selection)
+    return len(name) > 3 or {odds._replace(selection=pick).name for pick in (first, last)} <= known

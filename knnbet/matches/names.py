@@ -57,7 +57,8 @@ _PUBLISHED_ODDS = re.compile(rf"({_BOOK})(c?)([hda]|[<>]\d+5)")
 _LETTERS = {"h": "home", "d": "draw", "a": "away", ">": "over", "<": "under"}
 
 Market = tuple[str, str, str]
-PRICES = ("price", "lay_price")
+TEXT_COLUMNS = ("time", "league", "home", "away", "home_goal_minutes", "away_goal_minutes")
+PRICES = ("price", "back_price", "lay_price")
 RESULT_MARKET: Market = ("home", "draw", "away")
 
 

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from knnbet.errors import DataError
 from knnbet.wording import counted, listed
 
+OVERLONG = "cells past the last column"
+
 
 class NotMatches(DataError):
     """A file that holds no table of matches. It is passed over when there are others."""

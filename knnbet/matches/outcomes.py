@@ -23,6 +23,7 @@ YES_OR_NO = {
     **dict.fromkeys(("1", "1.0", "yes", "y", "true", "t", "won", "win", "w"), "1"),
     **dict.fromkeys(("0", "0.0", "no", "n", "false", "f", "lost", "loss", "l"), "0"),
 }
+_HOME_WINS = YES_OR_NO | {"d": "0", "draw": "0"}
 _NOT_PLAYED = {"incomplete", "postponed", "suspended", "abandoned", "canceled", "cancelled"}
 _SCORE = re.compile(r"(\d{1,3}) ?[-:\u2013] ?(\d{1,3})")
 
@@ -58,7 +59,7 @@ def settle_outcomes(draft: Draft) -> None:
         result == BLANK, BLANK, np.where(result == codes[2], words["1"], words["0"])
     )
     if won.any():
-        read = words.respell(won, lambda text: YES_OR_NO.get(text.lower(), ""))
+        read = words.respell(won, lambda text: _HOME_WINS.get(text.lower(), ""))
         draft.report_unread(["home_win"], won[None], read == BLANK, "yes or no")
         differs = (home_win != BLANK) & (read != BLANK) & (read != home_win)
         _report_conflicts(draft, differs, "home_win")
@@ -67,8 +68,14 @@ def settle_outcomes(draft: Draft) -> None:
 
 
 def _result_spellings(found: set[str]) -> dict[str, str]:
-    """1 and 2 mean home and away only beside an X; otherwise they may be margins or points."""
-    return _RESULTS | {"1": "H", "2": "A"} if "x" in found else _RESULTS
+    """1 and 2 mean home and away only beside an X or alone; otherwise they may be margins.
+
+    A D among W and L, which do not say whose win, must not leave a history of nothing but draws.
+    """
+    if found & {"w", "l", "win", "loss"}:
+        return {}
+    is_1x2 = "x" in found or found - {""} == {"1", "2"}
+    return _RESULTS | {"1": "H", "2": "A"} if is_1x2 else _RESULTS
 
 
 def _report_conflicts(draft: Draft, rows: Flags, column: str) -> None:

@@ -55,7 +55,7 @@ def sheets_in(data: bytes, source: str, words: Words, renames: Renames) -> Itera
         if rows:
             top = _header_row(rows[:_HEADER_WITHIN], likeness)[1]
             numbered = enumerate(rows[top:], top + 1)
-            yield from _sections(numbered, f"{source} (sheet {name})", words, ",")
+            yield from _sections(numbered, f"{source} (sheet {name})", words, ",", likeness)
 
 
 def _decode(data: bytes, source: str) -> str:
@@ -115,11 +115,15 @@ def _text_sheets(text: str, source: str, words: Words, likeness: Likeness) -> It
                 f"({error}). Correct that line"
             ) from error
 
-    return _sections(numbered(), source, words, separator)
+    return _sections(numbered(), source, words, separator, likeness)
 
 
 def _sections(
-    rows: Iterable[tuple[int, Sequence[str]]], source: str, words: Words, separator: str
+    rows: Iterable[tuple[int, Sequence[str]]],
+    source: str,
+    words: Words,
+    separator: str,
+    likeness: Likeness,
 ) -> Iterator[Sheet]:
     """The table that `rows` start with, and any that were pasted under it with their headers."""
     line_list, length_list = [], []
@@ -140,11 +144,7 @@ def _sections(
         limits.check(len(names), limits.COLUMNS, "columns", source)
         return tuple(words.texts[code] for code in names.tolist())
 
-    first = header_at(0)
-    date = next((place for place, name in enumerate(first) if our_name(name) == "date"), None)
-    headers = [0]
-    if date is not None:
-        headers = np.flatnonzero((flat[starts + date] == flat[date]) & (lengths > date)).tolist()
+    headers = [0, *_later_headers(flat, starts, header_at, words, likeness)]
     for top, end in pairwise([*headers, len(lines)]):
         header, body = header_at(top), slice(top + 1, end)
         width = len(header)
@@ -158,6 +158,25 @@ def _sections(
             beyond = filled[starts[body] + lengths[body]] > filled[starts[body] + width]
             overlong = lines[body][beyond].tolist()
         yield Sheet(source, header, grid.T, lines[body], separator, overlong)
+
+
+def _later_headers(
+    flat: Ints,
+    starts: Ints,
+    header_at: Callable[[int], tuple[str, ...]],
+    words: Words,
+    likeness: Likeness,
+) -> list[int]:
+    """Rows that repeat the first header's most telling name, in any case, and look like it."""
+    first = header_at(0)
+    telling = max(first, key=lambda name: likeness([name, "?"]), default="")
+    cases = {telling, telling.lower(), telling.upper(), telling.title()} - {""}
+    spots = np.flatnonzero(
+        np.isin(flat, [words[case] for case in cases if case in words], kind="sort")
+    )
+    rows = sorted(set((np.searchsorted(starts, spots, side="right") - 1).tolist()) - {0})
+    enough = max(min(likeness(first)[0], _SURELY_A_HEADER), 2)
+    return [row for row in rows if likeness(header_at(row))[0] >= enough]
 
 
 def frame_sheet(frame: "pd.DataFrame", words: Words) -> Sheet:

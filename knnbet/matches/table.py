@@ -1,6 +1,6 @@
 """Read-only tables of matches: the History to learn from, and the Fixtures to forecast."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from pathlib import Path
@@ -10,7 +10,7 @@ import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints, Table, Texts
 from knnbet.matches.dates import iso
-from knnbet.matches.names import column_key, folded, form_instead_of, key
+from knnbet.matches.names import TEXT_COLUMNS, column_key, folded, form_instead_of, key
 from knnbet.matches.omissions import Omission
 from knnbet.matches.words import BLANK, MISSING, PackedWords
 
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-_TEXT = ("time", "league", "home", "away", "home_goal_minutes", "away_goal_minutes")
 _M = TypeVar("_M", bound="Matches")
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -121,7 +120,7 @@ class Matches:
         table: Table = {"date": iso(self.days)}
         for name in self.columns:
             numbers = self.numbers(name)
-            if name in _TEXT or not np.isfinite(numbers).any():
+            if name in TEXT_COLUMNS or not np.isfinite(numbers).any():
                 table[name] = self.texts(name)
             elif np.isfinite(numbers).sum() == self.filled(name).sum():
                 table[name] = numbers
@@ -147,6 +146,11 @@ class History(Matches):
     def played(self) -> Flags:
         return self.filled("home_win")
 
+    def before(self, day: int) -> "History":
+        end = int(np.searchsorted(self.days, day))
+        columns = {name: codes[:end] for name, codes in self.columns.items()}
+        return replace(self, days=self.days[:end], columns=columns) if end < len(self) else self
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fixtures(Matches):
@@ -165,9 +169,11 @@ class Fixtures(Matches):
         super().__post_init__()
 
     @classmethod
-    def of(cls, matches: Matches, rows: Ints) -> "Fixtures":
-        some = matches.take(rows)
-        return cls(some.days, some.columns, some.words, some.values)
+    def of(cls, matches: Matches, rows: Ints, without: Collection[str] = ()) -> "Fixtures":
+        """Some rows of a history, as they were before kick-off."""
+        some, without = matches.take(rows), {"minute", "score", *without}
+        columns = {name: codes for name, codes in some.columns.items() if name not in without}
+        return cls(some.days, columns, some.words, some.values)
 
     def with_column(self, name: str, texts: Sequence[str], place: Ints) -> "Fixtures":
         """These fixtures with a column of text, given as its spellings and each row's place."""

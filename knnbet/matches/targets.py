@@ -1,7 +1,7 @@
 """What can be forecast, and how each past match turned out."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -15,6 +15,7 @@ from knnbet.matches.words import MISSING
 from knnbet.wording import did_you_mean, quoted
 
 MOST_LABELS = 100
+_ONE_FOR_YES = {text: float(digit) for text, digit in YES_OR_NO.items()}
 RESULT_PARTS = {"home": "home_win", "draw": "draw", "away": "away_win"}
 
 
@@ -28,6 +29,12 @@ class Target:
     selection: str | None = None
     labels: tuple[str, ...] = ()
     yes: int | None = None
+    within_result: bool = False
+
+    @property
+    def subject(self) -> str:
+        """The selection that features such as `market` describe."""
+        return self.selection or "home"
 
     @property
     def is_binary(self) -> bool:
@@ -91,15 +98,16 @@ def with_outcome(history: History, target: Target) -> Flags:
         needed = "a result (H, D or A)" if target.selection in ("draw", "away", None) else "scores"
         raise DataError(f"{target.name} needs {needed}, which the history lacks. Add that column")
     raise DataError(
-        "the history has no results: it needs home_goals and away_goals, result, or home_win. "
-        "If they have other names, add --column home_goals=NAME --column away_goals=NAME"
+        "the history has no results: it needs home_goals and away_goals, result (H, D, A), or "
+        "home_win (1, 0). Name them with --column home_goals=NAME --column away_goals=NAME, "
+        "or --column home_win=NAME"
     )
 
 
 def parts_of(history: History, target: Target) -> list[Target]:
     """The result is forecast as its three outcomes, and anything else as itself."""
     if target.kind == "result":
-        return [target_of(history, name) for name in RESULT_PARTS.values()]
+        return [replace(target_of(history, n), within_result=True) for n in RESULT_PARTS.values()]
     return [target]
 
 
@@ -108,12 +116,12 @@ def outcomes(history: History, target: Target) -> Floats:
     """1 or 0 for an event, the number itself, or the label's place; NaN where it is not known."""
     if target.selection:
         known = event_outcomes(history, target.selection)
-        stated = _looked_up(history, target.name, {t: float(n) for t, n in YES_OR_NO.items()})
+        stated = _looked_up(history, target.name, _ONE_FOR_YES)
         return np.where(np.isnan(known), stated, known)
     if target.kind == "result":
         return _looked_up(history, "result", {"h": 0, "d": 1, "a": 2})
     if target.yes is not None:
-        return _looked_up(history, target.name, {t: float(n) for t, n in YES_OR_NO.items()})
+        return _looked_up(history, target.name, _ONE_FOR_YES)
     if target.kind == "label":
         return _looked_up(history, target.name, {folded(t): n for n, t in enumerate(target.labels)})
     if history.find(target.name):

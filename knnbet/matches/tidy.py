@@ -11,8 +11,8 @@ from knnbet.matches.books import settle_odds
 from knnbet.matches.dates import NO_DAY, DateOrder
 from knnbet.matches.draft import Draft
 from knnbet.matches.layouts import Layout, Renames, layout_of
-from knnbet.matches.names import COLUMNS, form_instead_of, key, our_name
-from knnbet.matches.omissions import NotMatches, Omission
+from knnbet.matches.names import COLUMNS, TEXT_COLUMNS, form_instead_of, key, our_name
+from knnbet.matches.omissions import OVERLONG, NotMatches, Omission
 from knnbet.matches.outcomes import settle_outcomes
 from knnbet.matches.sheets import Sheet
 from knnbet.matches.words import BLANK, Words
@@ -48,10 +48,10 @@ def tidy(sheet: Sheet, words: Words, reading: Reading, default_day: int | None =
     known = [name for name in layout.places if our_name(name)]
     is_todays = default_day is not None and known and not any(map(form_instead_of, known))
     if "date" not in layout.places and not is_todays:
+        found = listed(filter(None, sheet.header), "and", 6) or "empty"
         raise NotMatches(
             f"{sheet.source}: no date column, so the matches cannot be put in time order. "
-            f"If one of {listed(filter(None, sheet.header), 'or', 6)} holds the date, "
-            "add --column date=NAME"
+            f"Its header is {found}. Add --column date=NAME, or a header row if it has none"
         )
     filled = sheet.cells != BLANK
     naming = [place for name in _NEVER_STRAY for place in layout.places.get(name, [])]
@@ -59,11 +59,10 @@ def tidy(sheet: Sheet, words: Words, reading: Reading, default_day: int | None =
     cells = sheet.cells if len(rows) == len(sheet.lines) else sheet.cells[:, rows]
 
     draft = Draft(sheet.source, words, sheet.lines[rows])
-    draft.omissions += [
-        Omission("value", "cells past the last column", sheet.source, line)
-        for line in sheet.overlong
-    ]
-    _name_columns(draft, sheet.header, words.settle_marks(cells, sheet.separator), layout)
+    draft.omissions += [Omission("value", OVERLONG, sheet.source, line) for line in sheet.overlong]
+    _name_columns(draft, sheet.header, cells, layout)
+    numeric = [name for name in draft.columns if name not in TEXT_COLUMNS]
+    draft.put(numeric, words.settle_marks(draft.codes(numeric), sheet.separator))
     if "date" in draft.columns:
         days = _read_dates(draft, reading.dates, layout.dates)
     else:

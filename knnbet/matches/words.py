@@ -67,6 +67,7 @@ class Words(dict[str, int]):
         if new := self.texts[len(self._numbers) :]:
             self._numbers = np.append(self._numbers, np.fromiter(map(number, new), float))
             self._with_comma = np.append(self._with_comma, ["," in text for text in new])
+            self._with_comma &= ~np.isnan(self._numbers)
         return self._numbers
 
     def respell(self, codes: Ints, spelling: Callable[[str], str]) -> Ints:
