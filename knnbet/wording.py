@@ -38,9 +38,19 @@ def did_you_mean(name: str, choices: Iterable[str]) -> str:
     spellings = {choice.casefold(): choice for choice in choices}
     wanted = name.casefold()
     close = get_close_matches(wanted, spellings, n=3, cutoff=0.72)
-    close += [s for s in spellings if min(len(s), len(wanted)) > 3 and (s in wanted or wanted in s)]
+    alike = [spelling for spelling in spellings if _starts_alike(spelling, wanted)]
+    close = get_close_matches(wanted, alike, cutoff=0) + close
     offers = [quoted(spellings[s]) for s in dict.fromkeys(close)][:3]
     return f" Did you mean {listed(offers, 'or')}?" if offers else ""
+
+
+def _starts_alike(one: str, other: str) -> bool:
+    """As "man city" is like "manchester city", and "wolves" like "wolverhampton wanderers"."""
+    short, long = sorted((re.findall(r"[^\W_]+", name) for name in (one, other)), key=len)
+    starts = [
+        any(a[: min(len(b), 4)] == b[: min(len(a), 4)] for b in long if len(b) > 2) for a in short
+    ]
+    return len("".join(short)) > 3 and all(starts)
 
 
 def visible(text: str, keep: str = "") -> str:

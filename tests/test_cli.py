@@ -59,6 +59,8 @@ def test_predict_score_and_the_api_agree_in_every_format(run, sample, sample_fix
         "backtest --from 2025-07-01 --target result",
         "backtest --from 2025-07-01 --target total_goals",
         "tune --feature market --feature drift",
+        "tune --target result --until 2022-07-01",
+        "backtest --target result --minute 45",
         "check",
     ],
 )

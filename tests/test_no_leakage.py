@@ -16,6 +16,7 @@ OPTIONS = st.sampled_from(
     [
         {},
         {"method": "plain"},
+        {"target": "over2.5", "features": ["home_market", "elo"]},
         {"target": "result"},
         {"target": "total_goals"},
         {"features": ["elo", "goal_edge", "xg_diff", "signal"], "weights": "distance", "k": 9},
@@ -49,6 +50,7 @@ def test_the_future_cannot_change_a_forecast(league, row, options, seed):
         names = [f"{pick}_{kind}" for pick in ("home", "draw", "away")]
         rewritten.loc[future, names] = rng.permutation(league.loc[future, names].to_numpy())
     rewritten.loc[future, ["home_shots", "away_shots", "HST", "AST"]] = 5
+    rewritten.loc[future, ["Avg>2.5", "Avg<2.5"]] = 1.9
 
     expected = forecast(fixtures[[*ASKED, "signal"]], league[~future], options)
     assert expected["neighbours"].min() > 0
@@ -85,3 +87,27 @@ def test_fixtures_hold_no_outcome_and_no_closing_price(league):
 def test_played_matches_without_dates_are_not_taken_for_todays(league):
     with pytest.raises(knnbet.DataError, match="no date column"):
         knnbet.score(league.drop(columns="date"), league)
+
+
+@pytest.mark.parametrize("distance", [None, "standard", "components"])
+def test_columns_and_leagues_that_begin_later_change_nothing_before(league, distance):
+    past = league[:1500][["date", "league", "home", "away", "home_goals", "away_goals"]]
+    later = league[-50:].assign(league="Cup", home_shots=9, away_shots=4)
+    fixtures, options = (
+        past[-60:].assign(league=["Cup", "Simulated 1"] * 30),
+        {"distance": distance},
+    )
+    assert_same(forecast(fixtures, [past, later], options), forecast(fixtures, past, options))
+
+
+def test_a_leak_that_starts_later_leaves_earlier_verdicts_alone(league):
+    late = league.date > "2025-07"
+    frame = league.assign(form=league.signal + 9 * late * (league.home_goals - league.away_goals))
+    whole, early = (knnbet.backtest(f, features="form", books="max") for f in (frame, frame[~late]))
+    assert (whole.leaks, early.leaks) == (["form"], [])
+    assert whole.rows.verdict[: len(early.rows)].tolist() == early.rows.verdict.tolist()
+    assert "value" in set(early.rows.verdict) - set(whole.rows.verdict[-300:])
+
+
+def test_a_backtest_in_play_never_bets_at_a_pre_match_price(league):
+    assert knnbet.backtest(league.assign(price=league.home_odds), minute=45).betting == {}

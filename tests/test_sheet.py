@@ -115,3 +115,71 @@ def test_rows_that_cannot_be_forecast_stay_in_place_with_the_users_columns(histo
     for note, reason in zip(sheet.note, ['mean "Ashby"', "", "someday", "before"], strict=True):
         assert reason in note
     assert (set(sheet.tip), set(sheet.input_note)) == ({"007"}, {"mine"})
+
+
+def test_one_column_of_prices_cannot_serve_three_outcomes(history):
+    with pytest.raises(UsageError, match="three outcomes"):
+        one_row(history, {"mine": 3.9}, books="mine", target="result")
+    row = one_row(history, {"price": 3.9}, target="result")
+    assert (row.home_price, "price is not for this bet" in row.note) == (2.0, True)
+
+
+def test_a_scored_sheets_price_is_not_a_new_offer(history):
+    by_book, by_user = (one_row(history, columns).to_frame().T for columns in ({}, {"price": 2.1}))
+    assert knnbet.score(by_book.assign(home_odds=1.95), history).price[0] == 1.95
+    assert knnbet.score(by_user, history).price[0] == 2.1
+    assert knnbet.score(by_user, history, target="away_win").price[0] == 3.9
+    with pytest.raises(DataError, match="needs a lay price"):
+        knnbet.score(by_user, history, side="lay")
+
+
+def test_a_rows_own_side_and_commission_are_heeded(history):
+    assert one_row(history, {"price": 2.2, "commission": "5%"}).commission == 0.05
+    assert one_row(history, {"price": 2.2, "side": "Lay"}).price == 2.0
+    assert one_row(history, {"Back Price": 2.1, "Lay Price": 2.2}).price == 2.1
+
+
+def test_a_column_named_after_a_book_is_that_books_price(history):
+    row = one_row(history, {"Coral": "+130"}, books="coral")
+    assert (row.price, row.commission) == (2.3, 0)
+
+
+def test_an_exchange_that_is_the_only_book_still_charges(history):
+    row = knnbet.score(pd.DataFrame([BETFAIR]), history).iloc[0]
+    assert (row.book, row.commission) == ("Betfair", 0.02)
+
+
+def test_a_match_listed_twice_is_staked_once_at_its_best_price(history):
+    fixtures = pd.DataFrame([MATCH] * 3).assign(price=[2.2, 2.25, 2.25])
+    assert (knnbet.score(fixtures, history, commission=0, bankroll=1000).stake > 0).tolist() == [
+        0,
+        1,
+        0,
+    ]
+
+
+@pytest.mark.parametrize("target", ["home_win", "result"])
+def test_value_is_given_exactly_from_the_minimum_price_up(league, target):
+    frame = league.assign(**{f"bfe_{name}": league[name] * 1.04 for name in ODDS})
+    rows = knnbet.backtest(frame, books="betfair", target=target).rows
+    value = rows.verdict == "value"
+    assert value.sum() > 20
+    assert value[rows.price >= rows.min_price].all()
+    assert (rows.min_price[value] < rows.price[value] * 1.04).all()
+
+
+def test_a_dataframes_index_and_types_come_through(history):
+    fixtures = pd.DataFrame([MATCH, {}, MATCH], index=[7, 8, 3]).assign(id=[1.5, None, 2.5])
+    sheet = knnbet.score(fixtures, history)
+    assert sheet.id.to_dict() == {7: 1.5, 3: 2.5}
+
+
+def test_a_row_with_too_many_cells_is_not_forecast(history, write):
+    path = write("date,home_odds,draw_odds,away_odds,price\n2026-06-01,1,8,3.9,4.5,1.9\n")
+    assert knnbet.score(path, history).method[0] == ""
+
+
+def test_what_is_assumed_of_a_fixture_is_noted(history):
+    (note,) = knnbet.score(pd.DataFrame([ODDS]), history).note
+    assert "taken as today's" in note
+    assert "no minute column" in one_row(history, {"score": "0-0"}).note

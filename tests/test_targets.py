@@ -140,6 +140,12 @@ class TestInPlay:
         with pytest.raises(DataError, match=r"no goal minutes.*--minute 45"):
             knnbet.predict(league, minute=60, score="2-0", **ODDS)
 
+    def test_the_three_results_share_their_neighbours(self, league):
+        answer = knnbet.predict(league, minute=45, score="0-1", target="result", **ODDS)
+        margins = [np.subtract(*map(int, n.score.split("-"))) for n in answer.nearest]
+        shares = [np.mean(np.sign(margins) == sign) for sign in (1, 0, -1)]
+        assert list(answer.classes.values()) == pytest.approx(shares)
+
     def test_a_list_can_mix_states(self, league):
         states = {"minute": [45, None, 45, 45], "score": ["3-0", None, "9-9", "lots"]}
         sheet = knnbet.score(pd.DataFrame(states | ODDS), league)

@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from knnbet.evaluation.backtest import Backtest
     from knnbet.evaluation.tuning import Tuning
 
+_PLAIN_NUMBER = r"(-?(0|[1-9]\d{0,14})(\.\d+)?)?"
 Date = str | dt.date | None
 
 
@@ -80,6 +81,10 @@ def predict(
     settings, terms, reading = settings_of(options), terms_of(options), reading_of(options)
     if stake is not None and terms.staking:
         raise UsageError("give --stake or --bankroll, not both")
+    if price is not None and terms.books:
+        raise UsageError(
+            "give --price or --book, not both. --commission 0 marks a bookmaker's price"
+        )
     if values and not settings.with_model().features:
         settings = replace(settings, features=parse_features(list(values)))
     question = Question(
@@ -109,9 +114,23 @@ def score(
 ) -> "pd.DataFrame":
     """One row for each fixture, in order. One that cannot be forecast has its reason in `note`.
 
-    Without `fixtures`, this scores the history's own matches from today on.
+    A DataFrame's index is kept. Without `fixtures`, this scores the history's own matches from
+    today on.
     """
-    return to_frame(scoring(fixtures, history, progress, options).table)
+    import pandas as pd
+
+    scored = scoring(fixtures, history, progress, options)
+    frame = to_frame(scored.table)
+    own = list(scored.own_names)
+    if isinstance(fixtures, pd.DataFrame):
+        given = fixtures.iloc[list(scored.listed.rows)].rename(columns=str)
+        frame.index = given.index
+        for name in (name for name in own if list(given).count(scored.own_names[name]) == 1):
+            frame[name] = given[scored.own_names[name]].array
+    else:  # Text that is plainly numbers becomes numbers, but a code such as 007 stays as it is.
+        numeric = [n for n in own if frame[n].astype(str).str.fullmatch(_PLAIN_NUMBER).all()]
+        frame[numeric] = frame[numeric].apply(pd.to_numeric)
+    return frame
 
 
 @dataclass(frozen=True)
@@ -119,6 +138,7 @@ class Scoring:
     """A bet sheet with the user's own columns, and what it was made from."""
 
     table: Table
+    own_names: dict[str, str]
     sheet: BetSheet
     history: History
     listed: FixtureList
@@ -138,12 +158,13 @@ def scoring(
     given = given or upcoming(past)
     sheet = bet_sheet(past, given.fixtures, settings, terms, progress)
     ours = {key(name): name for name in sheet.table}
-    own = {
-        f"input_{name}" if key(name) in ours else name: column
-        for name, column in given.as_written.items()
+    names = {
+        f"input_{name}" if key(name) in ours else name: name
+        for name in given.as_written
         if ours.get(key(name)) not in ("date", "league", "home", "away", "price")
     }
-    return Scoring(sheet.table | own, sheet, past, given)
+    own = {name: given.as_written[written] for name, written in names.items()}
+    return Scoring(sheet.table | own, names, sheet, past, given)
 
 
 def backtest(

@@ -30,7 +30,8 @@ class Bet(Generic[Number]):
     @property
     def liability(self) -> Number:
         """The loss if it does not."""
-        return self.price**0 if self.side == "back" else self.price - 1
+        one = self.price**0  # In the price's own shape, without importing numpy.
+        return one if self.side == "back" else self.price - 1
 
     @property
     def fair_chance(self) -> Number:

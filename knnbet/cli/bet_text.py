@@ -44,7 +44,8 @@ def bet_lines(answer: Answer, book: str = "", limit: float | None = None) -> lis
         return []
     commission = f"{answer.commission * 100:g}% commission"
     if answer.price is None:
-        return labelled("No price", _prices(answer, limit), f"That allows for {commission}")
+        allowing = f"That allows for {commission}" if answer.break_even else ""
+        return labelled("No price", _prices(answer, limit), allowing)
     return labelled(
         f"{answer.side.title()} at {price_text(answer.price)}",
         f"EV {answer.ev:+z.1%} after {commission}{book}",
@@ -65,7 +66,7 @@ def _profit(answer: Answer) -> str:
 
 def _prices(answer: Answer, limit: float | None) -> str:
     if not answer.break_even:
-        return "A one-way record gives no break-even price"
+        return "A chance of 0% or 100% has no break-even price"
     text = f"Break-even price {answer.break_even:.4f}"
     or_better = "or more" if answer.side == "back" else "or less"
     if limit:

@@ -76,8 +76,8 @@ def _shared_folder(files: set[str]) -> str:
 
 
 def _in_one_file(first: Omission, *others: Omission) -> str:
-    if not others:
-        return str(first)
+    if all(other.line == first.line for other in others):
+        return "; ".join([str(first), *(other.detail for other in others)])
     where = f"{first.file}, lines {_runs(o.line for o in (first, *others))}"
     return f"{where}. The first: {first.detail}" if first.detail else where
 

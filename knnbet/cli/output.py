@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 _QUIET_SECONDS = 0.4
 _FRACTIONS = (
     "probability", "standard_error", "low", "high", "market", "close", "price_shift",
-    "ev", "break_even", "distance", "home_probability", "draw_probability", "away_probability",
+    "ev", "break_even", "distance", "expected_profit", "expected_profit_before_commission",
+    "home_probability", "draw_probability", "away_probability",
 )  # fmt: skip
 
 

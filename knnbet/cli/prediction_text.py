@@ -7,7 +7,7 @@ from knnbet.betting.value import CHECK_PRICE, UNPROVEN
 from knnbet.cli.bet_text import bet_lines, chance_text, estimate_text, percent
 from knnbet.cli.layout import columns, headline, labelled, table
 from knnbet.forecast.prediction import Neighbour, Prediction
-from knnbet.forecast.sheet import BY_OUTCOME
+from knnbet.forecast.result import BY_OUTCOME
 from knnbet.wording import listed, shown
 
 _LISTED = 5

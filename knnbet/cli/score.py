@@ -15,6 +15,11 @@ columns.
 example:
   knnbet score fixtures.csv --history seasons/ --bankroll 1000"""
 
+_NO_ODDS = (
+    "warning: the fixtures have no odds that knnbet knows. If they are there, add "
+    "--column home_odds=NAME --column draw_odds=NAME --column away_odds=NAME"
+)
+
 
 def declare(parser: Parser) -> None:
     text = "The matches to forecast. Default: the history's own, from today on."
@@ -41,8 +46,12 @@ def run(
     output.note_omissions(
         list(dict.fromkeys([*scored.history.omissions, *scored.listed.omissions]))
     )
+    sheet = scored.sheet
+    lacks_odds = len(sheet.chosen) and not scored.listed.fixtures.find("home_odds")
+    if lacks_odds and sheet.target.selection == "home" and scored.history.find("home_odds"):
+        output.note(_NO_ODDS)
     form = output.format_for(form, path)
-    text = sheet_lines(scored.sheet) if form == "table" else output.table_text(scored.table, form)
+    text = sheet_lines(sheet) if form == "table" else output.table_text(scored.table, form)
     output.write(text, path)
     if path:
-        output.note(f"Wrote {path}. {totals(scored.sheet)}")
+        output.note(f"Wrote {path}. {totals(sheet)}")

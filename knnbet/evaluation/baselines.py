@@ -60,7 +60,7 @@ def _regressors(matches: Matches, plan: Plan, job: Job, figures: Floats, rows: I
     others = [values for feature, values in pairs if feature is not BUILT["market"]]
     if len(others) == len(figures) and job.recipe.method != "anchored":
         return figures
-    market = markets.quote(matches, plan.target.selection or "home").probability[rows]
+    market = markets.quote(matches, plan.target.subject).probability[rows]
     return np.array([logit(market), *others])
 
 

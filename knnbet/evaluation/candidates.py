@@ -21,31 +21,27 @@ _OTHER_MARKETS = ("home_market", "goals_market")
 
 
 def to_try(
-    history: History, target: Target, start: Recipe, named: bool, until: int
+    history: History, targets: list[Target], start: Recipe, named: bool
 ) -> tuple[list[Feature], list[str]]:
     """The user's features, or else all that the history can give; and those left out as leaks."""
-    found = list(start.features)
+    found, target, end = list(start.features), targets[0], int(history.days[-1]) + 1
     if not named:
-        built = (f for name, f in BUILT.items() if name not in _OTHER_MARKETS)
-        found += [f for f in built if not f.lacking(history, target.selection or "home")]
+        found += [f for name, f in BUILT.items() if name not in _OTHER_MARKETS]
         own = (c for c in catalogue.own_columns(history) if c != target.name)
-        found += [Feature(column) for column in own if _is_nearly_full(history, column, until)]
+        found += [Feature(c) for c in own if np.isfinite(history.numbers(c)).mean() > 0.95]
+    found = [f for f in found if not any(f.lacking(history, part.subject) for part in targets)]
     own = (feature.name for feature in found if feature.build is None)
-    leaking = [column for column in own if leaks.probably_leaks(history, column, target, until)]
+    leaking = [column for column in own if leaks.probably_leaks(history, column, target, end)]
     by_name = {feature.name: feature for feature in found if feature.name not in leaking}
     return list(by_name.values()), leaking
-
-
-def _is_nearly_full(history: History, column: str, until: int) -> bool:
-    return bool(np.isfinite(history.numbers(column)[history.days < until]).mean() > 0.95)
 
 
 def by_relevance(
     history: History, target: Target, start: Recipe, features: list[Feature], rows: Ints
 ) -> list[Feature]:
     """Most relevant first: by correlation with the market's error, or else with the outcome."""
-    selection, outcome = target.selection or "home", outcomes(history, target)[rows]
-    aims, weights = outcome[None], outcome**0
+    selection, outcome = target.subject, outcomes(history, target)[rows]
+    aims, weights = outcome[None], np.ones_like(outcome)
     if start.method == "anchored":
         market = markets.quote(history, selection).probability[rows]
         errors, weights = market_errors(market, markets.moves(history, selection)[rows], outcome)

@@ -56,7 +56,7 @@ def choose_scales(bench: Bench, held: Trial) -> Trial:
 def _spread(bench: Bench, name: str) -> float:
     history, target = bench.history, bench.targets[0]
     (feature,) = catalogue.named(history, name, target)
-    values = catalogue.values(history, history, feature, target.selection or "home")
+    values = catalogue.values(history, history, feature, target.subject)
     earlier = values[: bench.rows[0]][~np.isnan(values[: bench.rows[0]])]
     return float(earlier.std()) if len(earlier) else 0.0
 

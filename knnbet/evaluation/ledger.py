@@ -69,6 +69,8 @@ class Ledger:
             return None
         staked, profit = float(bets.stakes.sum()), float(bets.profits.sum())
         error = float(bets.variances.sum()) ** 0.5 / staked
+        made = Average.around(profit / staked, error)
+        worst = -float(bets.stakes @ bets.bet.liability) / staked
         day_ends = np.append(bets.days[1:] != bets.days[:-1], True)
         balance = np.append(0, np.cumsum(bets.profits)[day_ends])
         closed = ~np.isnan(bets.close)
@@ -78,7 +80,7 @@ class Ledger:
             strike_rate=float(bets.bet.chance(bets.won).mean()),
             staked=staked,
             profit=profit,
-            yield_=Average.around(profit / staked, error),
+            yield_=replace(made, low=max(made.low, worst)),
             drawdown=float((np.maximum.accumulate(balance) - balance).max()),
             claimed_ev=float(bets.stakes @ bets.bet.ev(bets.probability)) / staked,
             closing_ev=Average.of(at_close / bets.stakes[closed].mean()) if closed.any() else None,

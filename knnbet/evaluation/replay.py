@@ -21,6 +21,7 @@ from knnbet.forecast.settings import Model
 from knnbet.forecast.sheet import BetSheet
 from knnbet.forecast.valuation import bet_in
 from knnbet.matches.dates import date_of, day_of
+from knnbet.matches.names import PRICES
 from knnbet.matches.table import Fixtures, History
 from knnbet.matches.targets import Target, outcomes, with_outcome
 
@@ -59,9 +60,9 @@ def matches_in(period: Period, history: History, target: Target, model: Model | 
 
 
 def as_they_stood(history: History, rows: Ints, minute: int | None) -> Fixtures:
-    fixtures = Fixtures.of(history, rows)
     if minute is None:
-        return fixtures
+        return Fixtures.of(history, rows)
+    fixtures = Fixtures.of(history, rows, without=PRICES)  # Those were on offer before kick-off.
     scores, place = np.unique(
         in_play.scores_at(history, minute).T[rows], axis=0, return_inverse=True
     )

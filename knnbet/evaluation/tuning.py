@@ -17,6 +17,7 @@ from knnbet.evaluation.choices import CurvePoint
 from knnbet.evaluation.scoring import Average
 from knnbet.evaluation.trials import Bench
 from knnbet.features import leaks, markets
+from knnbet.features.catalogue import Feature
 from knnbet.forecast.engine import Progress
 from knnbet.forecast.model_file import CHOICES, save_model
 from knnbet.forecast.recipes import Recipe, recipes
@@ -77,14 +78,14 @@ def run_tuning(
 ) -> Tuning:
     """Start from the settings given. A k, weighting or distance that the user typed stays fixed."""
     given = replace(typed.with_model(), model=None)
+    if until is not None and not len(history := history.before(until)):
+        raise DataError("the history has no matches before --until. Give a later date")
     target = target_of(history, given.target_name)
-    targets = parts_of(history, target)
-    known = with_outcome(history, target)
-    until = int(history.days[known][-1]) + 1 if until is None else until
+    targets, known = parts_of(history, target), with_outcome(history, target)
     recipe = recipes(history, targets[0], given, in_play=False)[0]
-    early, validation, held_out = _stretches(history, targets[0], recipe, until)
-    features, leaking = candidates.to_try(history, targets[0], recipe, bool(given.features), until)
-    start = _starting_settings(given, target, recipe, leaking)
+    early, validation, held_out = _stretches(history, targets[0], recipe)
+    features, leaking = candidates.to_try(history, targets, recipe, bool(given.features))
+    start = _starting_settings(given, target, recipe, features, leaking)
 
     bench = Bench(history, targets, _sample(validation, _MOST_SCORED))
     ranked = candidates.by_relevance(history, targets[0], recipe, features, early)
@@ -103,7 +104,7 @@ def run_tuning(
     changed, (tuned,) = best.settings != start, final.run(best.settings)
     against_start = tuned.against(final.run(start)[0] if changed else tuned)
     against_market = final.against_market(tuned)
-    through = date_of(history.days[known & (history.days < until)][-1])
+    through = date_of(history.days[known][-1])
     return Tuning(
         model=Model(
             best.settings, max(through, typed.model.tuned_through if typed.model else through)
@@ -123,20 +124,22 @@ def run_tuning(
 
 
 def _starting_settings(
-    given: Settings, target: Target, recipe: Recipe, leaking: list[str]
+    given: Settings, target: Target, recipe: Recipe, usable: list[Feature], leaking: list[str]
 ) -> Settings:
     """What would be used without tuning, spelt out and less any feature that leaks."""
-    features = zip(recipe.names, recipe.scales, strict=True)
-    honest = tuple((name, scale) for name, scale in features if name not in leaking)
+    features = zip(recipe.features, recipe.scales, strict=True)
+    honest = tuple((feature.name, scale) for feature, scale in features if feature in usable)
+    if not honest and not leaking:
+        raise DataError(f"the history lacks odds for part of {target.name}. Tune another target")
     if not honest:
         raise DataError(f"{leaks.warning(leaking[0])}. Name other features to tune")
     weights = given.weights or "uniform"
     return Settings(target.name, honest, given.k, recipe.method, weights, recipe.distance)
 
 
-def _stretches(history: History, target: Target, recipe: Recipe, until: int) -> list[Ints]:
+def _stretches(history: History, target: Target, recipe: Recipe) -> list[Ints]:
     """Two fifths, two fifths and a fifth, cut between days. Closing prices are preferred."""
-    known = with_outcome(history, target) & (history.days < until)
+    known = with_outcome(history, target)
     if recipe.method == "anchored" and target.selection:
         known &= ~np.isnan(markets.quote(history, target.selection).probability)
         closed = known & ~np.isnan(markets.closing(history, target.selection))

@@ -87,9 +87,9 @@ _BY_KEY = {key(name): feature for name, feature in BUILT.items()}
 
 
 def own_columns(history: History) -> list[str]:
-    """The user's columns that could be features: numbers, and not known to come after kick-off."""
+    """The user's columns that could be features, in an order that no file's affects."""
     names = (name for name in history.columns if not our_name(name) and not form_instead_of(name))
-    return [name for name in names if history.is_numeric(name)]
+    return sorted((name for name in names if history.is_numeric(name)), key=key)
 
 
 def named(history: History, name: str, target: Target) -> list[Feature]:
@@ -109,7 +109,7 @@ def named(history: History, name: str, target: Target) -> list[Feature]:
         )
     if column and history.is_numeric(column):
         return [Feature(column)]
-    if built and (lacking := built.lacking(history, target.selection or "home")):
+    if built and (lacking := built.lacking(history, target.subject)):
         raise DataError(
             f"the feature {built.name} needs {listed(lacking)}, which the history lacks. "
             "`knnbet check` lists the features that it can give"

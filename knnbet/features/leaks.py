@@ -1,6 +1,8 @@
 """Spotting a column of the user's that already holds the future."""
 
 import math
+from bisect import bisect_left
+from functools import partial
 
 import numpy as np
 
@@ -34,6 +36,17 @@ def probably_leaks(history: History, column: str, target: Target, before: int) -
         if any(_knows_each_run(checked[:, rows], teams, by_run) for teams in sides):
             return True
     return False
+
+
+def evident_from(history: History, column: str, target: Target, days: Ints) -> int | None:
+    """If a leak is evident by the last of some days, the first of them by which it is."""
+    in_order, is_evident = (
+        sorted(set(days.tolist())),
+        partial(probably_leaks, history, column, target),
+    )
+    if not is_evident(in_order[-1]):
+        return None
+    return int(in_order[bisect_left(in_order, True, key=is_evident)])
 
 
 def warning(column: str) -> str:

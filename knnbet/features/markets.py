@@ -25,6 +25,10 @@ def prices(matches: Matches, book: Book, selection: str, closing: bool = False) 
     return matches.numbers(OddsColumn(book, selection, closing).name)
 
 
+def has_prices(matches: Matches, book: Book, selection: str | None) -> bool:
+    return bool(selection and matches.find(OddsColumn(book, selection).name))
+
+
 @remembered
 def _fair_book(matches: Matches, book: Book, market: Market, closing: bool) -> Floats:
     offered = np.array([prices(matches, book, selection, closing) for selection in market])

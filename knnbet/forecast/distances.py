@@ -75,16 +75,25 @@ def standardised(figures: Floats, scales: Floats) -> tuple[Floats, Floats, Float
 
 def principal_components(figures: Floats, scales: Floats) -> Projection:
     """The directions with more spread than noise alone would give, and always at least two."""
-    features, count = figures.shape
     scaled, centre, factors = standardised(figures, scales)
-    spreads, directions = np.linalg.eigh(scaled @ scaled.T / count)
-    noise = spreads.mean() * (1 + (features / count) ** 0.5) ** 2
-    kept = max(2, int((spreads > noise).sum()))
-    return Projection(centre, directions[:, -kept:] * factors[:, None])
+    varies, count = np.flatnonzero(factors), figures.shape[1]
+    if not len(varies):
+        return Projection(centre, factors[:, None])
+    spreads, directions = np.linalg.eigh(scaled[varies] @ scaled[varies].T / count)
+    noise = spreads.mean() * (1 + (len(varies) / count) ** 0.5) ** 2
+    kept = directions[:, -max(2, int((spreads > noise).sum())) :]
+    loadings = np.zeros((len(figures), kept.shape[1]))
+    loadings[varies] = kept * factors[varies, None]
+    return Projection(centre, loadings)
 
 
-def learnt_axes(figures: Floats, aims: Floats, weights: Floats, prior: float) -> Projection:
-    """Ridge regressions of each of `aims`, shape (axes, rows), on the standardised features."""
+def learnt_axes(
+    figures: Floats, aims: Floats, weights: Floats, prior: float | None = None
+) -> Projection:
+    """Ridge regressions of each of `aims`, shape (axes, rows), on the standardised features.
+
+    By default the penalty is the number of features that vary.
+    """
     scaled, centre, factors = standardised(figures, np.full(len(figures), np.nan))
     varies = factors > 0
     size = int(varies.sum()) + 1
@@ -95,7 +104,7 @@ def learnt_axes(figures: Floats, aims: Floats, weights: Floats, prior: float) ->
         squares[fold + 1] = weighted @ rows.T
         products[fold + 1] = weighted @ aims[:, fold::_FOLDS].T
     # All the rows less one fold. Fold 0 is empty, and so gives the fit to them all.
-    penalty = np.diag([prior] * (size - 1) + [1e-9])
+    penalty = np.diag([prior or size - 1] * (size - 1) + [1e-9])
     solved = np.linalg.solve(
         squares.sum(axis=0) - squares + penalty, products.sum(axis=0) - products
     )

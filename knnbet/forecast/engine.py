@@ -80,9 +80,10 @@ def forecast(
         method[job.rows], in_play[job.rows] = job.recipe.method, job.state is not None
         trusted[job.rows] = _is_trusted(plan, job)
         for column in job.recipe.own_columns:
-            if leaks.probably_leaks(history, column, target, int(fixtures.days.max())):
+            since = leaks.evident_from(history, column, target, job.space.query_days)
+            if since is not None:
                 notes.add(job.rows, leaks.warning(column))
-                trusted[job.rows] = False
+                trusted[job.rows] &= job.space.query_days < since
                 leaking.add(column)
     return Forecasts(
         plan, figures, method, notes.texts, trusted, in_play, sorted(leaking), explanation

@@ -10,7 +10,7 @@ from knnbet.forecast import distances, estimates
 from knnbet.forecast.distances import Projection
 from knnbet.forecast.estimates import Ballot
 from knnbet.forecast.jobs import Job, Plan
-from knnbet.matches.targets import outcomes
+from knnbet.matches.targets import event_outcomes, outcomes
 from knnbet.neighbours.pools import pool_sizes
 from knnbet.neighbours.search import Space
 
@@ -24,6 +24,9 @@ class Estimator:
         history, fixtures, target = plan.history, plan.fixtures, plan.target
         self.job, self._target = job, target
         self._outcomes = outcomes(history, target)[job.pool]
+        self._aims = self._outcomes
+        if target.within_result:
+            self._aims = event_outcomes(history, job.recipe.subject)[job.pool]
         self._won = self._outcomes == 1
         self._labels = self._outcomes.astype(np.intp) if target.labels else job.pool[:0]
         self._anchored = job.recipe.method == "anchored"
@@ -85,7 +88,7 @@ class Estimator:
             weights = self._weights[:count] * np.exp2(-age / _HALF_LIFE_DAYS)
             errors = self._errors[None, :count]
             return distances.learnt_axes(figures, errors, weights, _EFFECT_SPREAD**-2)
-        aims: Floats = self._outcomes[None, :count]
+        aims: Floats = self._aims[None, :count]
         if len(self._target.labels) > 2:
             aims = 1.0 * (aims == np.arange(len(self._target.labels))[:, None])
-        return distances.learnt_axes(figures, aims, np.ones(count), len(figures))
+        return distances.learnt_axes(figures, aims, np.ones(count))

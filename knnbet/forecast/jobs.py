@@ -10,6 +10,7 @@ from knnbet.features.in_play import State
 from knnbet.forecast.recipes import Recipe, recipes
 from knnbet.forecast.settings import Settings
 from knnbet.matches.dates import NO_DAY, date_of
+from knnbet.matches.omissions import OVERLONG
 from knnbet.matches.table import Fixtures, History, Matches
 from knnbet.matches.targets import Target, with_outcome
 from knnbet.neighbours.search import Space
@@ -46,6 +47,9 @@ class Plan:
         first_day = history.days[known.argmax()]
         for row in np.flatnonzero(fixtures.days <= first_day).tolist():
             faults[row] = _too_early(fixtures.days[row], first_day)
+        for row, remark in fixtures.remarks:
+            if remark.reason == OVERLONG:
+                faults[row] = "its values may be out of place. Correct the row"
         plan = cls(history, fixtures, target, faults=faults)
         for state, rows in states.items():
             if state is None:
@@ -63,11 +67,13 @@ class Plan:
         """Give each pending fixture the first recipe that it can use on the `alike` matches."""
         history, fixtures = self.history, self.fixtures
         options = recipes(history, self.target, settings, in_play=state is not None)
-        if state or options[0].uses_teams:
-            self.faults |= form.lineup(fixtures, history).faults | self.faults
         pending[list(self.faults)] = False
         has_figures = np.zeros(len(fixtures), bool)
         for recipe in options:
+            if state or recipe.uses_teams:
+                unknown = form.lineup(fixtures, history).faults
+                self.faults |= {row: fault for row, fault in unknown.items() if pending[row]}
+                pending[list(unknown)] = False
             queries, ready = self._figures(fixtures, recipe)
             has_figures |= ready
             if (pending & ready).any():
@@ -84,25 +90,24 @@ class Plan:
                     self.jobs.append(Job(recipe, is_fallback, settings, state, pool, rows, space))
             if not pending.any():
                 return
+        figures, _ = self._figures(fixtures, options[-1])
         for row in np.flatnonzero(pending).tolist():
             self.faults[row] = (
                 _no_pool(int(fixtures.days[row]), state)
                 if has_figures[row]
-                else _no_figures(recipe, queries[:, row])
+                else _no_figures(options[-1], figures[:, row])
             )
 
     def _figures(self, matches: Matches, recipe: Recipe) -> tuple[Floats, Flags]:
         """The features, shape (features, matches), and which matches have all that is needed."""
-        selection = self.target.selection or "home"
         figures = np.empty((len(recipe.features), len(matches)))
         for feature, column in zip(recipe.features, figures, strict=True):
-            column[:] = catalogue.values(matches, self.history, feature, selection)
-            # Shots and xG are often missing, and a learnt distance can take them to be level.
-            if recipe.distance == "learnt" and {"shots", "xG"} & set(feature.needs):
-                column[np.isnan(column)] = 0
+            column[:] = catalogue.values(matches, self.history, feature, recipe.subject)
+            if feature.name in recipe.optional:
+                column[np.isnan(column) & matches.filled("home") & matches.filled("away")] = 0
         missing = np.isnan(figures.sum(axis=0))
         if recipe.method == "anchored":
-            missing |= np.isnan(markets.quote(matches, selection).probability)
+            missing |= np.isnan(markets.quote(matches, recipe.subject).probability)
         return figures, ~missing
 
 

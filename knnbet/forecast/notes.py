@@ -49,7 +49,7 @@ def notes_on(plan: Plan, figures: Table) -> Notes:
 def _on_reading(notes: Notes, plan: Plan) -> None:
     """Pass on what could not be read in a fixture's row, if it bears on this forecast."""
     used = {key(name) for job in plan.jobs for name in job.recipe.names}
-    market = market_of(plan.target.selection or "home")
+    market = market_of(plan.target.subject)
     for row, omission in plan.fixtures.remarks:
         column, odds = omission.column, odds_column(omission.column)
         bears = odds.selection in market if odds else our_name(column) or key(column) in used
@@ -70,8 +70,9 @@ def _on_method(notes: Notes, rows: Flags, plan: Plan, job: Job, share: Floats) -
         return
     if selection and (job.is_fallback or not (job.state or job.settings.method == "plain")):
         has_odds = ~np.isnan(markets.quote(plan.fixtures, selection).probability)
-        notes.add(rows & ~has_odds, "no odds for this market, so the forecast is plain")
-        notes.add(rows & has_odds, "no earlier match has odds to compare, so the forecast is plain")
+        so_plain = f"for {plan.target.name}, so the forecast is plain"
+        notes.add(rows & ~has_odds, f"no odds {so_plain}")
+        notes.add(rows & has_odds, f"no comparable match has odds {so_plain}")
     one_way = rows & ((share == 0) | (share == 1))
     notes.add(one_way, "every neighbour went one way, which is no certainty: go by the interval")
 
@@ -84,6 +85,9 @@ def _on_pool(notes: Notes, rows: Flags, job: Job, figures: Table) -> None:
 
     if job.state:
         notes.add(rows & (pool < _RARE_STATE), lambda row: f"only {size(row)} stood at {job.state}")
+        notes.add(
+            rows & (figures["distance"] > 1), "few that stood at this score were like this one"
+        )
     if k:
         notes.add(rows & (pool < k), lambda row: f"k is {k}, but the whole pool is {size(row)}")
     has_choice = pool >= np.maximum(3 * figures["neighbours"], 50)
@@ -121,7 +125,7 @@ def _on_side(notes: Notes, rows: Flags, plan: Plan, team: Texts, last: Ints) -> 
     games, last_day = recent_games(plan.history, last), clubs_of(plan.history).days[last]
     notes.add(
         rows & (games == 0),
-        lambda row: f"{team[row]} has no earlier matches, so its form is taken as level",
+        lambda row: f"{team[row]} has no earlier matches here, so its form is taken as level",
     )
     notes.add(
         rows & (games > 0) & (games < RECENT_GAMES),

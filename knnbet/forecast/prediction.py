@@ -10,7 +10,7 @@ from knnbet.arrays import Ints, records
 from knnbet.betting.margin import expit, logit
 from knnbet.betting.record import chance_if_fair
 from knnbet.betting.value import Bet, Side
-from knnbet.errors import DataError
+from knnbet.errors import DataError, UsageError
 from knnbet.features import markets
 from knnbet.forecast.engine import Explanation
 from knnbet.forecast.offers import Terms
@@ -101,6 +101,10 @@ def predict_one(
     assert part.explanation is not None
     why, row = part.explanation, next(records(sheet.table, COUNTS))
     row.setdefault("stake", stake)
+    if fixture.find("price") and not part.target.is_binary:
+        raise UsageError(
+            f"{sheet.target.name} is not one outcome, so it has no price. Drop --price"
+        )
     if row["ev"] is not None:
         bet = Bet(terms.side, row["price"], row["commission"])
         gross = Bet(terms.side, row["price"], 0.0).ev(row["probability"])
@@ -139,7 +143,7 @@ def _closing_range(
 
 
 def _nearest(history: History, target: Target, why: Explanation) -> list[Neighbour]:
-    rows, selection = why.rows, target.selection or "home"
+    rows, selection = why.rows, target.subject
     near = history.take(rows)
     outcome = outcomes(history, target)[rows]
     goals = zip(

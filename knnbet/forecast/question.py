@@ -10,6 +10,7 @@ from knnbet.betting.margin import book_total, is_sound
 from knnbet.betting.odds import parse_number, parse_price
 from knnbet.errors import DataError, UsageError
 from knnbet.features.in_play import State, read_state
+from knnbet.forecast.offers import ONE_PRICE_FOR_THREE
 from knnbet.matches.dates import DateOrder, typed_day
 from knnbet.matches.fixtures import typed_fixture
 from knnbet.matches.names import OWN, RESULT_MARKET, Market, OddsColumn, column_key, market_of
@@ -41,11 +42,9 @@ class Question:
     def fixture(self, target_name: str, dates: DateOrder | None) -> Fixtures:
         target = built_in_target(target_name)
         if target and target.kind == "result" and self.price is not None:
-            raise UsageError(
-                "one --price cannot serve three outcomes. Give each one's odds instead"
-            )
+            raise UsageError(f"--price: {ONE_PRICE_FOR_THREE}")
         is_line = target and target.name.startswith(("over", "under"))
-        cells = {name: getattr(self, name) or "" for name in ("league", "home", "away")}
+        cells = {name: str(getattr(self, name) or "") for name in ("league", "home", "away")}
         cells |= _odds(RESULT_MARKET, home=self.home_odds, draw=self.draw_odds, away=self.away_odds)
         line = market_of(target.name if target and is_line else "over2.5")
         cells |= _odds(line, over=self.over_odds, _=None, under=self.under_odds)
@@ -71,7 +70,7 @@ class Question:
 
 def typed_state(minute: int | str, score: str) -> State:
     try:
-        return read_state(str(minute).strip(), score.strip())
+        return read_state(str(minute).strip(), str(score).strip())
     except DataError as error:
         raise UsageError(str(error)) from None
 

@@ -7,27 +7,30 @@ from knnbet.features import catalogue
 from knnbet.features.catalogue import BUILT, Feature
 from knnbet.forecast.settings import Distance, Method, Settings, check_feature_count
 from knnbet.matches.table import History
-from knnbet.matches.targets import Target
+from knnbet.matches.targets import Target, target_of
 from knnbet.wording import listed
 
 _ANY_MARKET = ("market", "luck", "drift", "long_drift", "tide", "sharp_gap")
-_ANCHORED = {
-    "sides": (*_ANY_MARKET, "rating_gap", "shot_run", "xg_run"),
-    "goals": _ANY_MARKET,
-}
+_SIDES_MARKET = (*_ANY_MARKET, "rating_gap", "shot_run", "xg_run")
+_OTHER_MARKETS = ("goals_market", "home_market")
 _PLAIN = ("market", "luck", "drift")
-_FORM = {
-    "sides": ("elo", "goal_edge", "shot_edge", "xg_edge"),
-    "goals": ("elo", "goal_total"),
-}
+_SIDES_FORM = ("elo", "goal_edge", "shot_edge", "xg_edge")
+_OFTEN_MISSING = {"goal_edge", "shot_edge", "xg_edge", "shot_diff", "xg_diff"}
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """`subject` is the selection that features such as `market` describe.
+
+    A match may lack the `optional` features, which are then taken as level.
+    """
+
     method: Method
     distance: Distance
+    subject: str
     features: tuple[Feature, ...]
     scales: tuple[float | None, ...]
+    optional: frozenset[str]
 
     @property
     def names(self) -> list[str]:
@@ -43,40 +46,56 @@ class Recipe:
 
 
 def recipes(history: History, target: Target, settings: Settings, in_play: bool) -> list[Recipe]:
-    """A match takes the first of these that it has the figures for and earlier matches to use."""
-    selection = target.selection or "home"
-    kind = "sides" if target.selection in ("home", "away") else "goals"
-    has_market = bool(target.selection) and not BUILT["market"].lacking(history, selection)
+    """A match takes the first of these that it has the figures for and earlier matches to use.
+
+    Whatever the history gains only later is level or missing before then, so it cannot change
+    which recipe an earlier match ends up with, nor what that recipe says.
+    """
+    has_market = bool(target.selection) and not BUILT["market"].lacking(history, target.subject)
     anchored = has_market and not in_play and settings.method != "plain"
-
-    def default(method: Method, distance: Distance, *names: str) -> list[Recipe]:
-        features = tuple(BUILT[n] for n in names if not BUILT[n].lacking(history, selection))
-        recipe = Recipe(method, settings.distance or distance, features, (None,) * len(features))
-        return [recipe] if BUILT[names[0]] in features else []
-
-    without_odds = default("plain", "learnt" if kind == "sides" else "standard", *_FORM[kind])
     if settings.features:
-        return _named(history, target, settings, anchored, without_odds)
-    found = []
-    if anchored:
-        found += default("anchored", "learnt", *_ANCHORED[kind])
-    elif has_market:
-        found += default("plain", "standard", *(("market",) if in_play else _PLAIN))
-    if kind == "goals":
-        found += default("plain", "standard", "goals_market", "home_market")
-        found += default("plain", "standard", "home_market")
-    if not found + without_odds:
+        found = _named(history, target, settings, anchored)
+    else:
+        found = _defaults(history, target, settings, anchored, in_play)
+    if target.within_result:  # Plain counts add up to one only among the same neighbours.
+        shared = recipes(history, target_of(history, "home_win"), settings, in_play)
+        found = [r for r in found if r.method == "anchored"] + [
+            r for r in shared if r.method == "plain"
+        ]
+    if not found:
         own = [name for name in catalogue.own_columns(history) if name != target.name]
         raise DataError(
             "the history has neither teams nor odds, so name what to compare with --feature"
             + (f": it has {listed(own)}, and --feature '*' takes them all" if own else "")
         )
-    return found + without_odds
+    return found
 
 
-def _named(
-    history: History, target: Target, settings: Settings, anchored: bool, without_odds: list[Recipe]
+def _defaults(
+    history: History, target: Target, settings: Settings, anchored: bool, in_play: bool
 ) -> list[Recipe]:
+    is_sides = target.selection in ("home", "away")
+    options: list[tuple[Method, Distance, tuple[str, ...]]] = []
+    if anchored:
+        options.append(("anchored", "learnt", _SIDES_MARKET if is_sides else _ANY_MARKET))
+    elif target.selection:
+        options.append(("plain", "standard", _PLAIN[:1] if in_play else _PLAIN))
+    if is_sides:
+        options.append(("plain", "learnt", _SIDES_FORM))
+    else:
+        sets = (_OTHER_MARKETS, _OTHER_MARKETS[1:], ("elo", "goal_total"))
+        options += [("plain", "standard", names) for names in sets]
+
+    found, optional = [], frozenset(_OFTEN_MISSING)
+    for method, distance, names in options:
+        features = tuple(BUILT[n] for n in names if not BUILT[n].lacking(history, target.subject))
+        if BUILT[names[0]] in features:
+            distance, scales = settings.distance or distance, (None,) * len(features)
+            found.append(Recipe(method, distance, target.subject, features, scales, optional))
+    return found
+
+
+def _named(history: History, target: Target, settings: Settings, anchored: bool) -> list[Recipe]:
     scales = {
         feature: scale
         for name, scale in settings.features
@@ -85,11 +104,19 @@ def _named(
     check_feature_count(len(scales))
     if not scales:
         raise DataError("--feature matches only the target. Name another column")
+    distance = settings.distance or "standard"
+    optional = (
+        frozenset(f.name for f in scales if f.build and distance == "learnt") & _OFTEN_MISSING
+    )
 
     def recipe(method: Method, features: list[Feature]) -> Recipe:
-        distance = settings.distance or "standard"
-        return Recipe(method, distance, tuple(features), tuple(scales[f] for f in features))
+        their_scales = tuple(scales[feature] for feature in features)
+        return Recipe(method, distance, target.subject, tuple(features), their_scales, optional)
 
-    first = recipe("anchored" if anchored else "plain", list(scales))
-    rest = [feature for feature in scales if not feature.uses_odds]
-    return list(dict.fromkeys([first, *([recipe("plain", rest)] if rest else without_odds)]))
+    without_odds = [feature for feature in scales if not feature.uses_odds]
+    without_own_odds = [f for f in scales if f in without_odds or f.name in _OTHER_MARKETS]
+    found = [recipe("anchored" if anchored else "plain", list(scales))]
+    found += [recipe("plain", rest) for rest in (without_own_odds, without_odds) if rest]
+    if not without_odds:
+        found += [r for r in _defaults(history, target, settings, False, False) if "elo" in r.names]
+    return list(dict.fromkeys(found))

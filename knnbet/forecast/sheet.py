@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from knnbet.arrays import Floats, Ints, Table, repeated
-from knnbet.betting.value import VALUE
+from knnbet.betting.stakes import Staking
+from knnbet.betting.value import VALUE, Side
 from knnbet.features import markets
 from knnbet.forecast.engine import Forecasts, Progress, forecast
 from knnbet.forecast.notes import Notes
 from knnbet.forecast.offers import Terms, offers
+from knnbet.forecast.result import adding_up_to_one, best_outcome
 from knnbet.forecast.settings import Settings
 from knnbet.forecast.valuation import Valuation, bet_in
 from knnbet.matches.dates import iso
 from knnbet.matches.table import Fixtures, History
-from knnbet.matches.targets import RESULT_PARTS, Target, parts_of, target_of
+from knnbet.matches.targets import Target, parts_of, target_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +28,7 @@ COLUMNS = (
     "verdict", "note",
 )  # fmt: skip
 COUNTS = ("neighbours", "wins", "won")
-BY_OUTCOME = ("probability", "price", "ev", "verdict")
+_AS_FORECAST = ("standard_error", "neighbours", "wins", "distance")
 
 
 @dataclass(frozen=True)
@@ -54,27 +56,19 @@ def bet_sheet(
     parts = [
         forecast(history, fixtures, part, settings, progress) for part in parts_of(history, target)
     ]
-    valuations = [_valuation(fixtures, part, terms, own_price=len(parts) == 1) for part in parts]
-    probabilities = [valuation.probabilities() for valuation in valuations]
     if target.kind == "result":
-        total = sum(table["probability"] for table in probabilities)
-        for table in probabilities:
-            table |= {
-                name: np.minimum(table[name] / total, 1) for name in ("probability", "low", "high")
-            }
-    tables = [_columns(*pair) for pair in zip(valuations, probabilities, strict=True)]
-
-    chosen: Ints = np.zeros(len(fixtures), np.intp)
-    shares = parts[0].figures.get("classes")
-    prediction, table = parts[0].figures["prediction"], tables[0]
-    if target.kind == "result":
-        shares = np.stack([table["probability"] for table in tables], axis=1)
-        prediction = np.where(np.isnan(shares[:, 0]), np.nan, shares.argmax(axis=1))
-        chosen, table = _best_of(tables, shares)
-    table |= {"date": iso(fixtures.days), "target": repeated(target.name, len(fixtures))}
-    table |= {name: fixtures.texts(name) for name in ("league", "home", "away")}
-    table |= _predictions(target, prediction, shares) | _stakes(table, fixtures, terms)
-    return BetSheet(target, {name: table[name] for name in COLUMNS} | table, parts, chosen, shares)
+        parts = adding_up_to_one(parts)
+        shares = np.stack([part.figures["probability"] for part in parts], axis=1)
+        chosen, table = best_outcome([_valued(part, terms) for part in parts], shares)
+        table |= _votes(target, shares.argmax(axis=1), shares)
+        return BetSheet(target, _in_full(table, fixtures, target, terms), parts, chosen, shares)
+    table, figures = _valued(parts[0], terms), parts[0].figures
+    if target.kind == "label":
+        table |= _votes(target, figures["prediction"], figures["classes"])
+    elif target.kind == "number":
+        table["prediction"] = figures["prediction"]
+    table, only_part = _in_full(table, fixtures, target, terms), np.zeros(len(fixtures), np.intp)
+    return BetSheet(target, table, parts, only_part, figures.get("classes"))
 
 
 def to_frame(table: Table) -> "pd.DataFrame":
@@ -83,75 +77,71 @@ def to_frame(table: Table) -> "pd.DataFrame":
     return pd.DataFrame(table)
 
 
-def _valuation(
-    fixtures: Fixtures, forecasts: Forecasts, terms: Terms, own_price: bool
-) -> Valuation:
-    target, market = forecasts.target, np.full(len(fixtures), np.nan)
+def _valued(forecasts: Forecasts, terms: Terms) -> Table:
+    fixtures, target = forecasts.plan.fixtures, forecasts.target
+    market = np.full(len(fixtures), np.nan)
     if target.selection:
-        market = np.where(
-            forecasts.in_play, np.nan, markets.quote(fixtures, target.selection).probability
-        )
-    on_offer = offers(fixtures, target, terms, forecasts.in_play, own_price and target.is_binary)
-    return Valuation(forecasts, market, on_offer)
+        before_kickoff = markets.quote(fixtures, target.selection).probability
+        market = np.where(forecasts.in_play, np.nan, before_kickoff)
+    on_offer = offers(fixtures, target, terms, forecasts.in_play)
+    table = Valuation(forecasts, market, on_offer).table()
 
-
-def _columns(valuation: Valuation, probabilities: Table) -> Table:
-    forecasts = valuation.forecasts
-    table = probabilities | valuation.verdicts(probabilities)
-    table |= {
-        name: forecasts.figures[name]
-        for name in ("standard_error", "neighbours", "wins", "distance")
-    }
     notes = Notes(forecasts.notes)
-    if forecasts.target.is_binary:
+    notes.add(on_offer.unused, "its price is not for this bet, and so is not used")
+    if target.is_binary:
         unpriced = np.isnan(table["price"]) & ~np.isnan(table["probability"])
         notes.add(unpriced, "no price, so no verdict")
     else:
-        table |= {
-            name: np.full(len(notes.texts), np.nan)
-            for name in ("commission", "break_even", "ask_price")
-        }
-    return table | {"method": forecasts.method, "market": valuation.market, "note": notes.texts}
+        table |= dict.fromkeys(("commission", "break_even", "ask_price"), market * np.nan)
+    table |= {name: forecasts.figures[name] for name in _AS_FORECAST}
+    return table | {"method": forecasts.method, "market": market, "note": notes.texts}
 
 
-def _best_of(tables: list[Table], shares: Floats) -> tuple[Ints, Table]:
-    """For each match, the outcome most worth a bet, or the likeliest when there are no prices."""
-    evs = np.array(
-        [np.nan_to_num(t["ev"], nan=-np.inf) + 1e3 * (t["verdict"] == VALUE) for t in tables]
-    )
-    chosen = np.where(np.isfinite(evs).any(axis=0), evs.argmax(axis=0), shares.argmax(axis=1))
-    best = {name: np.choose(chosen, [table[name] for table in tables]) for name in tables[0]}
-    best["selection"] = np.array(list(RESULT_PARTS), object)[chosen]
-    for outcome, table in zip(RESULT_PARTS, tables, strict=True):
-        best |= {f"{outcome}_{name}": table[name] for name in BY_OUTCOME}
-    return chosen, best
-
-
-def _predictions(target: Target, prediction: Floats, shares: Floats | None) -> Table:
-    if shares is None:
-        return {"prediction": prediction} if target.kind == "number" else {}
-    answered = ~np.isnan(prediction)
-    labels = np.array([*target.labels, ""], object)[np.where(answered, prediction, -1).astype(int)]
+def _votes(target: Target, winner: Floats | Ints, shares: Floats) -> Table:
+    answered = ~np.isnan(shares[:, 0])
+    labels = np.array([*target.labels, ""], object)[np.where(answered, winner, -1).astype(int)]
     classes = np.full(len(shares), None)
     classes[answered] = [
         dict(zip(target.labels, row, strict=True)) for row in shares[answered].tolist()
     ]
+    table: Table = {"prediction": labels, "classes": classes}
     if target.yes is not None:
-        selection = repeated(target.labels[target.yes], len(labels))
-        return {"prediction": labels, "classes": classes, "selection": selection}
-    return {"prediction": labels, "classes": classes}
+        table["selection"] = repeated(target.labels[target.yes], len(labels))
+    return table
 
 
-def _stakes(table: Table, fixtures: Fixtures, terms: Terms) -> Table:
-    bet = bet_in(table, terms.side)
-    columns: Table = {"side": repeated(terms.side, len(fixtures))}
-    if terms.staking is None:
-        return columns | ({"liability": bet.liability} if terms.side == "lay" else {})
-    stake = terms.staking.stakes(
-        bet, table["probability"], table["verdict"] == VALUE, fixtures.days
-    )
-    return columns | {
+def _in_full(table: Table, fixtures: Fixtures, target: Target, terms: Terms) -> Table:
+    """With the match and the stakes, and the columns that every sheet has put first."""
+    table |= {name: fixtures.texts(name) for name in ("league", "home", "away")}
+    table["date"] = iso(fixtures.days)
+    table["target"], table["side"] = (repeated(t, len(fixtures)) for t in (target.name, terms.side))
+    if terms.staking:
+        table |= _stakes(table, fixtures, terms.staking, terms.side)
+    elif terms.side == "lay":
+        table["liability"] = bet_in(table, terms.side).liability
+    return {name: table[name] for name in COLUMNS} | table
+
+
+def _stakes(table: Table, fixtures: Fixtures, staking: Staking, side: Side) -> Table:
+    """A match that is listed more than once is staked once, at its best EV."""
+    bet, notes = bet_in(table, side), Notes(table["note"])
+    rows = np.flatnonzero(table["verdict"] == VALUE)
+    rows = rows[np.argsort(-table["ev"][rows], kind="stable")]
+    home, away, time = fixtures.identities("home", "away", "time")[1][:, rows]
+    match = [
+        fixtures.days[rows],
+        home,
+        away,
+        time,
+        np.where(fixtures.filled("home")[rows], 0, rows),
+    ]
+    chosen = np.zeros(len(fixtures), bool)
+    chosen[rows[np.unique(match, axis=1, return_index=True)[1]]] = True
+    notes.add(rows[~chosen[rows]], "listed more than once, and staked in another row")
+    stake = staking.stakes(bet, table["probability"], chosen, fixtures.days)
+    return {
         "stake": stake,
         "liability": stake * np.nan_to_num(bet.liability),
         "expected_profit": stake * np.nan_to_num(table["ev"]) + 0.0,
+        "note": notes.texts,
     }

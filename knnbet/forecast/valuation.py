@@ -45,7 +45,7 @@ class Valuation:
         heeds: Flags = self.offers.on_exchange & (self.forecasts.method == "anchored")
         return heeds
 
-    def probabilities(self) -> Table:
+    def _after_news(self) -> Table:
         """The forecast after allowing for what a generous exchange price knows.
 
         Such a price is mostly news that the bookmakers have yet to follow, and only partly luck.
@@ -58,7 +58,8 @@ class Valuation:
             column[rows] = expit(logit(column[rows]) - self._sign * news[rows])
         return table | {"price_shift": table["probability"] - figures["probability"]}
 
-    def verdicts(self, probabilities: Table) -> Table:
+    def table(self) -> Table:
+        probabilities = self._after_news()
         bet, probability = self.offers.bet, probabilities["probability"]
         ev = bet.ev(probability)
         worst = bet.ev(probabilities[self._worst_end])
@@ -69,6 +70,7 @@ class Valuation:
         limit = self._price_needed(probabilities, self._worst_end)
         limit[~self.forecasts.trusted] = np.nan
         return {
+            **probabilities,
             "price": bet.price,
             "commission": bet.commission,
             "ev": ev,
@@ -77,7 +79,8 @@ class Valuation:
             "verdict": verdict,
             "book": self.offers.book,
             "ask_price": self._price_needed(probabilities, "probability"),
-        } | ({"max_price": limit} if bet.side == "lay" else {})
+            **({"max_price": limit} if bet.side == "lay" else {}),
+        }
 
     def _price_needed(self, probabilities: Table, figure: str) -> Floats:
         """The first price to ask for at which EV is positive for this figure of the forecast.

@@ -49,6 +49,14 @@ class Nodes(NamedTuple):
     high: Floats
 
 
+class Room(NamedTuple):
+    """Where one query's candidates are gathered."""
+
+    distances: Floats
+    rows: Ints
+    bins: Ints
+
+
 class Tree(NamedTuple):
     nodes: Nodes
     rows: Ints  # (leaves, LEAF)
@@ -70,9 +78,9 @@ class Tree(NamedTuple):
         rows, reach = np.empty((len(queries), k), np.int32), np.empty(len(queries))
         with np.errstate(over="ignore"):
             rough = np.array([(queries - self.centre) * self.units, weights / self.units], "f4")
-        room = (2, 3 * k + 4 * LEAF)
-        found = np.empty(room), np.empty(room, np.int32), np.empty(_BINS + 1, np.int32)
-        _nearest(self, queries, weights, rough, sizes, rows, reach, *found)
+        shape = (2, 3 * k + 4 * LEAF)
+        room = Room(np.empty(shape), np.empty(shape, np.int32), np.empty(_BINS + 1, np.int32))
+        _nearest(self, queries, weights, rough, sizes, rows, reach, room)
         return rows, reach
 
 
@@ -169,13 +177,12 @@ def _select(keys: Floats, rows: Ints, start: int, end: int, nth: int) -> None:
 
 
 @_compiled()
-def _keep_nearest(
-    distances: Floats, found: Ints, bins: Ints, count: int, k: int, bound: float
-) -> None:
+def _keep_nearest(room: Room, count: int, k: int, bound: float) -> None:
     """Move the nearest k of `count` to the front, with the farthest of those last.
 
     A histogram settles all but one bin, which is set aside in the arrays' second row.
     """
+    distances, found, bins = room
     if bound == np.inf:
         bound = 0.0
         for i in range(count):
@@ -221,6 +228,83 @@ def _sift(
     return bits
 
 
+@_compiled(forceinline=True)
+def _gap(nodes: Nodes, node: int, queries: Floats, weights: Floats, q: int) -> float:
+    """The squared distance from a query to a node's box."""
+    gap, at = 0.0, uint64(node)
+    for axis in range(uint64(queries.shape[1])):
+        centre = queries[q, axis]
+        step = max(nodes.low[at, axis] - centre, centre - nodes.high[at, axis], 0.0)
+        gap += (step * weights[q, axis]) ** 2
+    return gap
+
+
+@_compiled(forceinline=True)
+def _distance(points: Floats, leaf: int, i: int, queries: Floats, weights: Floats, q: int) -> float:
+    distance = 0.0
+    for axis in range(uint64(queries.shape[1])):
+        distance += ((points[leaf, i, axis] - queries[q, axis]) * weights[q, axis]) ** 2
+    return distance
+
+
+@_compiled(forceinline=True)
+def _rough_limit(bound: float, rough: Floats, q: int) -> float:
+    """The most that a squared distance within `bound` can come to in single precision."""
+    radius = bound**0.5 * (1 + _ROUNDING * rough.shape[2]) + 1e-15
+    for axis in range(rough.shape[2]):
+        radius += _ROUNDING * abs(rough[0, q, axis] * rough[1, q, axis])
+    limit: float = float32(radius**2)
+    return limit
+
+
+@_compiled(forceinline=True)
+def _next_node(node: int, turns: int) -> tuple[int, int]:
+    """The next node of a walk, or 0. Each bit of `turns` says if a level is on its second child."""
+    while turns & 1:
+        node, turns = node >> 1, turns >> 1
+    return (node ^ 1, turns | 1) if node > 1 else (0, 0)
+
+
+@_compiled(forceinline=True)
+def _gather(
+    tree: Tree,
+    queries: Floats,
+    weights: Floats,
+    rough: Floats,
+    q: int,
+    size: int,
+    k: int,
+    bound: float,
+    room: Room,
+) -> tuple[int, float]:
+    """Collect the rows within `bound`, which tightens whenever room runs out. Returns both."""
+    nodes, sums = tree.nodes, np.empty(LEAF, np.float32)
+    run = 1 + queries.shape[1] ** 2 // 48  # With many axes, a small node's box seldom rules it out.
+    limit, bound_row = _rough_limit(bound, rough, q), -1
+    node, turns, count = int64(1), int64(0), int64(0)
+    while node:
+        gap, first = _gap(nodes, node, queries, weights, q), nodes.first_leaf[node]
+        beaten = gap > bound or (gap == bound and nodes.latest[node] < bound_row)
+        leaves = 0 if beaten or nodes.earliest[node] >= size else nodes.leaves[node]
+        if leaves > run:
+            nearer = queries[q, nodes.axis[node]] > nodes.split[node]
+            node, turns = 2 * node + nearer, 2 * turns
+            continue
+        for leaf in range(uint64(first), uint64(first + leaves)):
+            bits = _sift(tree, leaf, rough, q, size, limit, sums)
+            while bits:
+                i, at = trailing_zeros(bits), uint64(count)
+                distance = _distance(tree.points, leaf, i, queries, weights, q)
+                room.distances[0, at], room.rows[0, at] = distance, tree.rows[leaf, i]
+                count, bits = count + (distance <= bound), bits & (bits - uint64(1))
+            if count + LEAF >= room.rows.shape[1]:
+                _keep_nearest(room, count, k, bound)
+                bound, bound_row, count = room.distances[0, k - 1], room.rows[0, k - 1], k
+                limit = _rough_limit(bound, rough, q)
+        node, turns = _next_node(node, turns)
+    return count, bound
+
+
 @_compiled()
 def _nearest(
     tree: Tree,
@@ -230,62 +314,20 @@ def _nearest(
     sizes: Ints,
     rows: Ints,
     reach: Floats,
-    distances: Floats,
-    found: Ints,
-    bins: Ints,
+    room: Room,
 ) -> None:
-    nodes, k, axes = tree.nodes, rows.shape[1], queries.shape[1]
+    k, axes = rows.shape[1], queries.shape[1]
+    # Aim a little past k, and further with many axes, where the radius is harder to guess.
     wanted = k * (1.05 + 0.01 * axes * axes) + 2 * k**0.5
-    run = 1 + axes * axes // 48  # With many axes, a small node's box seldom rules it out.
-    sums, stretch = np.empty(LEAF, np.float32), 1 + _ROUNDING * axes
-    for q in range(uint64(len(queries))):
-        size, slack, count = sizes[q], 1e-15, 0
-        for axis in range(axes):
-            slack += _ROUNDING * abs(rough[0, q, axis] * rough[1, q, axis])
-        before = int64(q) - 1
-        guess = reach[before] * (wanted / k * sizes[before] / size) ** (2 / axes) if q else np.inf
+    for q in range(len(queries)):
+        size = sizes[q]
+        guess = reach[q - 1] * (wanted / k * sizes[q - 1] / size) ** (2 / axes) if q else np.inf
         for attempt in range(3):
-            # Nothing farther than `bound` is wanted, nor as far and earlier than `bound_row`.
-            bound, bound_row, count, node, turns = guess, -1, 0, 1, 0
-            limit = float32((bound**0.5 * stretch + slack) ** 2)
-            while node:
-                gap, at = 0.0, uint64(node)
-                for axis in range(uint64(axes)):
-                    centre = queries[q, axis]
-                    step = max(nodes.low[at, axis] - centre, centre - nodes.high[at, axis], 0.0)
-                    gap += (step * weights[q, axis]) ** 2
-                beaten = gap > bound or (gap == bound and nodes.latest[at] < bound_row)
-                leaves = 0 if beaten or nodes.earliest[at] >= size else nodes.leaves[at]
-                if leaves > run:
-                    node, turns = (
-                        2 * node + (queries[q, nodes.axis[at]] > nodes.split[at]),
-                        2 * turns,
-                    )
-                    continue
-                for leaf in range(
-                    uint64(nodes.first_leaf[at]), uint64(nodes.first_leaf[at] + leaves)
-                ):
-                    bits = _sift(tree, leaf, rough, q, size, limit, sums)
-                    while bits:
-                        i, distance = trailing_zeros(bits), 0.0
-                        for axis in range(uint64(axes)):
-                            step = tree.points[leaf, i, axis] - queries[q, axis]
-                            distance += (step * weights[q, axis]) ** 2
-                        distances[0, uint64(count)] = distance
-                        found[0, uint64(count)] = tree.rows[leaf, i]
-                        count, bits = count + (distance <= bound), bits & (bits - uint64(1))
-                    if count + LEAF >= found.shape[1]:
-                        _keep_nearest(distances, found, bins, count, k, bound)
-                        bound, bound_row, count = distances[0, k - 1], found[0, k - 1], k
-                        limit = float32((bound**0.5 * stretch + slack) ** 2)
-                # Climb past every second child, then cross to the sibling not yet seen.
-                while turns & 1:
-                    node, turns = node >> 1, turns >> 1
-                node, turns = (node ^ 1, turns | 1) if node > 1 else (0, 0)
+            count, bound = _gather(tree, queries, weights, rough, uint64(q), size, k, guess, room)
             if count >= k:
                 break
             guess = guess * (wanted / count) ** (2 / axes) if count and not attempt else np.inf
-        _keep_nearest(distances, found, bins, count, k, bound)
-        reach[q] = distances[0, k - 1]
+        _keep_nearest(room, count, k, bound)
+        reach[q] = room.distances[0, k - 1]
         for i in range(uint64(k)):
-            rows[q, i] = found[0, i]
+            rows[q, i] = room.rows[0, i]
