@@ -5,7 +5,7 @@ import io
 import json
 import math
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -13,18 +13,28 @@ from knnbet.wording import visible
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 _SIGNED_NUMBER = re.compile(r"[+-][\d.,]+([eE][+-]?\d+)?%?")
-_BLOCK_ROWS = 50_000
+_BLOCK_ROWS = 10_000
+
+
+def in_blocks(table: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """A table's rows, few enough at a time to be turned into text. There is always one block."""
+    for start in range(0, len(next(iter(table.values()))) or 1, _BLOCK_ROWS):
+        yield {name: column[start : start + _BLOCK_ROWS] for name, column in table.items()}
+
+
+def csv_blocks(table: Mapping[str, Any], fixed: Collection[str] = ()) -> Iterator[str]:
+    """Columns are lists or arrays. Numbers are exact, but those in `fixed` have eight decimals."""
+    for number, block in enumerate(in_blocks(table)):
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        if number == 0:
+            writer.writerow(map(_cell, table))
+        writer.writerows(zip(*(_cells(c, name in fixed) for name, c in block.items()), strict=True))
+        yield text.getvalue()
 
 
 def csv_text(table: Mapping[str, Any], fixed: Collection[str] = ()) -> str:
-    """Columns are lists or arrays. Numbers are exact, but those in `fixed` have eight decimals."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_cell, table))
-    for start in range(0, len(next(iter(table.values()))), _BLOCK_ROWS):
-        block = (_cells(c[start : start + _BLOCK_ROWS], name in fixed) for name, c in table.items())
-        writer.writerows(zip(*block, strict=True))
-    return text.getvalue()
+    return "".join(csv_blocks(table, fixed))
 
 
 def _cells(column: Any, fixed: bool) -> list[str]:

@@ -238,3 +238,16 @@ def test_long_work_shows_a_progress_bar_only_on_a_terminal(run, sample, monkeypa
     monkeypatch.setattr("sys.stderr.isatty", lambda: on_a_terminal)
     monkeypatch.setenv("TERM", "xterm")
     assert ("Forecasting" in run("backtest --history", sample).err) == on_a_terminal
+
+
+@pytest.mark.parametrize("rows", [0, 10])
+def test_rows_are_written_whole_across_blocks(
+    run, write, sample, sample_fixtures, monkeypatch, rows
+):
+    monkeypatch.setattr("knnbet.writing._BLOCK_ROWS", 3)
+    fixtures = pd.read_csv(sample_fixtures)[:rows]
+    scoring = ("score", write(fixtures), "--history", sample, "--format")
+    assert [row["home"] for row in run(*scoring, "json").json] == fixtures.home.tolist()
+    assert (
+        pd.read_csv(io.StringIO(run(*scoring, "csv").out)).home.tolist() == fixtures.home.tolist()
+    )

@@ -8,7 +8,7 @@ from knnbet.cli import options, output
 from knnbet.cli.options import Format
 from knnbet.cli.parser import Parser
 from knnbet.wording import counted
-from knnbet.writing import csv_text
+from knnbet.writing import csv_blocks, csv_text
 
 USAGE = "knnbet check [PATH...] [options]"
 EXAMPLE = """\
@@ -39,7 +39,7 @@ def run(
     matches = output.load_history(paths + (history or []) or None, given, [path])
     found = inventory(matches)
     if path:
-        output.write(csv_text(matches.to_table()), path)
+        output.write(csv_blocks(matches.to_table()), path)
         output.note(f"Wrote {counted(len(matches), 'match')} to {path}.")
     left_out = [omission._asdict() for omission in matches.omissions]
     if form == "json":

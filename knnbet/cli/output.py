@@ -14,7 +14,7 @@ from knnbet.cli.options import Format
 from knnbet.errors import DataError, UsageError
 from knnbet.files import replacing
 from knnbet.wording import visible
-from knnbet.writing import csv_text
+from knnbet.writing import csv_blocks, csv_text, in_blocks
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -56,14 +56,16 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] 
             raise DataError(f"cannot write {path}: give the name of a file in a folder that exists")
 
 
-def write(text: str | list[str], path: Path | None = None) -> None:
-    """Lines for people take the terminal's encoding. Anything else is UTF-8."""
-    if isinstance(text, list) and path is None:
-        sys.stdout.write("\n".join(text) + "\n")
-        return
-    data = (text if isinstance(text, str) else "\n".join(text) + "\n").encode()
+def write(text: str | Iterator[str] | list[str], path: Path | None = None) -> None:
+    """A list is lines for people, which take the terminal's encoding. Anything else is UTF-8."""
+    if isinstance(text, list):
+        text = "\n".join(text) + "\n"
+        if path is None:
+            sys.stdout.write(text)
+            return
     with replacing(path) if path else nullcontext(sys.stdout.buffer) as file:
-        file.write(data)
+        for block in [text] if isinstance(text, str) else text:
+            file.write(block.encode())
 
 
 def note(text: str) -> None:
@@ -90,14 +92,19 @@ def _without_nan(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def table_text(table: "Table", form: Format) -> str:
+def table_text(table: "Table", form: Format) -> Iterator[str]:
     """Rows as CSV, or as a JSON list with one object a line."""
     from knnbet.arrays import records
     from knnbet.forecast.sheet import COUNTS
 
-    if form == "json":
-        return "[" + ",".join(f"\n{json.dumps(row)}" for row in records(table, COUNTS)) + "\n]\n"
-    return csv_text(table, _FRACTIONS)
+    if form != "json":
+        yield from csv_blocks(table, _FRACTIONS)
+        return
+    for number, block in enumerate(in_blocks(table)):
+        yield ("," if number else "[") + ",".join(
+            f"\n{json.dumps(r)}" for r in records(block, COUNTS)
+        )
+    yield "\n]\n"
 
 
 def record_text(record: dict[str, Any], form: Format) -> str:

@@ -97,8 +97,9 @@ def poisson(history: History, rows: Ints, minute: int) -> Floats:
 
     home, draw, away = (markets.fair(history, OWN, pick)[rows] for pick in RESULT_MARKET)
     priced = np.flatnonzero(~np.isnan(draw))
-    means = implied_means(home[priced], away[priced]) * to_come[priced]
     chances = np.full((3, len(rows)), np.nan)
-    for lead, some in groups((so_far[0] - so_far[1])[rows[priced]]):
-        chances[:, priced[some]] = result_chances(means[:, some], int(lead))
+    for lead, places in groups((so_far[0] - so_far[1])[rows[priced]]):
+        for some in np.array_split(priced[places], len(places) // _BLOCK + 1):
+            means = implied_means(home[some], away[some]) * to_come[some]
+            chances[:, some] = result_chances(means, int(lead))
     return chances
