@@ -27,11 +27,14 @@ _ROUNDING = 2.0**-21  # Several times that of single precision.
 
 
 def _compiled(**options: Any) -> Callable[[_F], _F]:
+    # Reference counts are slow, and only a function that allocates needs them.
+    options = {"nogil": True, "error_model": "numpy", "_nrt": False} | options
+
     def compile_(function: _F) -> Any:
         try:
-            return njit(function, nogil=True, error_model="numpy", cache=True, **options)
+            return njit(function, cache=True, **options)
         except RuntimeError:  # No folder can be written to, so compile on every run.
-            return njit(function, nogil=True, error_model="numpy", **options)
+            return njit(function, **options)
 
     return compile_
 
@@ -78,7 +81,7 @@ class Tree(NamedTuple):
         rows, reach = np.empty((len(queries), k), np.int32), np.empty(len(queries))
         with np.errstate(over="ignore"):
             rough = np.array([(queries - self.centre) * self.units, weights / self.units], "f4")
-        shape = (2, 3 * k + 4 * LEAF)
+        shape = (2, 2 * k + 3 * LEAF)
         room = Room(np.empty(shape), np.empty(shape, np.int32), np.empty(_BINS + 1, np.int32))
         _nearest(self, queries, weights, rough, sizes, rows, reach, room)
         return rows, reach
@@ -265,7 +268,7 @@ def _next_node(node: int, turns: int) -> tuple[int, int]:
     return (node ^ 1, turns | 1) if node > 1 else (0, 0)
 
 
-@_compiled(forceinline=True)
+@_compiled(_nrt=True)  # On its own, this can keep `sums` in registers.
 def _gather(
     tree: Tree,
     queries: Floats,
@@ -279,7 +282,7 @@ def _gather(
 ) -> tuple[int, float]:
     """Collect the rows within `bound`, which tightens whenever room runs out. Returns both."""
     nodes, sums = tree.nodes, np.empty(LEAF, np.float32)
-    run = 1 + queries.shape[1] ** 2 // 48  # With many axes, a small node's box seldom rules it out.
+    run = 1 + queries.shape[1] ** 2 // 16  # With many axes, a small node's box seldom rules it out.
     limit, bound_row = _rough_limit(bound, rough, q), -1
     node, turns, count = int64(1), int64(0), int64(0)
     while node:
