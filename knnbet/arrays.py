@@ -21,6 +21,11 @@ def groups(labels: NDArray[Any]) -> Iterator[tuple[Any, Ints]]:
     return zip(distinct.tolist(), np.split(order, starts[1:]), strict=False)
 
 
+def one_hot(labels: Floats, classes: int) -> Floats:
+    """Shape (classes, rows): 1 where a row has that label, and otherwise 0."""
+    return np.where(labels == np.arange(classes)[:, None], 1.0, 0.0)
+
+
 def repeated(text: str, count: int) -> Texts:
     return np.array([text], dtype=object).repeat(count)
 

@@ -23,9 +23,7 @@ from knnbet.files import data_folder
 from knnbet.forecast.engine import Progress
 from knnbet.forecast.prediction import Prediction, predict_one
 from knnbet.forecast.question import Question, Typed, typed_state
-from knnbet.forecast.settings import (
-    parse_features,
-)
+from knnbet.forecast.settings import parse_features
 from knnbet.forecast.sheet import BetSheet, bet_sheet, to_frame
 from knnbet.matches.dates import typed_day
 from knnbet.matches.fixtures import FixtureList, read_fixtures, upcoming

@@ -137,7 +137,7 @@ def _seasons(days: Ints) -> dict[str, Ints]:
 
 
 def _leagues(fixtures: Fixtures) -> dict[str, Ints]:
-    leagues = groups(fixtures.identities("league")[1][0]) if fixtures.find("league") else ()
+    leagues = groups(fixtures.identity("league")) if fixtures.find("league") else ()
     return {fixtures.text("league", rows[0]) or "(none)": rows for _, rows in leagues}
 
 

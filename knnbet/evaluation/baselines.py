@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from knnbet.arrays import Floats, Ints, groups
+from knnbet.arrays import Floats, Ints, groups, one_hot
 from knnbet.betting.margin import expit, logit
 from knnbet.betting.poisson import implied_means, result_chances
 from knnbet.features import in_play, markets
@@ -26,9 +26,7 @@ def base_rates(plan: Plan, target: Target) -> Floats:
     for job in plan.jobs:
         past = outcomes(plan.history, target)[job.pool]
         sizes = pool_sizes(job.space.days, job.space.query_days)
-        means = running_means(
-            1.0 * (past == np.arange(classes)[:, None]) if classes else past, sizes
-        )
+        means = running_means(one_hot(past, classes) if classes else past, sizes)
         # Half a match of each kind keeps a young pool's rate off 0 and 1.
         padding = 0.5 * (target.kind != "number")
         rates[:, job.rows] = (means * sizes + padding) / (sizes + padding * (classes or 2))

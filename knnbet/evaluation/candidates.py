@@ -5,19 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from knnbet.arrays import Floats, Ints
+from knnbet.arrays import Floats, Ints, one_hot
 from knnbet.features import catalogue, leaks, markets
 from knnbet.features.catalogue import BUILT, Feature
 from knnbet.forecast.distances import standardised
 from knnbet.forecast.estimates import market_errors
-from knnbet.forecast.recipes import Recipe
+from knnbet.forecast.recipes import OTHER_MARKETS, Recipe
 from knnbet.forecast.settings import Distance, Settings
 from knnbet.matches.table import History
 from knnbet.matches.targets import Target, outcomes
 
 _SUBSET_SIZES = (1, 2, 4, 8, 16, 32)
 _MOST_RAW_AXES = 8
-_OTHER_MARKETS = ("home_market", "goals_market")
 
 
 def to_try(
@@ -26,7 +25,7 @@ def to_try(
     """The user's features, or else all that the history can give; and those left out as leaks."""
     found, target, end = list(start.features), targets[0], int(history.days[-1]) + 1
     if not named:
-        found += [f for name, f in BUILT.items() if name not in _OTHER_MARKETS]
+        found += [f for name, f in BUILT.items() if name not in OTHER_MARKETS]
         own = (c for c in catalogue.own_columns(history) if c != target.name)
         found += [Feature(c) for c in own if np.isfinite(history.numbers(c)).mean() > 0.95]
     found = [f for f in found if not any(f.lacking(history, part.subject) for part in targets)]
@@ -47,7 +46,7 @@ def by_relevance(
         errors, weights = market_errors(market, markets.moves(history, selection)[rows], outcome)
         aims = errors[None]
     elif target.labels:
-        aims = 1.0 * (outcome == np.arange(len(target.labels))[:, None])
+        aims = one_hot(outcome, len(target.labels))
     figures = np.array(
         [_filled(catalogue.values(history, history, f, selection)[rows]) for f in features]
     )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Ints
+from knnbet.arrays import Flags, Floats, Ints, one_hot
 from knnbet.evaluation import scoring
 from knnbet.evaluation.entrants import BASE_RATE, CLOSE, MARKET, PLAIN, POISSON
 from knnbet.evaluation.scoring import Average, Calibration, Losses
@@ -78,5 +78,5 @@ class Contest:
             return []
         forecast, truth = self.entrants[self.ours][self.judged], self._truth[self.judged]
         if forecast.ndim == 2:
-            truth = 1.0 * (truth[:, None] == np.arange(forecast.shape[1]))
+            truth = one_hot(truth, forecast.shape[1]).T
         return scoring.calibration(forecast.ravel(), truth.ravel())

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knnbet.arrays import Floats, groups
+from knnbet.arrays import Floats, groups, one_hot
 from knnbet.betting.record import Z95, wilson_interval
 
 Losses = dict[str, Floats]
@@ -55,7 +55,7 @@ def event_losses(probability: Floats, won: Floats) -> Losses:
 
 def class_losses(shares: Floats, label: Floats, vote: Floats | None = None) -> Losses:
     """`shares` has shape (matches, classes). The vote is the largest share unless it is given."""
-    happened = label[:, None] == np.arange(shares.shape[1])
+    happened = one_hot(label, shares.shape[1]).T
     given = (shares * happened).sum(axis=1)
     wrong = (shares.argmax(axis=1) if vote is None else vote) != label
     return {

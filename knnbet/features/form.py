@@ -184,7 +184,7 @@ def tide(history: History, matches: Matches, selection: str) -> Floats:
     """The mean of two recent averages of the price move: in all leagues, and in the home side's."""
     moves = markets.moves(history, selection)
     moved = np.flatnonzero(~np.isnan(moves))
-    league = history.identities("league")[1][0]
+    league = history.identity("league")
     last = _fresh(matches, history)[0]
     total = _recent_average(moves[moved], history.days[moved], matches.days)
     in_league = dict(groups(league[moved]))

@@ -107,7 +107,7 @@ def _is_timed(history: History) -> Flags:
     listed = [np.array(list(map(len, spelt)))[place] for spelt, place in _goal_minutes(history)]
     timed: Flags = (goals == listed).all(axis=0) & bool(history.find(_MINUTES[0]))
     scored = goals.sum(axis=0) > 0
-    for _, rows in groups(history.identities("league")[1][0]):
+    for _, rows in groups(history.identity("league")):
         last_with_goals = np.maximum.accumulate(np.arange(len(rows)) * scored[rows])
         timed[rows] &= timed[rows[last_with_goals]] | ~scored[rows[last_with_goals]]
     return timed

@@ -69,7 +69,7 @@ def inventory(history: History) -> Inventory:
             str(date_of(history.days[rows[-1]])),
             *(int(column[rows].sum()) for column in has),
         )
-        for _, rows in groups(history.identities("league")[1][0])
+        for _, rows in groups(history.identity("league"))
     ]
     lacking = {name: feature.lacking(history) for name, feature in catalogue.BUILT.items()}
     return Inventory(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from knnbet.arrays import Floats, Ints, Table
+from knnbet.arrays import Floats, Ints, Table, one_hot
 from knnbet.features import markets
 from knnbet.forecast import distances, estimates
 from knnbet.forecast.distances import Projection
@@ -90,5 +90,5 @@ class Estimator:
             return distances.learnt_axes(figures, errors, weights, _EFFECT_SPREAD**-2)
         aims: Floats = self._aims[None, :count]
         if len(self._target.labels) > 2:
-            aims = 1.0 * (aims == np.arange(len(self._target.labels))[:, None])
+            aims = one_hot(aims[0], len(self._target.labels))
         return distances.learnt_axes(figures, aims, np.ones(count))

@@ -12,7 +12,7 @@ from knnbet.wording import listed
 
 _ANY_MARKET = ("market", "luck", "drift", "long_drift", "tide", "sharp_gap")
 _SIDES_MARKET = (*_ANY_MARKET, "rating_gap", "shot_run", "xg_run")
-_OTHER_MARKETS = ("goals_market", "home_market")
+OTHER_MARKETS = ("goals_market", "home_market")
 _PLAIN = ("market", "luck", "drift")
 _SIDES_FORM = ("elo", "goal_edge", "shot_edge", "xg_edge")
 _OFTEN_MISSING = {"goal_edge", "shot_edge", "xg_edge", "shot_diff", "xg_diff"}
@@ -83,7 +83,7 @@ def _defaults(
     if is_sides:
         options.append(("plain", "learnt", _SIDES_FORM))
     else:
-        sets = (_OTHER_MARKETS, _OTHER_MARKETS[1:], ("elo", "goal_total"))
+        sets = (OTHER_MARKETS, OTHER_MARKETS[1:], ("elo", "goal_total"))
         options += [("plain", "standard", names) for names in sets]
 
     found, optional = [], frozenset(_OFTEN_MISSING)
@@ -114,7 +114,7 @@ def _named(history: History, target: Target, settings: Settings, anchored: bool)
         return Recipe(method, distance, target.subject, tuple(features), their_scales, optional)
 
     without_odds = [feature for feature in scales if not feature.uses_odds]
-    without_own_odds = [f for f in scales if f in without_odds or f.name in _OTHER_MARKETS]
+    without_own_odds = [f for f in scales if f in without_odds or f.name in OTHER_MARKETS]
     found = [recipe("anchored" if anchored else "plain", list(scales))]
     found += [recipe("plain", rest) for rest in (without_own_odds, without_odds) if rest]
     if not without_odds:

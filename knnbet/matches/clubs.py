@@ -67,13 +67,12 @@ class Clubs:
         self._stamps = stamps[self._order]
         spells = self._stamps >> _DAY_BITS
         continues = np.append(False, spells[1:] == spells[:-1])[: len(spells)]
+        debuts = self._order[~continues]
         self._scopes_of: dict[int, list[int]] = defaultdict(list)
-        for first in self._order[~continues].tolist():
+        for first in debuts.tolist():
             self._scopes_of[int(name[first])].append(int(scope[first]))
         self._opened = np.full(len(self._scopes) + 1, np.inf)
-        np.minimum.at(
-            self._opened, scope[self._order[~continues]], self.days[self._order[~continues]]
-        )
+        np.minimum.at(self._opened, scope[debuts], self.days[debuts])
         self._moves = np.zeros(len(names), bool)
         self._moves[[team for team, found in self._scopes_of.items() if len(found) > 1]] = True
 

@@ -96,7 +96,7 @@ def _merge_same_day(matches: Matches, among: Ints, sheets: Ints) -> Merger:
     if not len(shared):
         return merger
 
-    times = matches.identities("time")[1][0]
+    times = matches.identity("time")
     prints = np.zeros(len(matches), np.uint64)
     prints[shared] = _fingerprints(matches, shared)
     has_teams = (home[shared] > 0) & (away[shared] > 0)
@@ -117,7 +117,7 @@ def _merge_same_day(matches: Matches, among: Ints, sheets: Ints) -> Merger:
 def _rows(matches: Matches, places: Ints, sheets: Ints, times: Ints) -> list[_Row]:
     figures = [matches.numbers(name) for name in ("home_goals", "away_goals", "home_win")]
     drawn = np.where(matches.filled("result"), matches.texts("result") == "D", np.nan)
-    columns = (sheets, countries(matches), matches.identities("league")[1][0], times)
+    columns = (sheets, countries(matches), matches.identity("league"), times)
     outcomes = map(tuple, np.array([*figures, drawn])[:, places].T.tolist())
     return list(map(_Row, places.tolist(), *(c[places].tolist() for c in columns), outcomes))
 

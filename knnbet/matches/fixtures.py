@@ -60,7 +60,7 @@ def _state_assumptions(tidied: TidySheet, reading: Reading) -> None:
 
 def upcoming(history: History) -> FixtureList:
     """The history's own matches from today on, in the leagues that it has results for."""
-    league, played = history.identities("league")[1][0], history.played
+    league, played = history.identity("league"), history.played
     due = ~played & (history.days >= day_of(dt.date.today())) & np.isin(league, league[played])
     if not due.any():
         raise DataError(

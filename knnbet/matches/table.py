@@ -105,6 +105,11 @@ class Matches:
         ranks = [np.array([rank[fold] for fold in column], np.intp) for column in folds]
         return known, np.array([r[place] for r, (_, place) in zip(ranks, columns, strict=True)])
 
+    def identity(self, name: str) -> Ints:
+        """A number for each row that is the same where one column's names are."""
+        places: Ints = self.identities(name)[1][0]
+        return places
+
     def is_numeric(self, name: str) -> bool:
         """Whether most of what a column holds is numbers."""
         numeric = ~np.isnan(self.numbers(name))
