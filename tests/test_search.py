@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -53,6 +57,33 @@ def test_the_search_agrees_with_brute_force_ties_included(compiled, space, k):
     found = found_by(space, k, compiled)
     for query in range(60):
         assert found.get(query, []) == brute_force(space, query, k)
+
+
+AWKWARD = {
+    "smooth": lambda normal: normal,
+    "few values": lambda normal: normal.round(),
+    "ties that single precision cannot tell apart": lambda normal: normal.round() + 1e-9 * normal,
+    "long tails": lambda normal: np.sinh(8 * normal),
+    "too large for single precision": lambda normal: normal * 10.0 ** (30 * normal.round()),
+    "too small for it": lambda normal: normal * 1e-30,
+}
+
+
+@pytest.mark.parametrize("kind", AWKWARD)
+@pytest.mark.parametrize(("axes", "k", "scale"), [(1, 7, 1), (2, 200, np.nan), (5, 30, 1e-3)])
+def test_the_tree_finds_what_the_scan_does_for_every_row_of_a_history(kind, axes, k, scale):
+    rng = np.random.default_rng(axes)
+    points = AWKWARD[kind](rng.normal(size=(axes, 2500)))
+    days = np.sort(rng.integers(0, 300, 2500))
+    space = Space(points, days, points, days, np.full(axes, float(scale)))
+    assert found_by(space, k, compiled=True) == found_by(space, k, compiled=False)
+
+
+def test_the_tree_is_as_exact_on_a_processor_without_avx512(tmp_path):
+    plain = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", "every_row and 200"]
+    done = subprocess.run(command, env=plain, capture_output=True, text=True)
+    assert f"{len(AWKWARD)} passed" in done.stdout
 
 
 @given(spaces())

@@ -1,4 +1,8 @@
-"""From a match's neighbours to a probability, a vote or a mean, with its error."""
+"""From a match's neighbours to a probability, a vote or a mean, with its error.
+
+Neighbours come in an order that depends on what else was searched for, and the rounding of a sum
+depends on its order. So whatever is summed here is either sorted first or adds up exactly.
+"""
 
 from dataclasses import dataclass
 
@@ -12,6 +16,7 @@ from knnbet.neighbours.search import Neighbours
 
 MOVE_SPREAD = 0.15
 PRIOR_SPREAD = 0.04
+_GRID = 2.0**-23  # Ten million multiples of this, each under 100, add up exactly.
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,7 @@ class Ballot:
     def of(cls, found: Neighbours, weights: Weights | None) -> "Ballot":
         if weights != "distance":
             return cls(found, None, np.full(len(found.rows), float(found.rows.shape[1])))
+        found = found.by_date()
         nearest = found.distances.min(axis=1, keepdims=True)
         # Votes go as 1 / distance, so neighbours at no distance at all share the whole vote.
         votes = np.ones_like(found.distances)
@@ -65,12 +71,17 @@ def market_errors(market: Floats, moves: Floats, won: Floats) -> tuple[Floats, F
     return errors, np.where(closed, MOVE_SPREAD**-2, variance)
 
 
-def anchored(ballot: Ballot, market: Floats, weights: Floats, weighted_errors: Floats) -> Table:
+def evidence(errors: Floats, weights: Floats) -> Floats:
+    """Each match's weight and weighted error, as one complex number, to fetch both at once."""
+    both: Floats = np.round((weights + 1j * weights * errors) / _GRID) * _GRID
+    return both
+
+
+def anchored(ballot: Ballot, market: Floats, evidence: Floats) -> Table:
     """Today's market, corrected by the neighbours' mean error and shrunk towards no correction."""
-    rows = ballot.found.rows
-    precision = ballot.total(weights.take(rows)) + PRIOR_SPREAD**-2
-    log_odds = logit(market) + ballot.total(weighted_errors.take(rows)) / precision
-    return on_logit_scale(log_odds, precision**-0.5)
+    total = ballot.total(evidence.take(ballot.found.rows))
+    precision = total.real + PRIOR_SPREAD**-2
+    return on_logit_scale(logit(market) + total.imag / precision, precision**-0.5)
 
 
 def on_logit_scale(log_odds: Floats, error: Floats) -> Table:
@@ -105,6 +116,8 @@ def vote(ballot: Ballot, labels: Ints, classes: int, yes: int | None) -> Table:
 def mean(ballot: Ballot, values: Floats) -> Table:
     """The neighbours' mean, its standard error and Student's interval; one neighbour has none."""
     theirs = values.take(ballot.found.rows)
+    if ballot.votes is None:
+        theirs.sort(axis=1)
     centre = ballot.total(theirs) / ballot.count
     freedom = np.where(ballot.count > 1 + 1e-9, ballot.count - 1, np.nan)
     error = np.sqrt(ballot.total((theirs - centre[:, None]) ** 2) / freedom / ballot.count)

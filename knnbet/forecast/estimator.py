@@ -37,7 +37,7 @@ class Estimator:
             self._errors, self._weights = estimates.market_errors(
                 self._market, moves, self._outcomes
             )
-            self._weighted_errors = self._errors * self._weights
+            self._evidence = estimates.evidence(self._errors, self._weights)
 
     @property
     def axes(self) -> int:
@@ -53,8 +53,7 @@ class Estimator:
             return estimates.vote(ballot, self._labels, len(target.labels), target.yes)
         figures = estimates.plain(ballot, self._won.take(ballot.found.rows))
         if self._anchored:
-            today = self._today[rows]
-            figures |= estimates.anchored(ballot, today, self._weights, self._weighted_errors)
+            figures |= estimates.anchored(ballot, self._today[rows], self._evidence)
         return figures
 
     def spaces(self) -> Iterator[tuple[Ints, Space, Projection | None]]:

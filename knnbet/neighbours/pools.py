@@ -12,7 +12,7 @@ def pool_sizes(days: Ints, query_days: Ints) -> Ints:
 
 def running_means(values: Floats, sizes: Ints) -> Floats:
     """The mean of the first `size` values along the last axis, for each of `sizes` (at least 1)."""
-    return np.cumsum(values[..., : sizes.max(initial=0)], axis=-1)[..., sizes - 1] / sizes
+    return np.cumsum(values[..., : sizes.max(initial=0)], axis=-1).take(sizes - 1, -1) / sizes
 
 
 def running_moments(points: Floats, sizes: Ints) -> tuple[Floats, Floats]:

@@ -21,12 +21,12 @@ def scan(
 ) -> tuple[Ints, Floats]:
     """Each query's k nearest rows among the first `size`, and the last one's squared distance.
 
-    `points` has shape (axes, rows), and `queries` and `weights` (queries, axes). A tie goes to
+    `points` has shape (axes, rows), and `queries` and `weights` (axes, queries). A tie goes to
     the later row.
     """
-    rows, reach = np.empty((len(queries), k), np.int32), np.empty(len(queries))
+    rows, reach = np.empty((len(sizes), k), np.int32), np.empty(len(sizes))
     for place, size in enumerate(sizes.tolist()):
-        distances = squared_distances(points[:, :size], queries[place], weights[place])
+        distances = squared_distances(points[:, :size], queries[:, place], weights[:, place])
         reach[place] = np.partition(distances, k - 1)[k - 1]
         within = np.flatnonzero(distances <= reach[place])
         if len(within) > k:
