@@ -265,7 +265,8 @@ class TestCache:
         return tmp_path / "cache"
 
     def test_a_second_reading_is_the_same_and_skips_the_parsing(self, folder, write, monkeypatch):
-        path = write(HEADER + "E0,13/08/05,Köln,Oak,2,1,H,0,3,4\n")
+        rows = ["13/08/05,Köln,Oak,2,1,H,0,3,4", "14/08/05,Elm,Ash,0,0,D,2,3,4", "15/08/05,Oak,Elm"]
+        path = write(HEADER + "".join(f"E0,{row}\n" for row in rows))
         first = knnbet.load(path)
         monkeypatch.delattr("knnbet.matches.history.parse_history")
         second = knnbet.load(path)

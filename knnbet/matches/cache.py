@@ -13,11 +13,12 @@ from pathlib import Path
 
 import numpy as np
 
+from knnbet.arrays import Ints
 from knnbet.errors import DataError
 from knnbet.files import cache_folder, replacing
 from knnbet.matches.omissions import Omission
 from knnbet.matches.table import History
-from knnbet.matches.words import PackedWords
+from knnbet.matches.words import BLANK, PackedWords
 
 WORTH_CACHING_BYTES = 300_000
 MOST_BYTES = 400_000_000
@@ -38,9 +39,10 @@ def recall(entry: Path, files: tuple[Path, ...]) -> History | None:
     try:
         with entry.open("rb") as file, np.load(file, allow_pickle=False) as saved:
             facts = json.loads(saved["facts"].tobytes())
+            days = saved["days"]
             history = History(
-                days=saved["days"],
-                columns=dict(zip(facts["columns"], saved["codes"], strict=True)),
+                days=days,
+                columns=_columns(facts["spans"], saved["codes"], len(days)),
                 words=PackedWords(saved["words"].tobytes()),
                 values=saved["values"],
                 files=files,
@@ -56,8 +58,10 @@ def recall(entry: Path, files: tuple[Path, ...]) -> History | None:
 
 def keep(entry: Path, history: History) -> None:
     """Save a history if there is room and leave to, then drop the entries used longest ago."""
+    spans = {name: _span(codes) for name, codes in history.columns.items()}
+    filled = [history.columns[name][start:end] for name, (start, end) in spans.items()]
     facts = {
-        "columns": list(history.columns),
+        "spans": spans,
         "omissions": history.omissions,
         "headers": sorted(history.headers),
     }
@@ -69,7 +73,7 @@ def keep(entry: Path, history: History) -> None:
                 facts=np.frombuffer(json.dumps(facts).encode(), np.uint8),
                 words=np.frombuffer(history.words.data, np.uint8),
                 days=history.days,
-                codes=np.array(list(history.columns.values())),
+                codes=np.concatenate(filled or [np.empty(0, np.uint8)]),
                 values=history.values,
             )
         total = 0
@@ -77,3 +81,20 @@ def keep(entry: Path, history: History) -> None:
             total += old.stat().st_size
             if total > MOST_BYTES:
                 old.unlink()
+
+
+def _span(codes: Ints) -> tuple[int, int]:
+    """The rows outside which a column is blank. Most books cover only some seasons."""
+    filled = (codes != BLANK).tobytes()
+    return max(filled.find(True), 0), filled.rfind(True) + 1
+
+
+def _columns(spans: Mapping[str, tuple[int, int]], codes: Ints, rows: int) -> dict[str, Ints]:
+    columns, at = {}, 0
+    for name, (start, end) in spans.items():
+        column = codes[at : (at := at + end - start)]
+        if len(column) < rows:
+            filled, column = column, np.zeros(rows, codes.dtype)
+            column[start:end] = filled
+        columns[name] = column
+    return columns

@@ -155,4 +155,4 @@ def _fault(reply: Reply, path: Path) -> str | None:
 
 
 def _results_in(data: bytes, path: Path) -> int:
-    return int(parse_history(Opened({path: data}), Reading()).played.sum())
+    return int(parse_history(Opened((path,), {path: data}), Reading()).played.sum())

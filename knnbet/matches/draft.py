@@ -36,6 +36,11 @@ class Draft:
             if filled or name in self.columns:
                 self.columns[name] = column
 
+    def shrink(self) -> None:
+        """Let go of the blocks that the finished columns were cut from."""
+        block = np.array(list(self.columns.values()), self.words.code_type)
+        self.columns = dict(zip(self.columns, block, strict=True))
+
     def report(
         self, what: str, reason: str, column: str, rows: Flags, detail: Callable[[int], str]
     ) -> None:

@@ -43,8 +43,8 @@ def read_fixtures(source: Source, reading: Reading) -> FixtureList:
     as_written = {name: written.texts(name) for name in written.columns}
     for sheet in sheets:
         _state_assumptions(sheet, reading)
-    files, rows = tuple(opened.contents), sheets[0].rows.tolist()
-    return FixtureList(_fixtures(sheets, words), as_written, files, omissions, rows)
+    rows = sheets[0].rows.tolist()
+    return FixtureList(_fixtures(sheets, words), as_written, opened.files, omissions, rows)
 
 
 def _state_assumptions(tidied: TidySheet, reading: Reading) -> None:

@@ -20,10 +20,10 @@ from knnbet.matches.words import Words
 
 def read_history(source: Source, reading: Reading) -> History:
     opened = Opened.of(source)
-    if opened.frames or sum(map(len, opened.contents.values())) < cache.WORTH_CACHING_BYTES:
+    if opened.frames or sum(map(len, opened.unread.values())) < cache.WORTH_CACHING_BYTES:
         return parse_history(opened, reading)
-    entry = cache.entry_for(opened.contents, reading)
-    history = cache.recall(entry, tuple(opened.contents))
+    entry = cache.entry_for(opened.unread, reading)
+    history = cache.recall(entry, opened.files)
     if history is None:
         history = parse_history(opened, reading)
         cache.keep(entry, history)
@@ -35,6 +35,8 @@ def parse_history(opened: Opened, reading: Reading) -> History:
     sheets, omissions = tidy_sheets(opened, words, reading)
     omissions += [omission for sheet in sheets for omission in sheet.draft.omissions]
     table = stack(sheets, [sheet.draft.columns for sheet in sheets], words)
+    for sheet in sheets:  # The table can then be put in order in the memory that they leave.
+        sheet.draft.columns.clear()
     dated = np.flatnonzero(table.days != NO_DAY)
     if len(table) and not len(dated):
         first = next(omission for omission in omissions if omission.what == "row")
@@ -52,7 +54,7 @@ def parse_history(opened: Opened, reading: Reading) -> History:
         columns={name: columns[name] for name in COLUMNS if name in columns} | columns,
         words=table.words,
         values=table.values,
-        files=tuple(opened.contents),
+        files=opened.files,
         omissions=[*omissions, *_merged_away(merger, sheets, origin)],
         headers=frozenset(map(key, {name for sheet in sheets for name in sheet.sheet.header})),
     )

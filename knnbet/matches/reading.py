@@ -1,7 +1,7 @@
 """Files, folders and DataFrames, read into clean sheets and stacked into one table."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -28,9 +28,10 @@ Source: TypeAlias = "OneSource | Sequence[OneSource]"
 
 @dataclass(frozen=True)
 class Opened:
-    """The bytes of each file, and any DataFrames."""
+    """Files and DataFrames. `unread` has the bytes of each file, until it is parsed."""
 
-    contents: Mapping[Path, bytes]
+    files: tuple[Path, ...]
+    unread: dict[Path, bytes]
     frames: Sequence["pd.DataFrame"] = ()
 
     @classmethod
@@ -40,7 +41,8 @@ class Opened:
         frames = [part for part in parts if hasattr(part, "iloc") and hasattr(part, "columns")]
         if not parts or len(paths) + len(frames) < len(parts):
             raise UsageError("matches must come as a path, a pandas DataFrame, or a list of those")
-        return cls({path: read_bytes(path) for path in find_files(paths)}, frames)
+        files = tuple(find_files(paths))
+        return cls(files, {path: read_bytes(path) for path in files}, frames)
 
 
 def tidy_sheets(
@@ -50,9 +52,9 @@ def tidy_sheets(
     sheets = [tidy(frame_sheet(f, words), words, reading, default_day) for f in opened.frames]
     refusals: dict[str, NotMatches] = {}
     rows = 0
-    for path, data in opened.contents.items():
+    for path in opened.files:
         try:
-            found = list(sheets_in(data, str(path), words, reading.renames))
+            found = list(sheets_in(opened.unread.pop(path), str(path), words, reading.renames))
             sheets += _tidy_file(found, words, reading, default_day)
             rows += sum(len(sheet.lines) for sheet in found)
         except NotMatches as refusal:
@@ -88,8 +90,7 @@ def stack(sheets: list[TidySheet], parts: list[dict[str, Ints]], words: Words) -
     same = {name: names.setdefault(key(name), name) for name in spellings}
     days = np.concatenate([sheet.days for sheet in sheets])
     limits.check(len(names) * len(days), limits.CELLS, "cells in all", sheets[0].sheet.source)
-    grid = np.zeros((len(names), len(days)), np.min_scalar_type(len(words.texts)))
-    columns = dict(zip(names.values(), grid, strict=True))
+    columns = {name: np.zeros(len(days), words.code_type) for name in names.values()}
     start = 0
     for sheet, part in zip(sheets, parts, strict=True):
         rows = slice(start, start := start + len(sheet.days))

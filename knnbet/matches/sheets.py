@@ -1,17 +1,18 @@
 """Tables found in text, workbooks and DataFrames: a header, and the cells under it."""
 
 import csv
-import io
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, pairwise
+from functools import lru_cache, partial
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from knnbet.arrays import Ints
-from knnbet.errors import DataError
 from knnbet.matches import limits
+from knnbet.matches.cells import Cells
 from knnbet.matches.layouts import Renames
 from knnbet.matches.names import key, our_name
 from knnbet.matches.omissions import NotMatches
@@ -22,7 +23,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _HEADER_WITHIN = 30
+_LINE = re.compile(r"[^\r\n]*(\r\n?|\n|$)")
 _SURELY_A_HEADER = 4  # Known names, with the date counting twice.
+
+Likeness = Callable[..., tuple[int, int]]
 
 
 @dataclass(frozen=True)
@@ -38,24 +42,20 @@ class Sheet:
 
 
 def sheets_in(data: bytes, source: str, words: Words, renames: Renames) -> Iterator[Sheet]:
-    theirs = {key(name): ours for ours, name in renames}
-
-    def likeness(row: Sequence[str]) -> tuple[int, int]:
-        """How much a row looks like a header: the names that we know, then all its names."""
-        names = {cell for cell in row[: limits.COLUMNS] if cell.strip()}
-        known = {theirs.get(key(name)) or our_name(name) for name in names} - {None}
-        return (len(known) + ("date" in known) if len(names) > 1 else 0), len(names)
-
+    likeness = partial(_likeness, renames)
     if not data.startswith(WORKBOOK_STARTS):
-        yield from _text_sheets(_decode(data, source), source, words, likeness)
-        return
+        return _text_sheets(_decode(data, source), source, words, likeness)
+    return _workbook_sheets(data, source, words, likeness)
+
+
+def _workbook_sheets(data: bytes, source: str, words: Words, likeness: Likeness) -> Iterator[Sheet]:
     from knnbet.matches.workbooks import worksheets
 
     for name, rows in worksheets(data, source).items():
         if rows:
             top = _header_row(rows[:_HEADER_WITHIN], likeness)[1]
-            numbered = enumerate(rows[top:], top + 1)
-            yield from _sections(numbered, f"{source} (sheet {name})", words, ",", likeness)
+            cells = Cells.of_rows(enumerate(rows[top:], top + 1), words)
+            yield from _sections(cells, f"{source} (sheet {name})", words, ",", likeness)
 
 
 def _decode(data: bytes, source: str) -> str:
@@ -74,13 +74,19 @@ def _decode(data: bytes, source: str) -> str:
     return text
 
 
-Likeness = Callable[[Sequence[str]], tuple[int, int]]
+@lru_cache(maxsize=1 << 12)
+def _likeness(renames: Renames, *row: str) -> tuple[int, int]:
+    """How much a row looks like a header: the names that we know, then all its names."""
+    theirs = {key(name): ours for ours, name in renames}
+    names = {cell for cell in row if cell.strip()}
+    known = {theirs.get(key(name)) or our_name(name) for name in names} - {None}
+    return (len(known) + ("date" in known) if len(names) > 1 else 0), len(names)
 
 
 def _header_row(rows: Iterable[Sequence[str]], likeness: Likeness) -> tuple[tuple[int, int], int]:
     best, top = (0, 0), 0
     for place, row in enumerate(rows):
-        if (score := likeness(row)) > best:
+        if (score := likeness(*row[: limits.COLUMNS])) > best:
             best, top = score, place
         if best[0] >= _SURELY_A_HEADER:
             break
@@ -89,8 +95,7 @@ def _header_row(rows: Iterable[Sequence[str]], likeness: Likeness) -> tuple[tupl
 
 def _text_sheets(text: str, source: str, words: Words, likeness: Likeness) -> Iterator[Sheet]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
-    lines = io.StringIO(text, newline="")
-    head = list(islice(lines, _HEADER_WITHIN))
+    head = [line[0] for line in islice(_LINE.finditer(text), _HEADER_WITHIN)]
     found = {}
     for separator in ",;\t|":
         rows = (next(csv.reader([line], delimiter=separator), []) for line in head)
@@ -99,48 +104,22 @@ def _text_sheets(text: str, source: str, words: Words, likeness: Likeness) -> It
             break
     separator = max(found, key=lambda candidate: found[candidate][0])
     top = found[separator][1]
-    reader = csv.reader(
-        chain(head[top:], lines), delimiter=separator, skipinitialspace=True, strict=True
-    )
-
-    def numbered() -> Iterator[tuple[int, list[str]]]:
-        line = top + 1
-        try:
-            for row in reader:
-                yield line, row
-                line = top + reader.line_num + 1
-        except csv.Error as error:
-            raise DataError(
-                f"{source}, line {line}: a quotation mark is not closed where it should be "
-                f"({error}). Correct that line"
-            ) from error
-
-    return _sections(numbered(), source, words, separator, likeness)
+    cells = Cells.of_text(text[sum(map(len, head[:top])) :], separator, top + 1, source, words)
+    return _sections(cells, source, words, separator, likeness)
 
 
 def _sections(
-    rows: Iterable[tuple[int, Sequence[str]]],
-    source: str,
-    words: Words,
-    separator: str,
-    likeness: Likeness,
+    cells: Cells, source: str, words: Words, separator: str, likeness: Likeness
 ) -> Iterator[Sheet]:
-    """The table that `rows` start with, and any that were pasted under it with their headers."""
-    line_list, length_list = [], []
-
-    def cells() -> Iterator[Sequence[str]]:
-        for line, row in rows:
-            line_list.append(line)
-            length_list.append(len(row))
-            yield row
-
-    codes = map(words.__getitem__, chain.from_iterable(cells()))
-    flat = np.fromiter(chain(codes, [BLANK] * (limits.COLUMNS + 1)), np.int32)
-    lines, lengths = np.array(line_list), np.array(length_list)
+    """The table that `cells` start with, and any that were pasted under it with their headers."""
+    codes, lengths, lines = cells
+    flat = np.full(len(codes) + limits.COLUMNS + 1, BLANK, words.code_type)
+    flat[: len(codes)] = codes
     starts = np.cumsum(lengths) - lengths
 
     def header_at(row: int) -> tuple[str, ...]:
-        names = np.trim_zeros(flat[starts[row] : starts[row] + lengths[row]], "b")
+        names = flat[starts[row] : starts[row] + lengths[row]]
+        names = names[: np.flatnonzero(names).max(initial=-1) + 1]
         limits.check(len(names), limits.COLUMNS, "columns", source)
         return tuple(words.texts[code] for code in names.tolist())
 
@@ -169,14 +148,14 @@ def _later_headers(
 ) -> list[int]:
     """Rows that repeat the first header's most telling name, in any case, and look like it."""
     first = header_at(0)
-    telling = max(first, key=lambda name: likeness([name, "?"]), default="")
+    telling = max(first, key=lambda name: likeness(name, "?"), default="")
     cases = {telling, telling.lower(), telling.upper(), telling.title()} - {""}
     spots = np.flatnonzero(
         np.isin(flat, [words[case] for case in cases if case in words], kind="sort")
     )
     rows = sorted(set((np.searchsorted(starts, spots, side="right") - 1).tolist()) - {0})
-    enough = max(min(likeness(first)[0], _SURELY_A_HEADER), 2)
-    return [row for row in rows if likeness(header_at(row))[0] >= enough]
+    enough = max(min(likeness(*first)[0], _SURELY_A_HEADER), 2)
+    return [row for row in rows if likeness(*header_at(row))[0] >= enough]
 
 
 def frame_sheet(frame: "pd.DataFrame", words: Words) -> Sheet:

@@ -70,6 +70,7 @@ def tidy(sheet: Sheet, words: Words, reading: Reading, default_day: int | None =
     settle_outcomes(draft)
     settle_odds(draft, days)
     _check_own_numbers(draft)
+    draft.shrink()
     return TidySheet(sheet, rows, days, draft)
 
 
@@ -91,8 +92,10 @@ def _name_columns(draft: Draft, header: tuple[str, ...], cells: Ints, layout: La
 
 def _read_dates(draft: Draft, told: DateOrder | None, customary: DateOrder | None) -> Ints:
     codes = draft.columns.pop("date")
-    distinct, place = np.unique(codes, return_inverse=True)
-    texts = [draft.words.texts[code] for code in distinct.tolist()]
+    # Spellings are kept in the file's order, so that an error cites the first.
+    _, firsts, place = np.unique(codes, return_index=True, return_inverse=True)
+    firsts, place = np.sort(firsts), firsts.argsort().argsort()[place]
+    texts = [draft.words.texts[code] for code in codes[firsts].tolist()]
     days = dates.column_days(texts, draft.source, told, customary)[place]
 
     def fault(row: int) -> str:

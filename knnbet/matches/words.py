@@ -8,9 +8,11 @@ import re
 from collections.abc import Callable, Iterable
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from knnbet.arrays import Flags, Floats, Ints
 from knnbet.betting.odds import number
+from knnbet.matches.recent import Recent
 from knnbet.writing import FORMULA_STARTS
 
 BLANK = 0
@@ -49,6 +51,7 @@ class Words(dict[str, int]):
         self.texts = [""]
         self._numbers: Floats = np.empty(0)
         self._with_comma: Flags = np.empty(0, bool)
+        self._recent = Recent(8, Recent(24))  # Most numbers, and then most names and dates.
 
     def __missing__(self, cell: str) -> int:
         text = cell.replace("\0", "").strip()
@@ -60,6 +63,18 @@ class Words(dict[str, int]):
             code = self[cell] = len(self.texts)
             self.texts.append(text)
         return code
+
+    def spelt_in(self, data: bytes, starts: Ints, sizes: Ints) -> Ints:
+        """The codes of some stretches of UTF-8, without making each into a string."""
+        return self._recent.codes(data, starts, sizes, self._codes_of)
+
+    def _codes_of(self, spellings: list[bytes]) -> Ints:
+        return np.fromiter(map(self.__getitem__, map(bytes.decode, spellings)), np.int32)
+
+    @property
+    def code_type(self) -> DTypeLike:
+        """The smallest that holds every code so far."""
+        return np.min_scalar_type(len(self.texts))
 
     @property
     def numbers(self) -> Floats:
