@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,8 @@ Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 Texts = NDArray[np.object_]
 Table = dict[str, NDArray[Any]]
+
+_T = TypeVar("_T", bound=np.generic)
 
 # glibc hands freed memory back to the system, to fetch it again page by page, unless it has seen a
 # larger block freed. Showing it one saves a third of the time spent on arrays of a megabyte or so.
@@ -23,6 +25,13 @@ def groups(labels: NDArray[Any]) -> Iterator[tuple[Any, Ints]]:
     order = np.argsort(labels, kind="stable")
     distinct, starts = np.unique(labels[order], return_index=True)
     return zip(distinct.tolist(), np.split(order, starts[1:]), strict=False)
+
+
+def picked(array: NDArray[_T], places: Ints) -> NDArray[_T]:
+    """Some places along the last axis, which are not copied if they make one unbroken run."""
+    if len(places) and (np.diff(places) == 1).all():
+        return array[..., places[0] : places[-1] + 1]
+    return array.take(places, axis=-1)
 
 
 def one_hot(labels: Floats, classes: int) -> Floats:

@@ -96,6 +96,7 @@ def run_backtest(
     quality = [contest.quality(name) for name in entrants]
 
     table = sheet.table | replay.what_happened(history, rows, sheet, period.minute)
+    sheet.parts[0].plan.drop_workings()
     ledgers = replay.ledgers_of(sheet, table, terms, days)
     betting = {name: ledger.returns() for name, ledger in ledgers.items()}
     if ledgers:

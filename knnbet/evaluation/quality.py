@@ -31,34 +31,31 @@ class Contest:
     def __init__(
         self, entrants: dict[str, Floats], truth: Floats, target: Target, vote: Floats
     ) -> None:
-        self.entrants, self._truth, self._target = entrants, truth, target
+        self.entrants, self._truth, self._target, self._vote = entrants, truth, target, vote
         self.ours = next(iter(entrants))
         self.benchmark = next((name for name in (MARKET, POISSON) if name in entrants), BASE_RATE)
-        self._losses = {
-            name: self._score(forecast, vote if name == PLAIN and target.kind == "label" else None)
-            for name, forecast in entrants.items()
-        }
-        rivals = (self._main_loss(name) for name in entrants if name != CLOSE)
-        self.judged: Flags = ~np.isnan(sum(rivals))
+        rivals = (forecast for name, forecast in entrants.items() if name != CLOSE)
+        self.judged: Flags = ~np.isnan(sum(f.reshape(len(f), -1).sum(axis=1) for f in rivals))
 
-    def _score(self, forecast: Floats, vote: Floats | None) -> Losses:
+    def _losses(self, name: str, rows: Ints) -> Losses:
+        forecast, truth = self.entrants[name][rows], self._truth[rows]
+        vote = self._vote[rows] if name == PLAIN and self._target.kind == "label" else None
         if self._target.kind == "number":
-            return scoring.number_losses(forecast, self._truth)
+            return scoring.number_losses(forecast, truth)
         if forecast.ndim == 2:
-            return scoring.class_losses(forecast, self._truth, vote)
-        losses = scoring.event_losses(forecast, self._truth)
+            return scoring.class_losses(forecast, truth, vote)
+        losses = scoring.event_losses(forecast, truth)
         if self._target.kind == "label":
-            wrong = (forecast > 0.5 if vote is None else vote) != self._truth
+            wrong = (forecast > 0.5 if vote is None else vote) != truth
             losses["error_rate"] = np.where(np.isnan(forecast), np.nan, wrong)
         return losses
 
     def _main_loss(self, name: str) -> Floats:
-        return next(iter(self._losses[name].values()))
+        return next(iter(self._losses(name, np.flatnonzero(self.judged)).values()))
 
     def quality(self, name: str, among: Ints | None = None) -> Quality:
         rows = np.flatnonzero(self.judged) if among is None else among[self.judged[among]]
-        own = {rule: loss[rows] for rule, loss in self._losses[name].items()}
-        theirs, foreseen = self._losses[self.benchmark], None
+        own, theirs, foreseen = self._losses(name, rows), self._losses(self.benchmark, rows), None
         if CLOSE in self.entrants and MARKET in self.entrants:
             prices = (self.entrants[entrant][rows] for entrant in (name, MARKET, CLOSE))
             foreseen = scoring.move_foreseen(*prices)
@@ -66,12 +63,12 @@ class Contest:
             name,
             int(np.isfinite(next(iter(own.values()))).sum()),
             {rule: Average.of(loss).mean for rule, loss in own.items()},
-            {rule: Average.of(loss - theirs[rule][rows]) for rule, loss in own.items()},
+            {rule: Average.of(loss - theirs[rule]) for rule, loss in own.items()},
             foreseen,
         )
 
     def against_ours(self, name: str) -> Average:
-        return Average.of((self._main_loss(name) - self._main_loss(self.ours))[self.judged])
+        return Average.of(self._main_loss(name) - self._main_loss(self.ours))
 
     def calibration(self) -> list[Calibration]:
         if self._target.kind == "number":

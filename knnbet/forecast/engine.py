@@ -22,7 +22,6 @@ from knnbet.neighbours.search import Neighbours, search, worth_compiling
 Progress = Callable[[int, int], None]
 Variant = tuple[int | None, Weights | None]
 
-_SHORT_OF_MEMORY_FROM = 300_000
 _FIGURES = (
     "probability", "standard_error", "low", "high", "prediction", "share",
     "neighbours", "wins", "pool", "distance", "typical",
@@ -70,9 +69,6 @@ def forecast(
 ) -> Forecasts:
     """Forecast each fixture from the matches on earlier days."""
     plan = Plan.of(history, fixtures, target, settings)
-    if len(fixtures) > _SHORT_OF_MEMORY_FROM:  # The jobs have their features; drop the workings.
-        history.memory.clear()
-        fixtures.memory.clear()
     (figures,), explanation = estimate(plan, progress=progress)
     method, notes, leaking = repeated("", len(fixtures)), notes_on(plan, figures), set()
     trusted, in_play = np.zeros((2, len(fixtures)), bool)
@@ -85,6 +81,7 @@ def forecast(
                 notes.add(job.rows, leaks.warning(column))
                 trusted[job.rows] &= job.space.query_days < since
                 leaking.add(column)
+    plan.drop_workings()
     return Forecasts(
         plan, figures, method, notes.texts, trusted, in_play, sorted(leaking), explanation
     )

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Ints
+from knnbet.arrays import Flags, Floats, Ints, picked
 from knnbet.features import catalogue, form, in_play, markets
 from knnbet.features.in_play import State
 from knnbet.forecast.recipes import Recipe, recipes
@@ -15,6 +15,8 @@ from knnbet.matches.table import Fixtures, History, Matches
 from knnbet.matches.targets import Target, with_outcome
 from knnbet.neighbours.search import Space
 from knnbet.wording import listed
+
+_SHORT_OF_MEMORY_FROM = 300_000
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,12 @@ class Plan:
                 plan._assign(rows, alike, replace(settings, model=None), state)
         return plan
 
+    def drop_workings(self) -> None:
+        """A very large plan saves memory, at the cost of working some things out again."""
+        if len(self.fixtures) > _SHORT_OF_MEMORY_FROM:
+            self.history.memory.clear()
+            self.fixtures.memory.clear()
+
     def _assign(
         self, pending: Flags, alike: Flags, settings: Settings, state: State | None
     ) -> None:
@@ -78,13 +86,14 @@ class Plan:
             has_figures |= ready
             if (pending & ready).any():
                 points, usable = self._figures(history, recipe)
+                self.drop_workings()
                 pool = np.flatnonzero(alike & usable)
                 first_day = history.days[pool[0]] if len(pool) else np.inf
                 rows = np.flatnonzero(pending & ready & (fixtures.days > first_day))
                 pending[rows] = False
                 if len(rows):
-                    past = points.take(pool, axis=1), history.days[pool]
-                    asked = queries.take(rows, axis=1), fixtures.days[rows]
+                    past = picked(points, pool), picked(history.days, pool)
+                    asked = picked(queries, rows), picked(fixtures.days, rows)
                     space = Space(*past, *asked, np.array(recipe.scales, float))
                     is_fallback = recipe is not options[0]
                     self.jobs.append(Job(recipe, is_fallback, settings, state, pool, rows, space))

@@ -7,7 +7,7 @@ import numpy as np
 from knnbet.arrays import Ints
 from knnbet.errors import DataError
 from knnbet.matches import cache
-from knnbet.matches.dates import NO_DAY
+from knnbet.matches.dates import NO_DAY, readings
 from knnbet.matches.duplicates import Merger, merge
 from knnbet.matches.names import COLUMNS, key
 from knnbet.matches.omissions import Omission
@@ -33,6 +33,7 @@ def read_history(source: Source, reading: Reading) -> History:
 def parse_history(opened: Opened, reading: Reading) -> History:
     words = Words()
     sheets, omissions = tidy_sheets(opened, words, reading)
+    readings.cache_clear()  # Its few strings would pin down the memory of millions around them.
     omissions += [omission for sheet in sheets for omission in sheet.draft.omissions]
     table = stack(sheets, [sheet.draft.columns for sheet in sheets], words)
     for sheet in sheets:  # The table can then be put in order in the memory that they leave.
