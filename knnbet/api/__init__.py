@@ -3,7 +3,7 @@
 import datetime as dt
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
 from knnbet.api.options import (
@@ -16,7 +16,7 @@ from knnbet.api.options import (
     several,
     terms_of,
 )
-from knnbet.arrays import Table
+from knnbet.api.scored import Scoring
 from knnbet.betting import odds
 from knnbet.errors import DataError, UsageError
 from knnbet.files import data_folder
@@ -24,9 +24,9 @@ from knnbet.forecast.engine import Progress
 from knnbet.forecast.prediction import Prediction, predict_one
 from knnbet.forecast.question import Question, Typed, typed_state
 from knnbet.forecast.settings import parse_features
-from knnbet.forecast.sheet import BetSheet, bet_sheet, to_frame
+from knnbet.forecast.sheet import bet_sheet
 from knnbet.matches.dates import typed_day
-from knnbet.matches.fixtures import FixtureList, read_fixtures, upcoming
+from knnbet.matches.fixtures import read_fixtures, upcoming
 from knnbet.matches.history import read_history
 from knnbet.matches.names import column_key, key
 from knnbet.matches.reading import Source
@@ -40,7 +40,6 @@ if TYPE_CHECKING:
     from knnbet.evaluation.backtest import Backtest
     from knnbet.evaluation.tuning import Tuning
 
-_PLAIN_NUMBER = r"(-?(0|[1-9]\d{0,14})(\.\d+)?)?"
 Date = str | dt.date | None
 
 
@@ -115,31 +114,7 @@ def score(
     A DataFrame's index is kept. Without `fixtures`, this scores the history's own matches from
     today on.
     """
-    import pandas as pd
-
-    scored = scoring(fixtures, history, progress, options)
-    frame = to_frame(scored.table)
-    own = list(scored.own_names)
-    if isinstance(fixtures, pd.DataFrame):
-        given = fixtures.iloc[list(scored.listed.rows)].rename(columns=str)
-        frame.index = given.index
-        for name in (name for name in own if list(given).count(scored.own_names[name]) == 1):
-            frame[name] = given[scored.own_names[name]].array
-    else:  # Text that is plainly numbers becomes numbers, but a code such as 007 stays as it is.
-        numeric = [n for n in own if frame[n].astype(str).str.fullmatch(_PLAIN_NUMBER).all()]
-        frame[numeric] = frame[numeric].apply(pd.to_numeric)
-    return frame
-
-
-@dataclass(frozen=True)
-class Scoring:
-    """A bet sheet with the user's own columns, and what it was made from."""
-
-    table: Table
-    own_names: dict[str, str]
-    sheet: BetSheet
-    history: History
-    listed: FixtureList
+    return scoring(fixtures, history, progress, options).to_frame(fixtures)
 
 
 def scoring(
@@ -154,15 +129,7 @@ def scoring(
     given = None if fixtures is None else read_fixtures(fixtures, reading)
     past = _history(history, reading, given.as_written if given else ())
     given = given or upcoming(past)
-    sheet = bet_sheet(past, given.fixtures, settings, terms, progress)
-    ours = {key(name): name for name in sheet.table}
-    names = {
-        f"input_{name}" if key(name) in ours else name: name
-        for name in given.as_written
-        if ours.get(key(name)) not in ("date", "league", "home", "away", "price")
-    }
-    own = {name: given.as_written[written] for name, written in names.items()}
-    return Scoring(sheet.table | own, names, sheet, past, given)
+    return Scoring.of(bet_sheet(past, given.fixtures, settings, terms, progress), past, given)
 
 
 def backtest(
