@@ -74,7 +74,7 @@ def _decode(data: bytes, source: str) -> str:
     return text
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 10)
 def _likeness(renames: Renames, *row: str) -> tuple[int, int]:
     """How much a row looks like a header: the names that we know, then all its names."""
     theirs = {key(name): ours for ours, name in renames}

@@ -6,7 +6,7 @@ import numpy as np
 from numba import float32, int64, uint64
 
 from knnbet.arrays import Floats, Ints
-from knnbet.neighbours.compiling import compiled
+from knnbet.neighbours.compiling import inner
 from knnbet.neighbours.lanes import WIDTH, Lanes, aligned, filled, first_marked, least, load
 from knnbet.neighbours.rough import Queries, rounded
 
@@ -33,7 +33,7 @@ class Party(NamedTuple):
         return cls._make([factors, shifts, limits, bounds, *np.zeros((5, WIDTH), np.int32), guides])
 
 
-@compiled
+@inner
 def set_out(party: Party, lane: int, queries: Queries) -> None:
     """Ready a lane, which has its query and its bound, for a walk."""
     q = uint64(party.queries[lane])
@@ -44,7 +44,7 @@ def set_out(party: Party, lane: int, queries: Queries) -> None:
     party.limits[lane] = rounded(party.bounds[lane], queries, q, int64(1))
 
 
-@compiled
+@inner
 def nearest_lane(party: Party, queries: Queries, q: int) -> int:
     distances = filled(float32(0))
     for axis in range(uint64(len(party.shifts))):
@@ -53,7 +53,7 @@ def nearest_lane(party: Party, queries: Queries, q: int) -> int:
     return first_marked(~(distances > least(distances)))
 
 
-@compiled
+@inner
 def gaps_to_box(party: Party, low: Floats, high: Floats, node: int) -> Lanes:
     """Every query's rough distance to a node's box."""
     gaps = filled(float32(0))
@@ -64,7 +64,7 @@ def gaps_to_box(party: Party, low: Floats, high: Floats, node: int) -> Lanes:
     return gaps
 
 
-@compiled
+@inner
 def distances_in_leaf(party: Party, lane: int, points: Floats, leaf: int) -> Lanes:
     """One query's rough distance to every row of a leaf."""
     distances = filled(float32(0))

@@ -10,7 +10,7 @@ import numpy as np
 from numba import uint64
 
 from knnbet.arrays import Floats, Ints
-from knnbet.neighbours.compiling import compiled
+from knnbet.neighbours.compiling import inner
 
 _ROUNDING = 2.0**-21  # Several times that of single precision.
 _TINY, _HUGE = 1e-15, 1e15  # Beyond these, products can underflow or overflow.
@@ -26,9 +26,9 @@ class Frame(NamedTuple):
     @classmethod
     def around(cls, points: Floats, weights: Floats) -> "Frame":
         sample = np.sort(points[:, :: points.shape[1] // 100 + 1])
-        median, units = sample[:, sample.shape[1] // 2], np.where(weights > 0, weights, 1)
+        median, units = sample.take([sample.shape[1] // 2], 1), np.where(weights > 0, weights, 1)
         with np.errstate(over="ignore"):
-            return cls(median[:, None], units[:, None], (units * np.ptp(points, axis=1)).max())
+            return cls(median, units[:, None], (units * np.ptp(points, axis=1)).max())
 
     def rough(self, points: Floats) -> Floats:
         with np.errstate(over="ignore"):
@@ -55,7 +55,7 @@ class Queries(NamedTuple):
             return cls(centres, weights, factors.astype("f4"), shifts.astype("f4"), errors, sizes)
 
 
-@compiled
+@inner
 def rounded(square: float, queries: Queries, q: int, times: int) -> float:
     """The most that a squared distance can be after so many roundings; if negative, the least."""
     radius = np.sqrt(square)
@@ -63,7 +63,7 @@ def rounded(square: float, queries: Queries, q: int, times: int) -> float:
     return radius * abs(radius)
 
 
-@compiled
+@inner
 def exact_gap(low: Floats, high: Floats, at: int, queries: Queries, q: int) -> float:
     """The squared distance from a query to a box; or to a point, if `low` is `high`."""
     gap = 0.0

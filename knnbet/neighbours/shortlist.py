@@ -10,7 +10,7 @@ import numpy as np
 from numba import float32, int64, uint64
 
 from knnbet.arrays import Floats, Ints
-from knnbet.neighbours.compiling import compiled
+from knnbet.neighbours.compiling import inner
 from knnbet.neighbours.lanes import EVERY_LANE, WIDTH, aligned, filled, load, marked, pack
 from knnbet.neighbours.rough import Queries, exact_gap, rounded
 
@@ -34,7 +34,7 @@ class Shortlists(NamedTuple):
         return cls(rough, rows, np.empty(room), np.empty(room, np.int32))
 
 
-@compiled
+@inner
 def select(keys: Floats, rows: Ints, start: int, end: int, nth: int) -> None:
     """Quickselect by key and then by later row, so that place `nth` holds its own."""
     state = 1
@@ -57,7 +57,7 @@ def select(keys: Floats, rows: Ints, start: int, end: int, nth: int) -> None:
         start, end = (place + 1, end) if place < nth else (start, place)
 
 
-@compiled
+@inner
 def _bracket(rough: Floats, lane: int, count: int, k: int, high: float) -> tuple[float, float]:
     """Bounds on the k-th smallest rough distance that leave few others between them."""
     if high == np.inf:
@@ -83,7 +83,7 @@ def _bracket(rough: Floats, lane: int, count: int, k: int, high: float) -> tuple
     return low, high
 
 
-@compiled
+@inner
 def keep_nearest(
     lists: Shortlists,
     lane: int,

@@ -9,7 +9,7 @@ import numpy as np
 from numba import int64, uint64
 
 from knnbet.arrays import Floats, Ints
-from knnbet.neighbours.compiling import compiled
+from knnbet.neighbours.compiling import compiled, inner
 from knnbet.neighbours.lanes import WIDTH, first_marked, load, marked, pack
 from knnbet.neighbours.party import Party, distances_in_leaf, gaps_to_box, nearest_lane, set_out
 from knnbet.neighbours.rough import Queries, exact_gap, rounded
@@ -77,7 +77,7 @@ def _nearest(
                     rows[q, i] = lists.rows[lane, i]
 
 
-@compiled
+@inner
 def _walk(
     tree: Tree, queries: Queries, party: Party, lists: Shortlists, walking: int, k: int
 ) -> None:
@@ -115,7 +115,7 @@ def _walk(
         node, turns = _next_node(node, turns)
 
 
-@compiled
+@inner
 def _keep(
     tree: Tree, queries: Queries, party: Party, lists: Shortlists, lane: int, k: int
 ) -> float:
@@ -131,7 +131,7 @@ def _keep(
     return reach
 
 
-@compiled
+@inner
 def _nearer_child(tree: Tree, party: Party, lanes: int, node: int) -> int:
     """The child that most lanes are nearer to, or if they are level the left, which is later."""
     axis, left = uint64(tree.nodes.axis[node]), node << _ONE
@@ -141,7 +141,7 @@ def _nearer_child(tree: Tree, party: Party, lanes: int, node: int) -> int:
     return left + uint64(2 * marked(beyond) > marked(lanes) and not level)
 
 
-@compiled
+@inner
 def _next_node(node: int, turns: int) -> tuple[int, int]:
     """The next node of a walk, or 0. Each bit of `turns` says if a level is on its second child."""
     while turns & _ONE:
