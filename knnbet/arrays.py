@@ -28,8 +28,8 @@ def groups(labels: NDArray[Any]) -> Iterator[tuple[Any, Ints]]:
 
 
 def picked(array: NDArray[_T], places: Ints) -> NDArray[_T]:
-    """Some places along the last axis, which are not copied if they make one unbroken run."""
-    if len(places) and (np.diff(places) == 1).all():
+    """Some places along the last axis, not copied if they are most of it, in one unbroken run."""
+    if 2 * len(places) > array.shape[-1] and (np.diff(places) == 1).all():
         return array[..., places[0] : places[-1] + 1]
     return array.take(places, axis=-1)
 

@@ -10,6 +10,8 @@ import knnbet
 from knnbet import DataError
 from knnbet.betting.value import Bet
 from knnbet.evaluation.ledger import Ledger
+from knnbet.forecast import jobs
+from knnbet.matches import clubs
 from knnbet.matches.simulation import simulate
 
 
@@ -124,3 +126,11 @@ def test_classes_and_numbers_are_scored_suitably(league):
 def test_a_column_to_compare_must_hold_probabilities(league):
     with pytest.raises(DataError, match="must hold probabilities"):
         knnbet.backtest(league, compare="signal")
+
+
+def test_saving_memory_changes_no_row_and_does_not_start_again_for_each_score(league, monkeypatch):
+    expected, made, make = knnbet.backtest(league, minute=45).rows, [], clubs.Clubs
+    monkeypatch.setattr(jobs, "_SHORT_OF_MEMORY_FROM", 0)
+    monkeypatch.setattr(clubs, "Clubs", lambda history: made.append(history) or make(history))
+    assert knnbet.backtest(league, minute=45).rows.equals(expected)
+    assert len(made) <= 2

@@ -61,6 +61,7 @@ class Plan:
             else:  # A model is tuned on matches before kick-off, so it has no say in play.
                 alike = known & in_play.stood_at(history, state)
                 plan._assign(rows, alike, replace(settings, model=None), state)
+        plan.drop_workings()
         return plan
 
     def drop_workings(self) -> None:
@@ -86,7 +87,6 @@ class Plan:
             has_figures |= ready
             if (pending & ready).any():
                 points, usable = self._figures(history, recipe)
-                self.drop_workings()
                 pool = np.flatnonzero(alike & usable)
                 first_day = history.days[pool[0]] if len(pool) else np.inf
                 rows = np.flatnonzero(pending & ready & (fixtures.days > first_day))
