@@ -134,6 +134,7 @@ def scaling():
         ("backtest", ["backtest"], None),
         ("backtest, cache empty", ["backtest"], COLD),
         ("backtest in play", ["backtest", "--minute=45"], None),
+        ("backtest of home, draw and away", ["backtest", "--target=result"], None),
         ("tune", ["tune"], None),
     ):
         runs = []

@@ -1,6 +1,7 @@
 """The time-ordered search beside faiss and scikit-learn."""
 
 import statistics
+from functools import partial
 
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
@@ -43,19 +44,20 @@ def with_faiss(points, days, k):
 
 
 def scikit_learn_seconds(points, days, k):
-    """From a sample of days, with the better of its two exact algorithms."""
+    """From a sample of days, in its fastest exact form. Its brute force always takes every core."""
     points, sample = np.ascontiguousarray(points.T), peers.match_days(days)[30::SAMPLE_EVERY]
 
-    def run(algorithm):
+    def run(algorithm, jobs):
         for start, end in sample:
-            model = NearestNeighbors(algorithm=algorithm, n_jobs=-1 if algorithm == "brute" else 1)
+            model = NearestNeighbors(algorithm=algorithm, n_jobs=jobs)
             model.fit(points[:start]).kneighbors(points[start:end], min(k, start), False)
 
-    return SAMPLE_EVERY * min(timed(lambda a=a: run(a), 1)[0] for a in ("brute", "kd_tree"))
+    forms = ("brute", -1), ("kd_tree", -1), ("kd_tree", 1)
+    return SAMPLE_EVERY * min(timed(partial(run, *form), 1)[0] for form in forms)
 
 
 def compare(name, points, days, k, with_scikit_learn=False):
-    ours, found = timed(lambda: with_knnbet(points, days, k), 3 if len(points) < 8 else 1)
+    ours, found = timed(lambda: with_knnbet(points, days, k), 3)
     theirs, expected = timed(lambda: with_faiss(points, days, k), 1)
     for query, rows in expected.items():  # Equal up to ties and faiss's single precision.
         mine, other = (
@@ -90,6 +92,8 @@ def main():
     row("median", "", "", "", f"{faiss:.1f}x", f"{scikit_learn:.0f}x", "")
     for k in (50, 500, 2000):
         compare("30 of noise", rng.normal(size=(30, len(days))), days, k)
-    compare("4 of noise", rng.normal(size=(4, len(days))), days, 500)
+    compare("4 of noise", rng.normal(size=(4, len(days))), days, 500, True)
+    drifting = rng.standard_t(5, (4, len(days))) + np.linspace(-2, 2, len(days))
+    compare("4, drifting, with long tails", drifting, days, 500, True)
     compare("2 with few values", points[:2].round(), days, 500)
     compare("4, half on one day", points[:4], np.minimum(days, days[len(days) // 2]), 500)
