@@ -16,7 +16,7 @@ Table = dict[str, NDArray[Any]]
 _T = TypeVar("_T", bound=np.generic)
 
 # glibc hands freed memory back to the system, to fetch it again page by page, unless it has seen a
-# larger block freed. Showing it one saves a third of the time spent on arrays of a megabyte or so.
+# larger block freed. Showing it one speeds up all work on arrays of a megabyte or so.
 np.empty(16_000_000, np.uint8)
 
 

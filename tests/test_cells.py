@@ -34,7 +34,7 @@ def by_the_csv_module(text):
 @given(text=st.lists(st.sampled_from(PIECES), min_size=1, max_size=60).map("".join))
 def test_text_without_quotes_is_split_as_the_csv_module_splits_it(text):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cells, "_BLOCK_BYTES", 20)
+        patch.setattr(cells, "_BLOCK", 20)
         patch.setattr(recent, "_SLOT_BITS", 2)  # So that spellings compete for slots.
         assert rows_of(text) == by_the_csv_module(text)
 

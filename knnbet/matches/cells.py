@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -12,7 +13,8 @@ from knnbet.arrays import Ints
 from knnbet.errors import DataError
 from knnbet.matches.words import Words
 
-_BLOCK_BYTES = 1 << 18
+_BLOCK = 1 << 18  # Characters, few enough for the processor's cache.
+_LINE_END = re.compile(r"\r\n?|\n")
 _LINE_FEED, _RETURN = b"\n\r"
 
 
@@ -41,9 +43,17 @@ class Cells(NamedTuple):
         """The cells of `text`, which starts on that `line` of its source."""
         if '"' in text:
             return cls.of_rows(_quoted_rows(text, separator, line, source), words)
-        blocks = (_unquoted_cells(block, ord(separator), words) for block in _blocks(text))
+        blocks = (_unquoted_cells(run, separator, words) for run in runs_of_lines(text, _BLOCK))
         codes, counts = map(np.concatenate, zip(*blocks, strict=True))
         return cls(codes, counts, line + np.arange(len(counts)))
+
+
+def runs_of_lines(text: str, shortest: int = 0) -> Iterator[str]:
+    """The text, cut at the first line end after every `shortest` characters."""
+    start = 0
+    while start < len(text):
+        found = _LINE_END.search(text, start + shortest)
+        yield text[start : (start := found.end() if found else len(text))]
 
 
 def _quoted_rows(
@@ -62,21 +72,13 @@ def _quoted_rows(
         ) from error
 
 
-def _blocks(text: str) -> Iterator[bytes]:
-    """Whole lines, the last with its line feed, and few enough for the processor's cache."""
-    start = 0
-    while start < len(text):
-        end = text.find("\n", start + _BLOCK_BYTES) + 1 or len(text)
-        yield text[start:end].removesuffix("\n").encode() + b"\n"
-        start = end
-
-
-def _unquoted_cells(block: bytes, separator: int, words: Words) -> tuple[Ints, Ints]:
+def _unquoted_cells(lines: str, separator: str, words: Words) -> tuple[Ints, Ints]:
     """Without quotation marks every separator ends a cell, so all can be found at once."""
+    block = lines.removesuffix("\n").encode() + b"\n"
     data = np.frombuffer(block, np.uint8)
     line_ends = data == _LINE_FEED
     line_ends[:-1] |= (data[:-1] == _RETURN) & ~line_ends[1:]
-    ends = np.flatnonzero(line_ends | (data == separator))
+    ends = np.flatnonzero(line_ends | (data == ord(separator)))
     lasts = np.flatnonzero(line_ends.take(ends))
     starts = np.append(-1, ends[:-1]) + 1
     ends[lasts] -= (data[ends[lasts] - 1] == _RETURN) & (ends[lasts] > starts[lasts])

@@ -1,7 +1,6 @@
 """Tables found in text, workbooks and DataFrames: a header, and the cells under it."""
 
 import csv
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -12,7 +11,7 @@ import numpy as np
 
 from knnbet.arrays import Ints
 from knnbet.matches import limits
-from knnbet.matches.cells import Cells
+from knnbet.matches.cells import Cells, runs_of_lines
 from knnbet.matches.layouts import Renames
 from knnbet.matches.names import key, our_name
 from knnbet.matches.omissions import NotMatches
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _HEADER_WITHIN = 30
-_LINE = re.compile(r"[^\r\n]*(\r\n?|\n|$)")
 _SURELY_A_HEADER = 4  # Known names, with the date counting twice.
 
 Likeness = Callable[..., tuple[int, int]]
@@ -95,7 +93,7 @@ def _header_row(rows: Iterable[Sequence[str]], likeness: Likeness) -> tuple[tupl
 
 def _text_sheets(text: str, source: str, words: Words, likeness: Likeness) -> Iterator[Sheet]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
-    head = [line[0] for line in islice(_LINE.finditer(text), _HEADER_WITHIN)]
+    head = list(islice(runs_of_lines(text), _HEADER_WITHIN))
     found = {}
     for separator in ",;\t|":
         rows = (next(csv.reader([line], delimiter=separator), []) for line in head)

@@ -26,7 +26,7 @@ _BIT, _INDEX, _MARKS = ir.IntType(1), ir.IntType(32), ir.IntType(WIDTH)
 
 
 def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
-    """An empty array that starts on a cache line, from where lanes load twice as fast."""
+    """An empty array that starts on a cache line, from where lanes load faster."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     space = np.empty(size + _CACHE_LINE, np.uint8)
     start = -space.ctypes.data % _CACHE_LINE
