@@ -1,8 +1,8 @@
 """Names for the kinds of array that pass between the layers, and what all of them do to arrays."""
 
 import math
-from collections.abc import Collection, Iterator
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,6 @@ Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 Texts = NDArray[np.object_]
 Table = dict[str, NDArray[Any]]
-
-_T = TypeVar("_T", bound=np.generic)
 
 # glibc hands freed memory back to the system, to fetch it again page by page, unless it has seen a
 # larger block freed. Showing it one speeds up all work on arrays of a megabyte or so.
@@ -27,11 +25,11 @@ def groups(labels: NDArray[Any]) -> Iterator[tuple[Any, Ints]]:
     return zip(distinct.tolist(), np.split(order, starts[1:]), strict=False)
 
 
-def picked(array: NDArray[_T], places: Ints) -> NDArray[_T]:
-    """Some places along the last axis, not copied if they are most of it, in one unbroken run."""
-    if 2 * len(places) > array.shape[-1] and (np.diff(places) == 1).all():
-        return array[..., places[0] : places[-1] + 1]
-    return array.take(places, axis=-1)
+def picker(places: Ints, among: int) -> Callable[[NDArray[Any]], NDArray[Any]]:
+    """Takes some places along a last axis, with no copy if they are most of it and in one run."""
+    if 2 * len(places) > among and (np.diff(places) == 1).all():
+        return lambda array: array[..., places[0] : places[-1] + 1]
+    return lambda array: array.take(places, axis=-1)
 
 
 def one_hot(labels: Floats, classes: int) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Ints, picked
+from knnbet.arrays import Flags, Floats, Ints, picker
 from knnbet.features import catalogue, form, in_play, markets
 from knnbet.features.in_play import State
 from knnbet.forecast.recipes import Recipe, recipes
@@ -92,9 +92,9 @@ class Plan:
                 rows = np.flatnonzero(pending & ready & (fixtures.days > first_day))
                 pending[rows] = False
                 if len(rows):
-                    past = picked(points, pool), picked(history.days, pool)
-                    asked = picked(queries, rows), picked(fixtures.days, rows)
-                    space = Space(*past, *asked, np.array(recipe.scales, float))
+                    past, asked = picker(pool, len(history)), picker(rows, len(fixtures))
+                    placed = past(points), past(history.days), asked(queries), asked(fixtures.days)
+                    space = Space(*placed, np.array(recipe.scales, float))
                     is_fallback = recipe is not options[0]
                     self.jobs.append(Job(recipe, is_fallback, settings, state, pool, rows, space))
             if not pending.any():

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Ints, Table, Texts, picked
+from knnbet.arrays import Flags, Floats, Ints, Table, Texts, picker
 from knnbet.matches.dates import iso
 from knnbet.matches.names import TEXT_COLUMNS, column_key, folded, form_instead_of, key
 from knnbet.matches.omissions import Omission
@@ -118,8 +118,9 @@ class Matches:
         return bool(numeric.sum() > counts[is_text].sum())
 
     def take(self, rows: Ints) -> "Matches":
-        columns = {name: picked(codes, rows) for name, codes in self.columns.items()}
-        return Matches(picked(self.days, rows), columns, self.words, self.values)
+        pick = picker(rows, len(self))
+        columns = {name: pick(codes) for name, codes in self.columns.items()}
+        return Matches(pick(self.days), columns, self.words, self.values)
 
     def to_table(self) -> Table:
         table: Table = {"date": iso(self.days)}

@@ -6,6 +6,7 @@ and its numbers are one look-up in a table.
 
 import re
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -51,7 +52,6 @@ class Words(dict[str, int]):
         self.texts = [""]
         self._numbers: Floats = np.empty(0)
         self._with_comma: Flags = np.empty(0, bool)
-        self._recent = Recent(8, Recent(24))  # Most numbers, and then most names and dates.
 
     def __missing__(self, cell: str) -> int:
         text = cell.replace("\0", "").strip()
@@ -67,6 +67,10 @@ class Words(dict[str, int]):
     def spelt_in(self, data: bytes, starts: Ints, sizes: Ints) -> Ints:
         """The codes of some stretches of UTF-8, without making each into a string."""
         return self._recent.codes(data, starts, sizes, self._codes_of)
+
+    @cached_property
+    def _recent(self) -> Recent:
+        return Recent(8, Recent(24))  # Most numbers, and then most names and dates.
 
     def _codes_of(self, spellings: list[bytes]) -> Ints:
         return np.fromiter(map(self.__getitem__, map(bytes.decode, spellings)), np.int32)

@@ -91,9 +91,10 @@ def _walk(
         gaps = gaps_to_box(party, tree.rough_low, tree.rough_high, node)
         wanting = walking & ~(gaps > load(party.limits, (0,)))
         wanting &= load(party.sizes, (0,)) > nodes.earliest[node]
-        winning_ties = wanting & (load(party.bound_rows, (0,)) > nodes.latest[node])
-        while winning_ties:
-            lane, winning_ties = first_marked(winning_ties), winning_ties & winning_ties - _ONE
+        # A node that would lose every tie is wanted only if it is strictly within the bound.
+        too_early = wanting & (load(party.bound_rows, (0,)) > nodes.latest[node])
+        while too_early:
+            lane, too_early = first_marked(too_early), too_early & too_early - _ONE
             gap = exact_gap(nodes.low, nodes.high, node, queries, uint64(party.queries[lane]))
             wanting ^= uint64(gap >= party.bounds[lane]) << lane
         if wanting and nodes.leaves[node] > 1:
