@@ -32,6 +32,11 @@ def picker(places: Ints, among: int) -> Callable[[NDArray[Any]], NDArray[Any]]:
     return lambda array: array.take(places, axis=-1)
 
 
+def spaced(count: int, most: int) -> Ints:
+    """Up to `most` of `count` places, evenly from the first to the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
 def one_hot(labels: Floats, classes: int) -> Floats:
     """Shape (classes, rows): 1 where a row has that label, and otherwise 0."""
     return np.where(labels == np.arange(classes)[:, None], 1.0, 0.0)

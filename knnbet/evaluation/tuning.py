@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from knnbet.arrays import Ints
+from knnbet.arrays import Ints, spaced
 from knnbet.errors import DataError
 from knnbet.evaluation import candidates, choices
 from knnbet.evaluation.choices import CurvePoint
@@ -87,7 +87,7 @@ def run_tuning(
     features, leaking = candidates.to_try(history, targets, recipe, bool(given.features))
     start = _starting_settings(given, target, recipe, features, leaking)
 
-    bench = Bench(history, targets, _sample(validation, _MOST_SCORED))
+    bench = Bench(history, targets, validation[spaced(len(validation), _MOST_SCORED)])
     ranked = candidates.by_relevance(history, targets[0], recipe, features, early)
     options, trials = list(candidates.feature_sets(start, ranked, typed.distance)), []
     for done, option in enumerate(options, 1):
@@ -100,7 +100,7 @@ def run_tuning(
         progress(3, 4)
     adds = choices.what_each_adds(bench, best)
 
-    final = Bench(history, targets, _sample(held_out, _MOST_HELD_OUT))
+    final = Bench(history, targets, held_out[spaced(len(held_out), _MOST_HELD_OUT)])
     changed, (tuned,) = best.settings != start, final.run(best.settings)
     against_start = tuned.against(final.run(start)[0] if changed else tuned)
     against_market = final.against_market(tuned)
@@ -155,10 +155,6 @@ def _stretches(history: History, target: Target, recipe: Recipe) -> list[Ints]:
         f"tuning needs at least {_FEWEST_MATCHES} matches on many days, and there are "
         f"{len(rows):,} on {counted(len(set(days)), 'day')}. Add history, or give a later --until"
     )
-
-
-def _sample(rows: Ints, most: int) -> Ints:
-    return rows.take(np.linspace(0, len(rows) - 1, min(len(rows), most)).round().astype(int))
 
 
 def _conclusion(

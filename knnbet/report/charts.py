@@ -10,7 +10,7 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, ScalarFormatter
 
-from knnbet.arrays import Floats, Ints
+from knnbet.arrays import Floats, Ints, spaced
 from knnbet.betting.record import Z95
 from knnbet.evaluation.backtest import Backtest
 from knnbet.evaluation.ledger import POSITIVE_EV, STAKED, VALUE_BETS, Ledger
@@ -100,7 +100,7 @@ def _axes(x: str, y: str) -> Axes:
 
 def _by_date(axes: Axes, days: Ints, *series: Floats) -> tuple[Ints, list[Floats]]:
     """Few enough points to draw, on an axis of dates. Matplotlib too counts days from 1970."""
-    kept = np.linspace(0, len(days) - 1, min(len(days), _MOST_POINTS)).round().astype(int)
+    kept = spaced(len(days), _MOST_POINTS)
     locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
     axes.xaxis.set_major_locator(locator)
     axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
