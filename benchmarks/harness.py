@@ -72,7 +72,7 @@ def simulated(seasons, leagues, shuffled=False):
     import numpy as np
     import pandas as pd
 
-    from knnbet.matches.simulation import simulate
+    from knnbet.sources.simulation import simulate
 
     frame = pd.DataFrame(simulate(seasons, leagues, seed=seasons + leagues)).round(6)
     frame["other"] = np.random.default_rng(0).normal(size=len(frame)).round(6)

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from knnbet.errors import DataError, KnnbetError, UsageError
     from knnbet.evaluation.backtest import Backtest
     from knnbet.evaluation.tuning import Tuning
-    from knnbet.forecast.prediction import Prediction
     from knnbet.matches.table import History
+    from knnbet.pricing.prediction import Prediction
 
 __version__ = VERSION
 __all__ = [

@@ -13,10 +13,6 @@ Flags = NDArray[np.bool_]
 Texts = NDArray[np.object_]
 Table = dict[str, NDArray[Any]]
 
-# glibc hands freed memory back to the system, to fetch it again page by page, unless it has seen a
-# larger block freed. Showing it one speeds up all work on arrays of a megabyte or so.
-np.empty(16_000_000, np.uint8)
-
 
 def groups(labels: NDArray[Any]) -> Iterator[tuple[Any, Ints]]:
     """Each distinct label, smallest first, with the positions that hold it."""

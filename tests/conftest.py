@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from knnbet import cli
-from knnbet.matches.simulation import simulate
+from knnbet.sources.simulation import simulate
 
 ROOT = Path(__file__).parent.parent
 

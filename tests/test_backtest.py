@@ -12,7 +12,7 @@ from knnbet.betting.value import Bet
 from knnbet.evaluation.ledger import Ledger
 from knnbet.forecast import jobs
 from knnbet.matches import clubs
-from knnbet.matches.simulation import simulate
+from knnbet.sources.simulation import simulate
 
 
 @pytest.fixture(scope="module")

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knnbet.matches import cells, recent
-from knnbet.matches.cells import Cells
-from knnbet.matches.words import Words
+from knnbet.reading import cells, recent
+from knnbet.reading.cells import Cells
+from knnbet.reading.words import Words
 
 PIECES = [";", ";", ";", "\n", "\r\n", "\r", " ", "\0", "1", "2.5", "12345678", "Köln", "é" * 7]
 

@@ -10,9 +10,9 @@ from conftest import ROOT
 
 import knnbet
 from knnbet.cli import COMMANDS
-from knnbet.forecast.sheet import COLUMNS
-from knnbet.matches.simulation import sample_league
-from knnbet.writing import csv_text
+from knnbet.csv_export import csv_text
+from knnbet.pricing.sheet import COLUMNS
+from knnbet.sources.simulation import sample_league
 
 KNNBET = [sys.executable, "-m", "knnbet"]
 MATCH = "--home Ashby --away Dunmere --date 2026-02-14"
@@ -244,7 +244,7 @@ def test_long_work_shows_a_progress_bar_only_on_a_terminal(run, sample, monkeypa
 def test_rows_are_written_whole_across_blocks(
     run, write, sample, sample_fixtures, monkeypatch, rows
 ):
-    monkeypatch.setattr("knnbet.writing._BLOCK_ROWS", 3)
+    monkeypatch.setattr("knnbet.csv_export._BLOCK_ROWS", 3)
     fixtures = pd.read_csv(sample_fixtures)[:rows]
     scoring = ("score", write(fixtures), "--history", sample, "--format")
     assert [row["home"] for row in run(*scoring, "json").json] == fixtures.home.tolist()

@@ -10,7 +10,7 @@ from conftest import ROOT
 from knnbet import cli
 from knnbet.features.catalogue import BUILT
 from knnbet.forecast.model_file import load_model
-from knnbet.forecast.sheet import COLUMNS
+from knnbet.pricing.sheet import COLUMNS
 
 EXAMPLE = re.compile(r"^\$ knnbet ((?:.*\\\n)*.*)\n((?:(?!\$ |```).*\n)*)", re.MULTILINE)
 

@@ -9,7 +9,7 @@ import knnbet
 from knnbet import DataError, UsageError
 from knnbet.betting.margin import remove_margin
 from knnbet.features import catalogue
-from knnbet.matches.simulation import simulate
+from knnbet.sources.simulation import simulate
 
 
 def by_hand(table):

@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from knnbet import UsageError
-from knnbet.matches import visitor
-from knnbet.matches.download import wanted_files
+from knnbet.sources import http as visitor
+from knnbet.sources.download import wanted_files
 
 TODAY = dt.date.today()
 HEADER = "Div,Date,HomeTeam,AwayTeam,FTHG,FTAG,B365H,B365D,B365A\n"

@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 import knnbet
 from knnbet import DataError, UsageError
 from knnbet.betting.margin import remove_margin
-from knnbet.matches.simulation import simulate
+from knnbet.sources.simulation import simulate
 
 EXAMPLE = ROOT / "data" / "worked_example.csv"
 EXAMPLE_A = {

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import knnbet
-from knnbet.forecast.sheet import COLUMNS
-from knnbet.matches.fixtures import read_fixtures
-from knnbet.matches.tidy import Reading
+from knnbet.pricing.sheet import COLUMNS
+from knnbet.reading.fixtures import read_fixtures
+from knnbet.reading.tidy import Reading
 
 ASKED = ["date", "league", "home", "away", "home_odds", "draw_odds", "away_odds"]
 OPTIONS = st.sampled_from(

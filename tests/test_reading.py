@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import knnbet
 from knnbet import DataError
-from knnbet.matches import cache, limits
+from knnbet.reading import cache, limits
 
 HEADER = "Div,Date,HomeTeam,AwayTeam,FTHG,FTAG,FTR,B365H,B365D,B365A,WHH,WHD,WHA\n"
 DATE_FORMS = [
@@ -268,7 +268,7 @@ class TestCache:
         rows = ["13/08/05,Köln,Oak,2,1,H,0,3,4", "14/08/05,Elm,Ash,0,0,D,2,3,4", "15/08/05,Oak,Elm"]
         path = write(HEADER + "".join(f"E0,{row}\n" for row in rows))
         first = knnbet.load(path)
-        monkeypatch.delattr("knnbet.matches.history.parse_history")
+        monkeypatch.delattr("knnbet.reading.history.parse_history")
         second = knnbet.load(path)
         assert second.to_frame().equals(first.to_frame())
         assert second.omissions == first.omissions != []

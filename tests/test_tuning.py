@@ -10,7 +10,7 @@ from knnbet import DataError
 from knnbet.forecast.model_file import load_model
 from knnbet.forecast.notes import CROWDED
 from knnbet.forecast.settings import Model, Settings
-from knnbet.matches.simulation import simulate
+from knnbet.sources.simulation import simulate
 
 # As the first release wrote it. This text must never be edited: every release has to open it.
 FORMAT_1 = """\

@@ -16,23 +16,24 @@ from knnbet.api.options import (
     several,
     terms_of,
 )
+from knnbet.api.question import Question, Typed, typed_state
 from knnbet.api.scored import Scoring
 from knnbet.betting import odds
 from knnbet.errors import DataError, UsageError
 from knnbet.files import data_folder
 from knnbet.forecast.engine import Progress
-from knnbet.forecast.prediction import Prediction, predict_one
-from knnbet.forecast.question import Question, Typed, typed_state
 from knnbet.forecast.settings import parse_features
-from knnbet.forecast.sheet import bet_sheet
-from knnbet.matches.dates import typed_day
-from knnbet.matches.fixtures import read_fixtures, upcoming
-from knnbet.matches.history import read_history
-from knnbet.matches.names import column_key, key
-from knnbet.matches.reading import Source
+from knnbet.matches.names import column_key
+from knnbet.matches.spelling import key
 from knnbet.matches.table import History
-from knnbet.matches.tidy import Reading
-from knnbet.wording import did_you_mean, listed, quoted
+from knnbet.messages import did_you_mean, listed, quoted
+from knnbet.pricing.prediction import Prediction, predict_one
+from knnbet.pricing.sheet import bet_sheet
+from knnbet.reading.dates import typed_day
+from knnbet.reading.fixtures import read_fixtures, upcoming
+from knnbet.reading.history import read_history
+from knnbet.reading.stacking import Source
+from knnbet.reading.tidy import Reading
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,13 +4,12 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict, get_args
 
+from knnbet.api.question import Typed
 from knnbet.betting import odds
 from knnbet.betting.stakes import Staking
 from knnbet.betting.value import Side
 from knnbet.errors import UsageError
 from knnbet.forecast.model_file import load_model
-from knnbet.forecast.offers import Terms
-from knnbet.forecast.question import Typed
 from knnbet.forecast.settings import (
     Distance,
     FeatureList,
@@ -21,10 +20,11 @@ from knnbet.forecast.settings import (
     check_choice,
     parse_features,
 )
-from knnbet.matches.dates import DateOrder
 from knnbet.matches.names import form_instead_of, our_name
-from knnbet.matches.tidy import Reading
-from knnbet.wording import did_you_mean
+from knnbet.messages import did_you_mean
+from knnbet.pricing.offers import Terms
+from knnbet.reading.dates import DateOrder
+from knnbet.reading.tidy import Reading
 
 
 class ReadOptions(TypedDict, total=False):

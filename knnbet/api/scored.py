@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from knnbet.arrays import Table
-from knnbet.forecast.sheet import BetSheet, to_frame
-from knnbet.matches.fixtures import FixtureList
-from knnbet.matches.names import key
+from knnbet.matches.spelling import key
 from knnbet.matches.table import History
+from knnbet.pricing.sheet import BetSheet, to_frame
+from knnbet.reading.fixtures import FixtureList
 
 if TYPE_CHECKING:
     import pandas as pd

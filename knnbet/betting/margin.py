@@ -3,6 +3,7 @@
 import numpy as np
 
 from knnbet.arrays import Flags, Floats
+from knnbet.betting.odds import LONGEST_PRICE
 
 
 def logit(probability: Floats) -> Floats:
@@ -12,6 +13,12 @@ def logit(probability: Floats) -> Floats:
 def expit(log_odds: Floats) -> Floats:
     probability: Floats = 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
     return probability
+
+
+def decimal_prices(values: Floats) -> Floats:
+    """Numbers as decimal odds: negative ones are American, and what is no price is NaN."""
+    prices = np.where(values <= -100, 1 + 100 / np.maximum(-values, 100), values)
+    return np.where((prices > 1) & (prices <= LONGEST_PRICE), prices, np.nan)
 
 
 def book_total(prices: Floats) -> Floats:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 from knnbet.errors import UsageError
-from knnbet.wording import quoted
+from knnbet.messages import quoted
 
 LONGEST_PRICE = 10_000
 _FRACTION = re.compile(r"(\d+(?:\.\d+)?) ?/ ?([1-9]\d*)")

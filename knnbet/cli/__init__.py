@@ -13,8 +13,8 @@ from typing import NoReturn
 
 from knnbet.cli.parser import Parser
 from knnbet.errors import KnnbetError, UsageError
+from knnbet.messages import visible
 from knnbet.version import VERSION
-from knnbet.wording import visible
 
 COMMANDS = {
     "predict": "Forecast one match and say whether its price is worth taking.",

@@ -6,7 +6,7 @@ from knnbet.cli.layout import labelled
 
 if TYPE_CHECKING:
     from knnbet.betting.calculator import ExpectedValue
-    from knnbet.forecast.prediction import Prediction
+    from knnbet.pricing.prediction import Prediction
 
 Answer: TypeAlias = "Prediction | ExpectedValue"
 

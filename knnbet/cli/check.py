@@ -7,8 +7,8 @@ from typing import Any
 from knnbet.cli import options, output
 from knnbet.cli.options import Format
 from knnbet.cli.parser import Parser
-from knnbet.wording import counted
-from knnbet.writing import csv_blocks, csv_text
+from knnbet.csv_export import csv_blocks, csv_text
+from knnbet.messages import counted
 
 USAGE = "knnbet check [PATH...] [options]"
 EXAMPLE = """\

@@ -5,7 +5,7 @@ from pathlib import Path
 from knnbet.cli import options, output
 from knnbet.cli.options import Format
 from knnbet.cli.parser import Parser
-from knnbet.writing import csv_text
+from knnbet.csv_export import csv_text
 
 USAGE = "knnbet demo [options]"
 EXAMPLE = """\
@@ -27,7 +27,7 @@ def run(form: Format | None) -> None:
     from knnbet.arrays import records
     from knnbet.cli.prediction_text import prediction_lines
     from knnbet.cli.sheet_text import sheet_lines
-    from knnbet.matches.simulation import sample_league
+    from knnbet.sources.simulation import sample_league
 
     with TemporaryDirectory() as folder:
         history, fixtures = paths = Path(folder, "history.csv"), Path(folder, "fixtures.csv")

@@ -10,7 +10,7 @@ from knnbet.cli.layout import paragraph
 from knnbet.cli.parser import Parser
 from knnbet.errors import DataError
 from knnbet.files import data_folder
-from knnbet.wording import counted
+from knnbet.messages import counted
 
 SITE = "https://www.football-data.co.uk"
 USAGE = "knnbet fetch LEAGUE... [options]"
@@ -44,7 +44,7 @@ def declare(parser: Parser) -> None:
 def run(
     leagues: list[str], seasons: Sequence[str] = (), folder: Path | None = None, site: str = SITE
 ) -> None:
-    from knnbet.matches.download import fetch, wanted_files
+    from knnbet.sources.download import fetch, wanted_files
 
     today, failures = dt.date.today(), 0
     wanted = wanted_files(leagues, seasons, today)

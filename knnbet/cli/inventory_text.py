@@ -7,7 +7,7 @@ from pathlib import PurePath
 from knnbet.cli.layout import labelled, paragraph, table
 from knnbet.features.inventory import Inventory
 from knnbet.matches.omissions import Omission
-from knnbet.wording import counted, listed
+from knnbet.messages import counted, listed
 
 _LEAGUE_HEADER = ["League", "Played", "Unplayed", "From", "To", "Odds", "Closing", "xG"]
 _GRAVEST_FIRST = ("file", "row", "column", "value", "doubt")

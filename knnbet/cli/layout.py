@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from knnbet.wording import visible
+from knnbet.messages import visible
 
 if TYPE_CHECKING:
     from knnbet.report.grid import Grid

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 from knnbet.cli import layout
 from knnbet.cli.options import Format
+from knnbet.csv_export import csv_blocks, csv_text, in_blocks
 from knnbet.errors import DataError, UsageError
 from knnbet.files import replacing
-from knnbet.wording import visible
-from knnbet.writing import csv_blocks, csv_text, in_blocks
+from knnbet.messages import visible
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -95,7 +95,7 @@ def _without_nan(value: Any) -> Any:
 def table_text(table: "Table", form: Format) -> Iterator[str]:
     """Rows as CSV, or as a JSON list with one object a line."""
     from knnbet.arrays import records
-    from knnbet.forecast.sheet import COUNTS
+    from knnbet.pricing.sheet import COUNTS
 
     if form != "json":
         yield from csv_blocks(table, _FRACTIONS)

@@ -6,9 +6,9 @@ from knnbet.betting.record import standard_error
 from knnbet.betting.value import CHECK_PRICE, UNPROVEN
 from knnbet.cli.bet_text import bet_lines, chance_text, estimate_text, percent
 from knnbet.cli.layout import columns, headline, labelled, table
-from knnbet.forecast.prediction import Neighbour, Prediction
-from knnbet.forecast.result import BY_OUTCOME
-from knnbet.wording import listed, shown
+from knnbet.messages import listed, shown
+from knnbet.pricing.prediction import Neighbour, Prediction
+from knnbet.pricing.result import BY_OUTCOME
 
 _LISTED = 5
 _WORTH_NAMING = 0.004

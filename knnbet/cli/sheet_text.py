@@ -6,8 +6,8 @@ from typing import Any
 from knnbet.arrays import records
 from knnbet.betting.value import CHECK_PRICE, NO_VALUE, UNPROVEN, VALUE
 from knnbet.cli.layout import columns, paragraph
-from knnbet.forecast.sheet import COUNTS, BetSheet
-from knnbet.wording import counted, listed, shown
+from knnbet.messages import counted, listed, shown
+from knnbet.pricing.sheet import COUNTS, BetSheet
 
 _ORDER = (VALUE, CHECK_PRICE, UNPROVEN, NO_VALUE, "")
 _SOURCES = {

@@ -6,7 +6,7 @@ from typing import Any
 from knnbet.cli import layout, options, output
 from knnbet.cli.options import Format
 from knnbet.cli.parser import Parser
-from knnbet.writing import csv_text
+from knnbet.csv_export import csv_text
 
 USAGE = "knnbet tune [options]"
 EXAMPLE = """\

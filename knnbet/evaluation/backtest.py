@@ -14,14 +14,14 @@ from knnbet.evaluation.ledger import POSITIVE_EV, STAKED, VALUE_BETS, Ledger, Re
 from knnbet.evaluation.quality import Contest, Quality
 from knnbet.evaluation.replay import Period
 from knnbet.evaluation.scoring import Calibration
-from knnbet.features import leaks
+from knnbet.forecast import leaks
 from knnbet.forecast.engine import Progress
-from knnbet.forecast.offers import Terms
 from knnbet.forecast.settings import Settings, as_typed
-from knnbet.forecast.sheet import BetSheet, bet_sheet, to_frame
-from knnbet.matches.dates import date_of, seasons
+from knnbet.forecast.targets import outcomes, target_of
+from knnbet.matches.days import date_of, seasons
 from knnbet.matches.table import Fixtures, History
-from knnbet.matches.targets import outcomes, target_of
+from knnbet.pricing.offers import Terms
+from knnbet.pricing.sheet import BetSheet, bet_sheet, to_frame
 
 if TYPE_CHECKING:
     import pandas as pd

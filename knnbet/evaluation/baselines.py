@@ -9,10 +9,10 @@ from knnbet.features import in_play, markets
 from knnbet.features.catalogue import BUILT
 from knnbet.forecast.distances import refits, standardised
 from knnbet.forecast.jobs import Job, Plan
-from knnbet.matches.names import OWN, RESULT_MARKET
-from knnbet.matches.outcomes import GOALS
+from knnbet.forecast.targets import Target, outcomes
+from knnbet.matches.books import OWN, RESULT_MARKET
+from knnbet.matches.names import GOALS
 from knnbet.matches.table import History, Matches
-from knnbet.matches.targets import Target, outcomes
 from knnbet.neighbours.pools import pool_sizes, running_means
 
 _FEWEST_TO_FIT = 30

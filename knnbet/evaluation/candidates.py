@@ -6,14 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from knnbet.arrays import Floats, Ints, one_hot
-from knnbet.features import catalogue, leaks, markets
+from knnbet.features import catalogue, markets
 from knnbet.features.catalogue import BUILT, Feature
+from knnbet.forecast import leaks
 from knnbet.forecast.distances import standardised
 from knnbet.forecast.estimates import market_errors
 from knnbet.forecast.recipes import OTHER_MARKETS, Recipe
 from knnbet.forecast.settings import Distance, Settings
+from knnbet.forecast.targets import Target, outcomes
 from knnbet.matches.table import History
-from knnbet.matches.targets import Target, outcomes
 
 _SUBSET_SIZES = (1, 2, 4, 8, 16, 32)
 _MOST_RAW_AXES = 8

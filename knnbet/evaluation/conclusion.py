@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from knnbet.evaluation.entrants import MARKET
 from knnbet.evaluation.ledger import MARKET_BETS, PLAIN_BETS, POSITIVE_EV, VALUE_BETS, Returns
 from knnbet.evaluation.quality import Contest, Quality
-from knnbet.wording import counted, listed
+from knnbet.messages import counted, listed
 
 ADDS_VALUE, ECHOES = "adds value beyond the price", "echoes the market"
 TOO_FEW, LEAK = "too few matches to tell", "a feature probably leaks"

@@ -13,11 +13,12 @@ from knnbet.errors import DataError, UsageError
 from knnbet.evaluation import baselines
 from knnbet.evaluation.scoring import softened_shares
 from knnbet.features import markets
-from knnbet.forecast.sheet import BetSheet
-from knnbet.matches.names import RESULT_MARKET, form_instead_of
+from knnbet.forecast.targets import Target
+from knnbet.matches.books import RESULT_MARKET
+from knnbet.matches.names import form_instead_of
 from knnbet.matches.table import History
-from knnbet.matches.targets import Target
-from knnbet.wording import did_you_mean, quoted
+from knnbet.messages import did_you_mean, quoted
+from knnbet.pricing.sheet import BetSheet
 
 NAMES = ANCHORED, PLAIN, MARKET, CLOSE, BASE_RATE, LOGISTIC, POISSON = (
     "knnbet anchored", "knnbet plain", "market", "closing price",

@@ -8,7 +8,7 @@ from knnbet.arrays import Flags, Floats, Ints, one_hot
 from knnbet.evaluation import scoring
 from knnbet.evaluation.entrants import BASE_RATE, CLOSE, MARKET, PLAIN, POISSON
 from knnbet.evaluation.scoring import Average, Calibration, Losses
-from knnbet.matches.targets import Target
+from knnbet.forecast.targets import Target
 
 
 @dataclass(frozen=True)

@@ -16,14 +16,15 @@ from knnbet.evaluation.ledger import (
     Ledger,
 )
 from knnbet.features import in_play, markets
-from knnbet.forecast.offers import Terms
 from knnbet.forecast.settings import Model
-from knnbet.forecast.sheet import BetSheet
-from knnbet.forecast.valuation import bet_in
-from knnbet.matches.dates import date_of, day_of
-from knnbet.matches.names import PRICES
+from knnbet.forecast.targets import Target, outcomes, with_outcome
+from knnbet.matches.books import PRICES
+from knnbet.matches.days import date_of, day_of
+from knnbet.matches.names import STATE
 from knnbet.matches.table import Fixtures, History
-from knnbet.matches.targets import Target, outcomes, with_outcome
+from knnbet.pricing.offers import Terms
+from knnbet.pricing.sheet import BetSheet
+from knnbet.pricing.valuation import bet_in
 
 
 @dataclass(frozen=True)
@@ -63,11 +64,8 @@ def as_they_stood(history: History, rows: Ints, minute: int | None) -> Fixtures:
     if minute is None:
         return Fixtures.of(history, rows)
     fixtures = Fixtures.of(history, rows, without=PRICES)  # Those were on offer before kick-off.
-    scores, place = np.unique(
-        in_play.scores_at(history, minute).T[rows], axis=0, return_inverse=True
-    )
-    fixtures = fixtures.with_column("minute", [str(minute)], np.zeros(len(rows), np.intp))
-    return fixtures.with_column("score", [f"{h:g}-{a:g}" for h, a in scores], place.ravel())
+    state = np.full(len(rows), float(minute)), *in_play.scores_at(history, minute)[:, rows]
+    return fixtures.with_columns(dict(zip(STATE, state, strict=True)))
 
 
 def what_happened(history: History, rows: Ints, sheet: BetSheet, minute: int | None) -> Table:

@@ -13,8 +13,8 @@ from knnbet.features import markets
 from knnbet.forecast.engine import Variant, estimate
 from knnbet.forecast.jobs import Plan
 from knnbet.forecast.settings import Settings
+from knnbet.forecast.targets import Target, outcomes
 from knnbet.matches.table import Fixtures, History
-from knnbet.matches.targets import Target, outcomes
 
 _CLEAR = 2.0
 

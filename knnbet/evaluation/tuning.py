@@ -16,16 +16,17 @@ from knnbet.evaluation import candidates, choices
 from knnbet.evaluation.choices import CurvePoint
 from knnbet.evaluation.scoring import Average
 from knnbet.evaluation.trials import Bench
-from knnbet.features import leaks, markets
+from knnbet.features import markets
 from knnbet.features.catalogue import Feature
+from knnbet.forecast import leaks
 from knnbet.forecast.engine import Progress
 from knnbet.forecast.model_file import CHOICES, save_model
 from knnbet.forecast.recipes import Recipe, recipes
 from knnbet.forecast.settings import Model, Settings
-from knnbet.matches.dates import date_of
+from knnbet.forecast.targets import Target, parts_of, target_of, with_outcome
+from knnbet.matches.days import date_of
 from knnbet.matches.table import History
-from knnbet.matches.targets import Target, parts_of, target_of, with_outcome
-from knnbet.wording import counted
+from knnbet.messages import counted
 
 _FEWEST_MATCHES, _ENOUGH_CLOSED = 100, 1000
 _MOST_SCORED, _MOST_HELD_OUT = 6_000, 30_000

@@ -10,11 +10,12 @@ import numpy as np
 from knnbet.arrays import Floats
 from knnbet.errors import DataError, UsageError
 from knnbet.features import form, markets
-from knnbet.matches.names import Book, column_key, form_instead_of, key, our_name
-from knnbet.matches.outcomes import GOALS, ON_TARGET, SHOTS, XG
+from knnbet.forecast.targets import Target
+from knnbet.matches.books import Book
+from knnbet.matches.names import GOALS, ON_TARGET, SHOTS, XG, column_key, form_instead_of, our_name
+from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures, History, Matches, remembered
-from knnbet.matches.targets import Target
-from knnbet.wording import did_you_mean, listed, quoted
+from knnbet.messages import did_you_mean, listed, quoted
 
 Builder = Callable[[History, Matches, str], Floats]
 

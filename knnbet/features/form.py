@@ -14,9 +14,9 @@ from knnbet.betting.margin import logit
 from knnbet.features import markets
 from knnbet.features.running import by_appearance, fading_mean, ratings, recent_mean
 from knnbet.matches.clubs import NONE, Lineup, clubs_of
-from knnbet.matches.outcomes import GOALS, ON_TARGET, SHOTS, XG
+from knnbet.matches.events import event_outcomes
+from knnbet.matches.names import GOALS, ON_TARGET, SHOTS, XG
 from knnbet.matches.table import History, Matches, remembered
-from knnbet.matches.targets import event_outcomes
 from knnbet.neighbours.pools import pool_sizes
 
 STALE_DAYS = 120

@@ -1,58 +1,26 @@
 """The score at a given minute: in past matches, and as fixtures state it."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints, groups
-from knnbet.errors import DataError
-from knnbet.matches.outcomes import GOALS, HALF_GOALS, split_score
+from knnbet.matches.names import GOALS, HALF_GOALS, STATE
+from knnbet.matches.states import HALF_TIME, State
 from knnbet.matches.table import Fixtures, History, remembered
-from knnbet.wording import quoted
 
-HALF_TIME, FULL_TIME = 45, 90
 _MINUTES = ("home_goal_minutes", "away_goal_minutes")
 _GOAL = re.compile(r"(\d+)(?:\.0\b|'?\s*\+\s*\d+|'\d+)?")
 
 
-@dataclass(frozen=True)
-class State:
-    minute: int
-    home: int
-    away: int
-
-    def __str__(self) -> str:
-        when = "half-time" if self.minute == HALF_TIME else f"minute {self.minute}"
-        return f"{self.home}-{self.away} at {when}"
-
-
-def read_state(minute: str, score: str) -> State:
-    """Raises a DataError, which says what to give, unless both are there and make sense."""
-    minute = str(HALF_TIME) if minute.lower() in ("ht", "half-time") else minute
-    found = re.fullmatch(r"(\d{1,2})(?:\.0|')?", minute)
-    if not found or int(found[1]) >= FULL_TIME:
-        raise DataError(f"in play, the minute must be HT or from 0 to 89, not {quoted(minute)}")
-    home, away = split_score(score)
-    if not home:
-        raise DataError(f"in play, the score must be written like 1-0, not {quoted(score)}")
-    return State(int(found[1]), int(home), int(away))
-
-
-def states(fixtures: Fixtures) -> tuple[dict[State | None, Flags], dict[int, str]]:
-    """The fixtures in each state, None being before kick-off, and those that cannot be read."""
-    (minutes, minute), (scores, score) = fixtures.spellings("minute"), fixtures.spellings("score")
-    found: dict[State | None, Flags] = {}
-    faults: dict[int, str] = {}
-    for pair, rows in groups(minute * len(scores) + score):
-        texts = minutes[pair // len(scores)], scores[pair % len(scores)]
-        try:
-            state = read_state(*texts) if any(texts) else None
-        except DataError as error:
-            faults |= dict.fromkeys(rows.tolist(), str(error))
-        else:
-            found.setdefault(state, np.zeros(len(fixtures), bool))[rows] = True
-    return found, faults
+def states(fixtures: Fixtures) -> dict[State | None, Flags]:
+    """Which fixtures are in each state, None being before kick-off."""
+    figures = np.array([fixtures.numbers(name) for name in STATE])
+    started = ~np.isnan(figures[0])
+    found: dict[State | None, Flags] = {} if started.all() else {None: ~started}
+    for state in np.unique(figures[:, started], axis=1).T:
+        found[State(*state.astype(int).tolist())] = (figures == state[:, None]).all(axis=0)
+    return found
 
 
 def stood_at(history: History, state: State) -> Flags:
@@ -89,10 +57,9 @@ def scores_at(history: History, minute: int) -> Floats:
 @remembered
 def _goal_minutes(history: History) -> list[tuple[list[list[int]], Ints]]:
     """A goal in added time, written 45+2 or 45'2, counts as the last minute of its half."""
-    columns = map(history.spellings, _MINUTES)
     return [
-        ([[int(found[1]) for found in _GOAL.finditer(text)] for text in spellings], place)
-        for spellings, place in columns
+        ([[int(found[1]) for found in _GOAL.finditer(text)] for text in side.labels], side.codes)
+        for side in map(history.categories, _MINUTES)
     ]
 
 

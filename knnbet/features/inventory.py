@@ -7,10 +7,10 @@ import numpy as np
 from knnbet.arrays import groups
 from knnbet.errors import DataError
 from knnbet.features import catalogue, in_play
-from knnbet.matches.dates import date_of
-from knnbet.matches.names import BOOKS
+from knnbet.matches.books import BOOKS
+from knnbet.matches.days import date_of
 from knnbet.matches.table import History
-from knnbet.wording import listed
+from knnbet.messages import listed
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import numpy as np
 
 from knnbet.arrays import Flags, Floats
 from knnbet.betting.margin import book_total, expit, is_sound, logit, remove_margin
-from knnbet.matches.dates import day_of
-from knnbet.matches.names import BOOKS, OWN, Book, Market, OddsColumn, market_of
+from knnbet.matches.books import BOOKS, OWN, Book, Market, OddsColumn, market_of
+from knnbet.matches.days import day_of
 from knnbet.matches.table import History, Matches, remembered
 
 EXCHANGE, SHARP, BEST, BET365 = (BOOKS[prefix] for prefix in ("bfe", "ps", "max", "b365"))

@@ -1,1 +1,1 @@
-"""From neighbours to a forecast, its error, and the value of a price."""
+"""From neighbours to a probability and its error."""

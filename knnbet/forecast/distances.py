@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knnbet.arrays import Floats, Ints, groups
-from knnbet.matches.dates import seasons
+from knnbet.matches.days import seasons
 from knnbet.neighbours.pools import pool_sizes
 
 _GROWTH = 1.25

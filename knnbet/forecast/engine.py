@@ -7,15 +7,16 @@ from functools import partial
 import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints, Table, Texts, groups, repeated
-from knnbet.features import leaks, markets
+from knnbet.features import markets
+from knnbet.forecast import leaks
 from knnbet.forecast.distances import Projection
 from knnbet.forecast.estimates import Ballot
 from knnbet.forecast.estimator import Estimator
 from knnbet.forecast.jobs import Job, Plan
 from knnbet.forecast.notes import notes_on
 from knnbet.forecast.settings import Settings, Weights, neighbour_counts
+from knnbet.forecast.targets import Target
 from knnbet.matches.table import Fixtures, History
-from knnbet.matches.targets import Target
 from knnbet.neighbours.pools import pool_sizes, running_means
 from knnbet.neighbours.search import Neighbours, search, worth_compiling
 

@@ -10,7 +10,7 @@ from knnbet.forecast import distances, estimates
 from knnbet.forecast.distances import Projection
 from knnbet.forecast.estimates import Ballot
 from knnbet.forecast.jobs import Job, Plan
-from knnbet.matches.targets import event_outcomes, outcomes
+from knnbet.forecast.targets import event_outcomes, outcomes
 from knnbet.neighbours.pools import pool_sizes
 from knnbet.neighbours.search import Space
 

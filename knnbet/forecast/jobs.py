@@ -6,15 +6,14 @@ import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints, picker
 from knnbet.features import catalogue, form, in_play, markets
-from knnbet.features.in_play import State
 from knnbet.forecast.recipes import Recipe, recipes
 from knnbet.forecast.settings import Settings
-from knnbet.matches.dates import NO_DAY, date_of
-from knnbet.matches.omissions import OVERLONG
+from knnbet.forecast.targets import Target, with_outcome
+from knnbet.matches.days import NO_DAY, date_of
+from knnbet.matches.states import State
 from knnbet.matches.table import Fixtures, History, Matches
-from knnbet.matches.targets import Target, with_outcome
+from knnbet.messages import listed
 from knnbet.neighbours.search import Space
-from knnbet.wording import listed
 
 _SHORT_OF_MEMORY_FROM = 300_000
 
@@ -45,13 +44,11 @@ class Plan:
     @classmethod
     def of(cls, history: History, fixtures: Fixtures, target: Target, settings: Settings) -> "Plan":
         known = with_outcome(history, target)
-        states, faults = in_play.states(fixtures)
+        states, faults = in_play.states(fixtures), {}
         first_day = history.days[known.argmax()]
         for row in np.flatnonzero(fixtures.days <= first_day).tolist():
             faults[row] = _too_early(fixtures.days[row], first_day)
-        for row, remark in fixtures.remarks:
-            if remark.reason == OVERLONG:
-                faults[row] = "its values may be out of place. Correct the row"
+        faults |= fixtures.faults
         plan = cls(history, fixtures, target, faults=faults)
         for state, rows in states.items():
             if state is None:

@@ -9,7 +9,7 @@ from typing import Any
 from knnbet.errors import DataError, KnnbetError
 from knnbet.files import replacing
 from knnbet.forecast.settings import Model, Settings, parse_features
-from knnbet.wording import listed
+from knnbet.messages import listed
 
 FORMAT = 1
 _MOST_BYTES = 1_000_000

@@ -8,10 +8,12 @@ from knnbet.arrays import Flags, Floats, Ints, Table, Texts, repeated
 from knnbet.features import form, markets
 from knnbet.features.running import RECENT_GAMES, recent_games
 from knnbet.forecast.jobs import Job, Plan
+from knnbet.matches.books import market_of, odds_column
 from knnbet.matches.clubs import clubs_of
-from knnbet.matches.dates import date_of, day_of
-from knnbet.matches.names import form_instead_of, key, market_of, odds_column, our_name
-from knnbet.wording import counted, listed
+from knnbet.matches.days import date_of, day_of
+from knnbet.matches.names import form_instead_of, our_name
+from knnbet.matches.spelling import key
+from knnbet.messages import counted, listed
 
 CROWDED = "the nearest matches are hardly nearer than any others"
 _CROWDED_FROM = 0.7

@@ -6,9 +6,9 @@ from knnbet.errors import DataError
 from knnbet.features import catalogue
 from knnbet.features.catalogue import BUILT, Feature
 from knnbet.forecast.settings import Distance, Method, Settings, check_feature_count
+from knnbet.forecast.targets import Target, target_of
 from knnbet.matches.table import History
-from knnbet.matches.targets import Target, target_of
-from knnbet.wording import listed
+from knnbet.messages import listed
 
 _ANY_MARKET = ("market", "luck", "drift", "long_drift", "tide", "sharp_gap")
 _SIDES_MARKET = (*_ANY_MARKET, "rating_gap", "shot_run", "xg_run")

@@ -10,8 +10,8 @@ import numpy as np
 from knnbet.arrays import Ints
 from knnbet.betting.odds import parse_amount
 from knnbet.errors import UsageError
-from knnbet.matches import limits
-from knnbet.wording import listed, quoted
+from knnbet.messages import listed, quoted
+from knnbet.reading import limits
 
 Method = Literal["plain", "anchored"]
 Weights = Literal["uniform", "distance"]

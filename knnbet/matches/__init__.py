@@ -1,1 +1,1 @@
-"""From files to a History: reading, column names, dates, download and simulation."""
+"""History, Fixtures and clubs, as typed columns. Nothing here reads or writes a file."""

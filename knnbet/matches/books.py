@@ -1,155 +1,79 @@
-"""A sheet's odds: made decimal, checked book by book, and one book chosen as the market."""
+"""Bookmakers and exchanges, as books.toml lists them, and the names of their columns of odds."""
 
-import math
+import datetime as dt
+import re
+import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
+from knnbet.matches.spelling import key
 
-from knnbet.arrays import Flags, Floats, Ints
-from knnbet.betting.margin import book_total, is_sound
-from knnbet.betting.odds import decimal_price
-from knnbet.matches.dates import day_of
-from knnbet.matches.draft import Draft
-from knnbet.matches.names import (
-    BOOKS,
-    OWN,
-    PRICES,
-    Book,
-    Market,
-    OddsColumn,
-    market_of,
-    odds_column,
-)
-from knnbet.matches.words import BLANK
-
-_EARLY_ORDER = [OWN, *BOOKS.values()]
-_CLOSING_ORDER = sorted(_EARLY_ORDER, key=lambda book: (book is not OWN, book.kind != "sharp"))
+_TABLE = tomllib.loads(Path(__file__).with_name("books.toml").read_text(encoding="utf-8"))
 
 
-@dataclass(frozen=True)
-class _Offers:
-    """The books that price one market at one time, in the order in which they are trusted.
+@dataclass(frozen=True, eq=False)
+class Book:
+    prefix: str
+    name: str
+    kind: str = "bookmaker"
+    also: Sequence[str] = ()
+    stale_from: dt.date = dt.date.max
 
-    The file's own odds come first. `columns` has each book's name for the first selection, then
-    for the second and the third. A book that is not `whole` lacks a column, and is only a price.
-    """
-
-    market: Market
-    closing: bool
-    books: list[Book]
-    columns: list[str]
-    whole: list[bool]
-
-
-def settle_odds(draft: Draft, days: Ints) -> None:
-    """Fill `home_odds`, `home_close` and their like from the first sound book of each match."""
-    names = tuple(
-        name for name in draft.columns if (odds := odds_column(name)) and odds.name == name
-    )
-    _make_decimal(draft, [*names, *(name for name in PRICES if name in draft.columns)])
-    all_offers = _offers(names)
-    early = {offers.market for offers in all_offers if not offers.closing}
-    for offers in all_offers:
-        codes = draft.codes(offers.columns).reshape(3, len(offers.books), len(days))
-        _choose_market(codes, _drop_unsound(draft, offers, codes), offers.books, days)
-        draft.put(offers.columns, codes.reshape(len(offers.columns), len(days)))
-        if offers.closing:
-            _retire_closing(draft, offers, only_odds=offers.market not in early)
+    @property
+    def highest_total(self) -> float:
+        """The most that a sound book adds up to. An exchange above it is an empty market."""
+        return 1.06 if self.kind == "exchange" else 1.3
 
 
-@lru_cache(maxsize=256)
-def _offers(names: tuple[str, ...]) -> list[_Offers]:
-    columns = [odds for odds in map(odds_column, names) if odds]
-    found = []
-    for market, closing in sorted({(market_of(c.selection), c.closing) for c in columns}):
-        present = {c.book.prefix for c in columns if c.selection in market and c.closing == closing}
-        order = _CLOSING_ORDER if closing else _EARLY_ORDER
-        books = [book for book in order if book is OWN or book.prefix in present]
-        grid = [OddsColumn(book, pick, closing).name for pick in market for book in books]
-        whole = [
-            book is OWN
-            or all(OddsColumn(book, pick, closing) in columns for pick in market if pick)
-            for book in books
-        ]
-        found.append(_Offers(market, closing, books, grid, whole))
-    return found
+OWN = Book("", "market")
+BOOKS = {prefix: Book(prefix, **facts) for prefix, facts in _TABLE["books"].items()}
+BOOK_NAMES = {
+    key(name): book for book in BOOKS.values() for name in (book.prefix, book.name, *book.also)
+}
+_BOOK = "|".join(BOOK_NAMES)
+_OUR_ODDS = re.compile(rf"({_BOOK})?(home|draw|away|(?:no)?btts|(?:over|under)\d+5)(odds|close)")
+_PUBLISHED_ODDS = re.compile(rf"({_BOOK})(c?)([hda]|[<>]\d+5)")
+_LETTERS = {"h": "home", "d": "draw", "a": "away", ">": "over", "<": "under"}
+
+Market = tuple[str, str, str]
+PRICES = ("price", "back_price", "lay_price")
+#: Stands for a price that was given but could not be read, so that no other takes its place.
+UNREADABLE = -1.0
+RESULT_MARKET: Market = ("home", "draw", "away")
 
 
-def _make_decimal(draft: Draft, names: list[str]) -> None:
-    codes = draft.codes(names)
-    values = draft.words.numbers.take(codes)
-    usual = (values > 1) & (values < 100)
-    unusual = ~usual & (codes != BLANK)
-    if not unusual.any():
-        return
-    large = np.abs(values) >= 100
-    # An unsigned 150 is American among other such odds, or in a row with a negative one.
-    mostly_large = large.sum() > max(usual.sum(), 1)
-    is_american = mostly_large | (values <= -100).any(axis=0)
-    decimal = codes.copy()
-    for american in (False, True):
-        cells = unusual & (is_american == american)
-        decimal[cells] = draft.words.respell(codes[cells], partial(_as_decimal, american=american))
-    draft.report_unread(names, codes, decimal == BLANK, "odds")
-    # A bad price stays as a mark, so that another book's is not quietly used in its place.
-    is_price = np.array([name in PRICES for name in names])[:, None]
-    decimal[is_price & unusual & (decimal == BLANK)] = draft.words["n/a"]
-    draft.put(names, decimal)
+def market_of(selection: str) -> Market:
+    """The selections that make up one book. A two-way market has none in the middle."""
+    if selection in RESULT_MARKET:
+        return RESULT_MARKET
+    if selection.endswith("btts"):
+        return ("btts", "", "no_btts")
+    line = selection.removeprefix("over").removeprefix("under")
+    return (f"over{line}", "", f"under{line}")
 
 
-def _as_decimal(text: str, american: bool) -> str:
-    price = decimal_price(text, american=american)
-    return "" if math.isnan(price) else f"{price:#.10g}"
+class OddsColumn(NamedTuple):
+    book: Book
+    selection: str
+    closing: bool = False
+
+    @property
+    def name(self) -> str:
+        suffix = "close" if self.closing else "odds"
+        return f"{self.book.prefix}_{self.selection}_{suffix}".removeprefix("_")
 
 
-def _drop_unsound(draft: Draft, offers: _Offers, codes: Ints) -> Flags:
-    """Blank the bad books in `codes`, shape (3, books, rows), and say which are sound."""
-    books, prices = offers.books, draft.words.numbers.take(codes)
-    sound = is_sound(prices, np.array([[book.highest_total] for book in books]))
-    quoted = (codes != BLANK).sum(axis=0)
-    fewest = np.array([[2 if book is OWN else 1] for book in books])  # One own price is a lone one.
-    checked = np.array([[w and b.kind != "best"] for b, w in zip(books, offers.whole, strict=True)])
-    unsound = ~sound & (quoted >= fewest) & checked
-    for place in np.flatnonzero(unsound.any(axis=1)):
-        _report_unsound(draft, offers, books[place], unsound[place], prices[:, place])
-        if books[place].kind != "exchange":  # Its price can be taken even in an empty market.
-            codes[:, place, unsound[place]] = BLANK
-    return sound
-
-
-def _choose_market(codes: Ints, sound: Flags, books: list[Book], days: Ints) -> None:
-    """Copy each row's first usable book over the file's own odds, which stay if there is none."""
-    fresh = days < np.array([[day_of(book.stale_from)] for book in books])
-    usable = sound & fresh & np.array([[book.kind != "best"] for book in books])
-    rows = np.flatnonzero(usable.any(axis=0))
-    codes[:, 0, rows] = codes[:, usable.argmax(axis=0)[rows], rows]
-
-
-def _report_unsound(draft: Draft, offers: _Offers, book: Book, rows: Flags, prices: Floats) -> None:
-    picks = "/".join(filter(None, offers.market))
-    odds = f"the {'closing ' * offers.closing}{picks} odds" + f" of {book.name}" * (book is not OWN)
-    column = OddsColumn(book, offers.market[0], offers.closing).name
-    totals, gaps = book_total(prices), np.isnan(prices[0] + prices[2])
-    draft.report(
-        "value", "incomplete odds", column, rows & gaps, lambda _: f"{odds} are incomplete"
-    )
-    draft.report(
-        "value",
-        "odds that do not add up, and so are no market",
-        column,
-        rows & ~gaps,
-        lambda row: f"{odds} add up to {totals[row]:.0%}",
-    )
-
-
-def _retire_closing(draft: Draft, offers: _Offers, only_odds: bool) -> None:
-    """Keep just the chosen closing odds; or, if a file has no others, treat them as its odds."""
-    if only_odds:
-        draft.closing_only.add(offers.market)
-    for name in offers.columns:
-        odds = odds_column(name)
-        if odds and name in draft.columns and (only_odds or odds.book is not OWN):
-            codes = draft.columns.pop(name)
-            if only_odds:
-                draft.columns[odds._replace(closing=False).name] = codes
+@cache
+def odds_column(name: str) -> OddsColumn | None:
+    """What a name such as `home_odds`, `b365_over2.5_odds` or `PSCH` says of its prices."""
+    if ours := _OUR_ODDS.fullmatch(key(name)):
+        book, selection, closing = ours[1], ours[2], ours[3] == "close"
+    elif theirs := _PUBLISHED_ODDS.fullmatch(key(name)):
+        book, selection, closing = theirs[1], _LETTERS[theirs[3][0]] + theirs[3][1:], theirs[2]
+    else:
+        return None
+    selection = re.sub("5$", ".5", selection).replace("nobtts", "no_btts")
+    return OddsColumn(BOOK_NAMES[book] if book else OWN, selection, bool(closing))

@@ -12,9 +12,10 @@ from functools import cached_property
 import numpy as np
 
 from knnbet.arrays import Ints, Texts
-from knnbet.matches.names import DIVISIONS, folded
+from knnbet.matches.names import DIVISIONS
+from knnbet.matches.spelling import folded
 from knnbet.matches.table import History, Matches, remembered
-from knnbet.wording import did_you_mean, listed, quoted
+from knnbet.messages import did_you_mean, listed, quoted
 
 NONE = -1
 _AWAY_FOR_A_SEASON = 180
@@ -30,8 +31,10 @@ def countries(matches: Matches) -> Texts:
 @remembered
 def _places(matches: Matches) -> tuple[Texts, list[str], Ints]:
     """Each row's country; the distinct scopes; and each row's place among those."""
-    (leagues, league), (stated, country) = matches.spellings("league"), matches.spellings("country")
-    pairs, place = np.unique(league * len(stated) + country, return_inverse=True)
+    league, country = matches.categories("league"), matches.categories("country")
+    leagues, stated = league.labels, country.labels
+    both = league.codes.astype(np.int64) * len(stated) + country.codes
+    pairs, place = np.unique(both, return_inverse=True)
     known, scopes = [], []
     for pair in pairs.tolist():
         name = leagues[pair // len(stated)]
@@ -189,7 +192,9 @@ class Clubs:
         return next_day
 
     def _no_such_team(self, text: str) -> str:
-        spellings = [team for side in ("home", "away") for team in self._history.spellings(side)[0]]
+        spellings = [
+            team for side in ("home", "away") for team in self._history.categories(side).used
+        ]
         offer = did_you_mean(text, spellings) or " Check its spelling, or add its league's files."
         return f"no team {quoted(text)} in the history.{offer}".removesuffix(".")
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from knnbet.errors import DataError
-from knnbet.wording import counted, listed
+from knnbet.messages import counted, listed
 
 OVERLONG = "cells past the last column"
 

@@ -1,18 +1,22 @@
 """Read-only tables of matches: the History to learn from, and the Fixtures to forecast."""
 
+from collections import ChainMap
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property, wraps
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property, partial, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Ints, Table, Texts, picker
-from knnbet.matches.dates import iso
-from knnbet.matches.names import TEXT_COLUMNS, column_key, folded, form_instead_of, key
+from knnbet.arrays import Flags, Floats, Ints, Table, Texts
+from knnbet.betting.margin import decimal_prices
+from knnbet.betting.odds import decimal_price
+from knnbet.matches.columns import Categories, Column, Columns, as_categories, is_filled, locked
+from knnbet.matches.days import iso
+from knnbet.matches.names import MISSING, STATE, column_key, form_instead_of
 from knnbet.matches.omissions import Omission
-from knnbet.matches.words import BLANK, MISSING, PackedWords
+from knnbet.matches.spelling import folded, key
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,23 +43,30 @@ def remembered(derive: Callable[Concatenate[_M, _P], _T]) -> Callable[Concatenat
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Matches:
-    """Dated rows. A column holds codes into `words`, and `values` has each word's number."""
+    """Dated rows. A column that is not there reads as one of gaps."""
 
     days: Ints
-    columns: Mapping[str, Ints]
-    words: PackedWords
-    values: Floats
+    columns: Mapping[str, Column]
     memory: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
-        for array in (self.days, self.values, *self.columns.values()):
-            array.flags.writeable = False
+        allowed = filter(self._may_hold, self.columns)
+        object.__setattr__(self, "columns", Columns(allowed, self.columns.__getitem__))
+        object.__setattr__(self, "days", locked(self.days))
+
+    def _may_hold(self, name: str) -> bool:
+        return True
 
     def __len__(self) -> int:
         return len(self.days)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {len(self):,} matches>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the table without what was remembered about it."""
+        given = {f.name: getattr(self, f.name) for f in fields(self) if f.init}
+        return partial(type(self), **given), ()
 
     @cached_property
     def _names(self) -> dict[str, str]:
@@ -65,32 +76,33 @@ class Matches:
         """The column that `name` means, in any case or spacing, or by a publisher's name for it."""
         return self._names.get(key(name)) or self._names.get(column_key(name))
 
-    def codes(self, name: str) -> Ints:
-        """A column's codes. A column that is not there is blank, here and below."""
+    def column(self, name: str) -> Column:
         found = self.find(name)
-        return self.columns[found] if found else np.zeros(len(self), np.uint8)
+        return self.columns[found] if found else Categories.blank(len(self))
 
     def filled(self, name: str) -> Flags:
-        filled: Flags = self.codes(name) != BLANK
-        return filled
+        return is_filled(self.column(name))
 
     def numbers(self, name: str) -> Floats:
-        return self.values.take(self.codes(name))
+        column = self.column(name)
+        return column.numbers if isinstance(column, Categories) else column
 
-    def spellings(self, name: str) -> tuple[list[str], Ints]:
-        """The distinct texts in a column, and each row's place among them."""
-        codes = self.codes(name)
-        distinct = np.flatnonzero(np.bincount(codes))
-        place = np.zeros(distinct.max(initial=0) + 1, np.intp)
-        place[distinct] = np.arange(len(distinct))
-        return [self.words[code] for code in distinct.tolist()], place.take(codes)
+    def prices(self, name: str) -> Floats:
+        """Any column as decimal odds, with NaN for what is no price."""
+        column = self.column(name)
+        if isinstance(column, Categories):
+            return column.read(decimal_price)
+        return decimal_prices(column)
+
+    def categories(self, name: str) -> Categories:
+        return as_categories(self.column(name))
 
     def texts(self, name: str) -> Texts:
-        spellings, place = self.spellings(name)
-        return np.array(spellings, dtype=object)[place]
+        return self.categories(name).texts()
 
     def text(self, name: str, row: int) -> str:
-        return self.words[int(self.codes(name)[row])]
+        column = self.categories(name)
+        return column.labels[int(column.codes[row])]
 
     @remembered
     def identities(self, *names: str) -> tuple[list[str], Ints]:
@@ -98,12 +110,12 @@ class Matches:
 
         Place 0 is the blank.
         """
-        columns = [self.spellings(name) for name in names]
-        folds = [[folded(text) for text in spellings] for spellings, _ in columns]
-        known = sorted({"", *(fold for column in folds for fold in column)})
+        columns = [self.categories(name) for name in names]
+        folds = {label: folded(label) for column in columns for label in column.used}
+        known = sorted({"", *folds.values()})
         rank = {fold: place for place, fold in enumerate(known)}
-        ranks = [np.array([rank[fold] for fold in column], np.intp) for column in folds]
-        return known, np.array([r[place] for r, (_, place) in zip(ranks, columns, strict=True)])
+        places = [column.read(lambda label: rank[folds.get(label, "")]) for column in columns]
+        return known, np.array(places, np.intp)
 
     def identity(self, name: str) -> Ints:
         """A number for each row that is the same where one column's names are."""
@@ -112,27 +124,24 @@ class Matches:
 
     def is_numeric(self, name: str) -> bool:
         """Whether most of what a column holds is numbers."""
-        numeric = ~np.isnan(self.numbers(name))
-        others, counts = np.unique(self.codes(name)[~numeric], return_counts=True)
-        is_text = np.array([self.words[code].lower() not in MISSING for code in others], bool)
-        return bool(numeric.sum() > counts[is_text].sum())
+        column, is_number = self.column(name), ~np.isnan(self.numbers(name))
+        if not isinstance(column, Categories):
+            return bool(is_number.any())
+        is_word = column.read(lambda label: label.lower() not in MISSING)[~is_number]
+        return bool(is_number.sum() > is_word.sum())
 
-    def take(self, rows: Ints) -> "Matches":
-        pick = picker(rows, len(self))
-        columns = {name: pick(codes) for name, codes in self.columns.items()}
-        return Matches(pick(self.days), columns, self.words, self.values)
+    def take(self, rows: Ints | slice) -> "Matches":
+        return Matches(self.days[rows], Columns(self.columns, lambda n: self.columns[n][rows]))
+
+    def with_columns(self, columns: dict[str, Column]) -> Self:
+        both = ChainMap(columns, self.columns)  # type: ignore[arg-type]
+        return replace(self, columns=both)
 
     def to_table(self) -> Table:
-        table: Table = {"date": iso(self.days)}
-        for name in self.columns:
-            numbers = self.numbers(name)
-            if name in TEXT_COLUMNS or not np.isfinite(numbers).any():
-                table[name] = self.texts(name)
-            elif np.isfinite(numbers).sum() == self.filled(name).sum():
-                table[name] = numbers
-            else:
-                table[name] = np.where(np.isnan(numbers), self.texts(name), numbers.astype(object))
-        return table
+        return {"date": iso(self.days)} | {
+            name: column.texts() if isinstance(column, Categories) else column
+            for name, column in self.columns.items()
+        }
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
@@ -153,39 +162,30 @@ class History(Matches):
         return self.filled("home_win")
 
     def before(self, day: int) -> "History":
-        end = int(np.searchsorted(self.days, day))
-        columns = {name: codes[:end] for name, codes in self.columns.items()}
-        return replace(self, days=self.days[:end], columns=columns) if end < len(self) else self
+        earlier = self.take(slice(np.searchsorted(self.days, day)))
+        if len(earlier) == len(self):
+            return self
+        return replace(self, days=earlier.days, columns=earlier.columns)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fixtures(Matches):
     """Matches as they stood before kick-off: no result, no closing price, in the order given.
 
-    `remarks` holds what reading had to say about a row, and `typed` any features that the user
-    gave a value by hand.
+    `remarks` holds what reading had to say about a row, `faults` why a row cannot be forecast,
+    and `typed` any features that the user gave a value by hand.
     """
 
     remarks: Sequence[tuple[int, Omission]] = ()
+    faults: Mapping[int, str] = field(default_factory=dict)
     typed: Mapping[str, float] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        known = {name: codes for name, codes in self.columns.items() if not form_instead_of(name)}
-        object.__setattr__(self, "columns", known)
-        super().__post_init__()
+    def _may_hold(self, name: str) -> bool:
+        return not form_instead_of(name)
 
     @classmethod
     def of(cls, matches: Matches, rows: Ints, without: Collection[str] = ()) -> "Fixtures":
         """Some rows of a history, as they were before kick-off."""
-        some, without = matches.take(rows), {"minute", "score", *without}
-        columns = {name: codes for name, codes in some.columns.items() if name not in without}
-        return cls(some.days, columns, some.words, some.values)
-
-    def with_column(self, name: str, texts: Sequence[str], place: Ints) -> "Fixtures":
-        """These fixtures with a column of text, given as its spellings and each row's place."""
-        return replace(
-            self,
-            columns={**self.columns, name: place + len(self.words)},
-            words=self.words + PackedWords.of(texts),
-            values=np.append(self.values, np.full(len(texts), np.nan)),
-        )
+        some, dropped = matches.take(rows), {*STATE, "score", *without}
+        names = (name for name in some.columns if name not in dropped)
+        return cls(some.days, Columns(names, some.columns.__getitem__))

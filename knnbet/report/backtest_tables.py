@@ -5,8 +5,8 @@ from collections.abc import Callable
 from knnbet.evaluation.backtest import Backtest, Slice
 from knnbet.evaluation.ledger import POSITIVE_EV, STAKED, VALUE_BETS, Returns
 from knnbet.evaluation.quality import Quality
+from knnbet.messages import listed, shown
 from knnbet.report.grid import Grid, settings_grid, with_error
-from knnbet.wording import listed, shown
 
 _BETTING: dict[str, Callable[[Returns], str]] = {
     "Bets": lambda r: f"{r.bets:,}",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from knnbet.evaluation.scoring import Average
-from knnbet.wording import shown
+from knnbet.messages import shown
 
 
 @dataclass(frozen=True)

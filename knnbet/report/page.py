@@ -8,11 +8,11 @@ from jinja2 import Environment, PackageLoader
 from knnbet.evaluation.backtest import Backtest
 from knnbet.evaluation.tuning import Tuning
 from knnbet.files import replacing
+from knnbet.messages import visible
 from knnbet.report import charts
 from knnbet.report.backtest_tables import backtest_grids
 from knnbet.report.tuning_tables import tuning_grids
 from knnbet.version import VERSION
-from knnbet.wording import visible
 
 
 def write_report(

@@ -1,0 +1,101 @@
+"""One match as a user types it, turned into a fixture."""
+
+import datetime as dt
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from knnbet.betting.margin import book_total, is_sound
+from knnbet.betting.odds import parse_number, parse_price
+from knnbet.errors import DataError, UsageError
+from knnbet.forecast.targets import built_in_target
+from knnbet.matches.books import OWN, RESULT_MARKET, Market, OddsColumn, market_of
+from knnbet.matches.columns import Categories, Column
+from knnbet.matches.names import STATE, column_key
+from knnbet.matches.states import State
+from knnbet.matches.table import Fixtures
+from knnbet.messages import listed
+from knnbet.pricing.offers import ONE_PRICE_FOR_THREE
+from knnbet.reading.dates import DateOrder, typed_day
+from knnbet.reading.states import read_state
+
+Typed = float | str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    home: str | None = None
+    away: str | None = None
+    league: str | None = None
+    date: str | dt.date | None = None
+    home_odds: Typed = None
+    draw_odds: Typed = None
+    away_odds: Typed = None
+    over_odds: Typed = None
+    under_odds: Typed = None
+    btts_odds: Typed = None
+    no_btts_odds: Typed = None
+    price: Typed = None
+    minute: int | str | None = None
+    score: str | None = None
+    values: Mapping[str, float | str] | None = None
+
+    def fixture(self, target_name: str, dates: DateOrder | None) -> Fixtures:
+        target = built_in_target(target_name)
+        if target and target.kind == "result" and self.price is not None:
+            raise UsageError(f"--price: {ONE_PRICE_FOR_THREE}")
+        is_line = target and target.name.startswith(("over", "under"))
+        cells = _odds(RESULT_MARKET, home=self.home_odds, draw=self.draw_odds, away=self.away_odds)
+        line = market_of(target.name if target and is_line else "over2.5")
+        cells |= _odds(line, over=self.over_odds, _=None, under=self.under_odds)
+        cells |= _odds(market_of("btts"), btts=self.btts_odds, _=None, no_btts=self.no_btts_odds)
+        if self.price is not None:
+            cells["price"] = parse_price(self.price)
+        if self.minute is not None or self.score is not None:
+            cells |= self._state()
+        typed = {
+            column_key(n): parse_number(v, f"--value {n}") for n, v in (self.values or {}).items()
+        }
+        day = typed_day(self.date or dt.date.today(), "--date", dates)
+        names = {"league": self.league, "home": self.home, "away": self.away}
+        columns: dict[str, Column] = {name: np.array([x], float) for name, x in cells.items()}
+        for name, text in names.items():
+            columns[name] = Categories.of([str(text or "").strip()], np.zeros(1, int))
+        return Fixtures(np.array([day]), columns, typed=typed)
+
+    def _state(self) -> dict[str, float]:
+        if self.minute is None or self.score is None:
+            raise UsageError(
+                "in play, give both --minute and --score, as in --minute 60 --score 1-0"
+            )
+        return dict(zip(STATE, typed_state(self.minute, self.score), strict=True))
+
+
+def typed_state(minute: int | str, score: str) -> State:
+    try:
+        return read_state(str(minute).strip(), str(score).strip())
+    except DataError as error:
+        raise UsageError(str(error)) from None
+
+
+def _odds(market: Market, **typed: Typed) -> dict[str, float]:
+    options = [f"--{name.replace('_', '-')}-odds" for name in typed]
+    prices = np.array(
+        [
+            np.nan if t is None else parse_price(t, o)
+            for o, t in zip(options, typed.values(), strict=True)
+        ]
+    )
+    given = [option for option, price in zip(options, prices, strict=True) if not np.isnan(price)]
+    if len(given) > 1 and not is_sound(prices[:, None])[0]:
+        missing = [o for o, pick in zip(options, market, strict=True) if pick and o not in given]
+        raise UsageError(
+            f"{listed(given)} add up to {book_total(prices):.0%}, which no real book does. "
+            + (f"Give {listed(missing)} too" if missing else "Check them for a typo")
+        )
+    return {
+        OddsColumn(OWN, selection).name: price
+        for selection, price in zip(market, prices.tolist(), strict=True)
+        if not np.isnan(price)
+    }

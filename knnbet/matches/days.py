@@ -1,0 +1,32 @@
+"""Dates as whole days since 1970."""
+
+import datetime as dt
+
+import numpy as np
+
+from knnbet.arrays import Ints, Texts
+
+# Earlier than any real day, so a match without a date has nothing before it to learn from.
+NO_DAY = -(10**6)
+
+_EPOCH = dt.date(1970, 1, 1).toordinal()
+
+
+def day_of(date: dt.date) -> int:
+    return date.toordinal() - _EPOCH
+
+
+def date_of(day: int) -> dt.date:
+    return dt.date.fromordinal(int(day) + _EPOCH)
+
+
+def iso(days: Ints) -> Texts:
+    distinct, place = np.unique(days, return_inverse=True)
+    texts = ["" if day == NO_DAY else date_of(day).isoformat() for day in distinct]
+    return np.array(texts, dtype=object)[place]
+
+
+def seasons(days: Ints) -> Ints:
+    """The year of the last 1 July on or before each day."""
+    months = days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
+    return (months - 6) // 12 + 1970

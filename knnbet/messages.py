@@ -1,0 +1,71 @@
+"""Small pieces of English that messages share."""
+
+import json
+import re
+from collections.abc import Iterable
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def option(keyword: str, value: object = None) -> str:
+    """A keyword of the Python interface, as a message names it: `dates="day-first"`.
+
+    The command line shows it as its flag.
+    """
+    if value is None:
+        return f"`{keyword}`"
+    return f"`{keyword}={json.dumps(value, ensure_ascii=False)}`"
+
+
+def counted(count: float, noun: str) -> str:
+    """For example "1 match" or "2,300 matches"."""
+    ending = "" if count == 1 else "es" if noun.endswith("ch") else "s"
+    return f"{count:,.0f} {noun}{ending}"
+
+
+def listed(items: Iterable[str], last: str = "and", most: int = 8) -> str:
+    """For example "a, b and c", or "a, b and 7 more" when there are too many to show."""
+    names = list(items)
+    if len(names) > most:
+        names[most:] = [f"{len(names) - most:,} more"]
+    return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def shown(value: object, form: str = "") -> str:
+    """A formatted figure, or a dash for one that is missing."""
+    return "-" if value is None or value != value else format(value, form)
+
+
+def quoted(text: object) -> str:
+    """A user's text in quotes, on one line and cut short if it is long."""
+    line = " ".join(str(text).split())
+    return f'"{line}"' if len(line) <= 60 else f'"{line[:57]}..."'
+
+
+def did_you_mean(name: str, choices: Iterable[str]) -> str:
+    """A question that offers the closest choices, or nothing when none is close."""
+    from difflib import get_close_matches
+
+    spellings = {choice.casefold(): choice for choice in choices}
+    wanted = name.casefold()
+    close = get_close_matches(wanted, spellings, n=3, cutoff=0.72)
+    alike = [spelling for spelling in spellings if _starts_alike(spelling, wanted)]
+    close = get_close_matches(wanted, alike, cutoff=0) + close
+    offers = [quoted(spellings[s]) for s in dict.fromkeys(close)][:3]
+    return f" Did you mean {listed(offers, 'or')}?" if offers else ""
+
+
+def _starts_alike(one: str, other: str) -> bool:
+    """As "man city" is like "manchester city", and "wolves" like "wolverhampton wanderers"."""
+    short, long = sorted((re.findall(r"[^\W_]+", name) for name in (one, other)), key=len)
+    starts = [
+        any(a[: min(len(b), 4)] == b[: min(len(a), 4)] for b in long if len(b) > 2) for a in short
+    ]
+    return len("".join(short)) > 3 and all(starts)
+
+
+def visible(text: str, keep: str = "") -> str:
+    """Text with its control characters spelt out, so that it cannot drive a terminal."""
+    if text.isprintable():
+        return text
+    return _CONTROL.sub(lambda c: c[0] if c[0] in keep else ascii(c[0])[1:-1], text)

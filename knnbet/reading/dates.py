@@ -1,0 +1,145 @@
+"""Dates in the spellings that people use, as days since 1970. Day and month are never guessed."""
+
+import datetime as dt
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from knnbet.arrays import Ints
+from knnbet.errors import DataError, UsageError
+from knnbet.matches.days import NO_DAY, date_of, day_of
+from knnbet.messages import quoted
+
+DateOrder = Literal["day-first", "month-first"]
+
+_SPREADSHEET_EPOCH = day_of(dt.date(1899, 12, 30))
+_MONTH_NAMES = (
+    "january", "february", "march", "april", "may", "june",
+    "july", "august", "september", "october", "november", "december",
+)  # fmt: skip
+_MONTHS = {name[:end]: n for n, name in enumerate(_MONTH_NAMES, 1) for end in (3, 4, None)}
+_PARTS = re.compile(r"\d+|[^\W\d]+")
+_TWO_DIGIT_PARTS = re.compile(r"(\d\d)\D(\d\d)\D(\d\d)\b")
+_COUNTED = re.compile(r"\d{5,13}([.,]\d+)?")
+_CLOCK = re.compile(r"(?:t|[\s,-]+(?:at )?)(\d{1,2}:\d\d.*)$")
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\bof\b")
+
+
+class Readings(NamedTuple):
+    """The day that a spelling means if the day comes first, and if the month does."""
+
+    day_first: int = NO_DAY
+    month_first: int = NO_DAY
+    clock: str = ""
+
+
+@lru_cache(maxsize=1 << 16)
+def readings(text: str) -> Readings:
+    text, clock = text.lower(), ""
+    if ":" in text and (found := _CLOCK.search(text)):
+        text, clock = text[: found.start()], found[1]
+    if _COUNTED.fullmatch(text):
+        day = _counted_day(text)
+        return Readings(day, day, clock)
+    parts = _PARTS.findall(_WEEKDAY.sub(" ", text))
+    if len(parts) != 3:
+        return Readings()
+    first, second, third = parts
+    if len(first) == 4 and first.isdecimal():
+        day = _day(first, second, third)
+    elif not second.isdecimal():
+        day = _day(third, second, first)
+    elif not first.isdecimal():
+        day = _day(third, first, second)
+    else:
+        return Readings(_day(third, second, first), _day(third, first, second), clock)
+    return Readings(day, day, clock)
+
+
+def _day(year: str, month: str, day: str) -> int:
+    try:
+        century = 0 if len(year) != 2 else 2000 if int(year) < 50 else 1900
+        date = dt.date(century + int(year), _MONTHS.get(month) or int(month), int(day))
+    except (ValueError, OverflowError):
+        return NO_DAY
+    return day_of(date) if 1800 <= date.year < 2200 else NO_DAY
+
+
+def _counted_day(text: str) -> int:
+    """A spreadsheet's serial number, 20240131, or a Unix time in seconds or milliseconds."""
+    whole = re.split("[.,]", text)[0]
+    match len(whole):
+        case 5:
+            return int(whole) + _SPREADSHEET_EPOCH
+        case 8:
+            return _day(whole[:4], whole[4:6], whole[6:])
+        case 9 | 10:
+            return int(whole) // 86_400
+        case 12 | 13:
+            return int(whole) // 86_400_000
+    return NO_DAY
+
+
+def column_days(
+    texts: Sequence[str], source: str, told: DateOrder | None, customary: DateOrder | None
+) -> Ints:
+    """The days for one file's spellings, all read in one order.
+
+    The file's own evidence settles the order; failing that the user's word, and then the
+    publisher's custom, unless the dates have lost their padding and so were saved again elsewhere.
+    """
+    if not told and (example := _year_may_be_first(texts)):
+        raise DataError(
+            f"{source}: {quoted(example)} may have its year first. Write years in full, or if the "
+            "year is last add --dates day-first or --dates month-first"
+        )
+    day_first, month_first = np.array([readings(t)[:2] for t in texts], np.int64).reshape(-1, 2).T
+    only_day = (day_first != NO_DAY) & (month_first == NO_DAY)
+    only_month = (month_first != NO_DAY) & (day_first == NO_DAY)
+    either = (day_first != month_first) & ~only_day & ~only_month
+    if not either.any() or only_day.any() != only_month.any():
+        first, other = (month_first, day_first) if only_month.any() else (day_first, month_first)
+        return np.where(first == NO_DAY, other, first)
+    if only_day.any() and not told:
+        raise DataError(
+            f"{source}: {quoted(texts[only_day.argmax()])} has the day first but "
+            f"{quoted(texts[only_month.argmax()])} has the month first. Correct one, "
+            "or add --dates day-first or --dates month-first"
+        )
+    padded = all(re.match(r"\d\d\D\d\d", texts[place]) for place in np.flatnonzero(either).tolist())
+    order = told or (customary if padded else None)
+    if order is None:
+        raise DataError(
+            f"{source}: {_two_ways(texts[either.argmax()])}, and no other date there settles it. "
+            "Add --dates day-first or --dates month-first"
+        )
+    days: Ints = day_first if order == "day-first" else month_first
+    return days
+
+
+def _year_may_be_first(texts: Sequence[str]) -> str | None:
+    """An example, if two-digit years seem to come first: that part varies less than the last."""
+    found = list(filter(None, map(_TWO_DIGIT_PARTS.match, texts)))
+    years, days = ({parts[place] for parts in found} for place in (1, 3))
+    if len(years) < len(days) and all(_day(*parts.groups()) != NO_DAY for parts in found):
+        return found[0].string
+    return None
+
+
+def typed_day(typed: str | dt.date, option: str, order: DateOrder | None = None) -> int:
+    text = str(typed).strip()
+    try:
+        day = int(column_days([text], option, order, None)[0])
+    except DataError:
+        raise UsageError(f"{option} {_two_ways(text)}. Type it as YYYY-MM-DD") from None
+    if day == NO_DAY:
+        raise UsageError(f"{option}: cannot read {quoted(text)} as a date. Type it as YYYY-MM-DD")
+    return day
+
+
+def _two_ways(text: str) -> str:
+    one, other = (date_of(day) for day in readings(text)[:2])
+    return f"{quoted(text)} could be {one.day} {one:%B %Y} or {other.day} {other:%B %Y}"

@@ -1,0 +1,68 @@
+"""The files behind a path, and their bytes."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from knnbet.errors import DataError
+from knnbet.reading import limits
+
+_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls"}
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
+    """The named files, and the tables at any depth in the named folders, each once."""
+    files: dict[object, Path] = {}
+    for path in (Path(path).expanduser() for path in paths):
+        if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
+            raise DataError(f"{path}: no such file or folder. Check the path")
+        found = sorted(_tables_in(path)) if path.is_dir() else [path]
+        if not found:
+            raise DataError(f"{path}: no CSV files or workbooks in this folder. Check the path")
+        for file in found:
+            status = file.stat()
+            files.setdefault((status.st_dev, status.st_ino), file)
+    return list(files.values())
+
+
+def _tables_in(folder: Path) -> Iterator[Path]:
+    for root, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for path in (Path(root, name) for name in names if not name.startswith((".", "~$"))):
+            if path.suffix.lower() in _SUFFIXES and path.is_file():
+                yield path
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        size = path.stat().st_size
+        limits.check(size, limits.FILE_BYTES, "bytes", str(path))
+        if size > 50 * limits.LINE_BYTES:  # Refuse it, if need be, before it fills the memory.
+            for _ in _blocks(path):
+                pass
+        return (
+            b"".join(_blocks(path)) if size > limits.LINE_BYTES or not size else path.read_bytes()
+        )
+    except OSError as error:
+        raise DataError(f"cannot read {path}: {error.strerror}") from error
+
+
+def _blocks(path: Path) -> Iterator[bytes]:
+    """A file's bytes, stopping as soon as it passes a limit."""
+    size = lines = open_line = 0
+    with path.open("rb") as file:
+        is_text = not file.peek(4).startswith(WORKBOOK_STARTS)
+        while block := file.read(limits.LINE_BYTES):
+            size += len(block)
+            limits.check(size, limits.FILE_BYTES, "bytes", str(path))
+            if is_text:
+                first_end = re.search(rb"[\r\n]", block)
+                open_line += first_end.start() if first_end else len(block)
+                limits.check(open_line, limits.LINE_BYTES, "bytes in a line", str(path))
+                if first_end:
+                    open_line = len(block) - 1 - max(block.rfind(b"\n"), block.rfind(b"\r"))
+                lines += block.count(b"\n") or block.count(b"\r")
+                limits.check(lines - 1, limits.ROWS, "rows", str(path))
+            yield block

@@ -1,0 +1,158 @@
+"""Keeping a folder of football-data.co.uk's files up to date."""
+
+import datetime as dt
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+
+from knnbet.errors import DataError, UsageError
+from knnbet.files import replacing
+from knnbet.matches.names import DIVISIONS, EXTRA_LEAGUES
+from knnbet.messages import listed, quoted
+from knnbet.reading.history import parse_history
+from knnbet.reading.stacking import Opened
+from knnbet.reading.tidy import Reading
+from knnbet.sources.http import USER_AGENT, Reply, Visitor
+
+_FIRST_SEASON, _DEFAULT_SEASONS = 1993, 10
+_VALIDATORS = {"If-None-Match": "ETag", "If-Modified-Since": "Last-Modified"}
+_RECORD = ".fetched.json"
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """A path on the site, the name to keep it under, and the day from which it is final."""
+
+    path: str
+    name: str
+    final_from: dt.date = dt.date.max
+
+
+@dataclass(frozen=True)
+class Fetched:
+    name: str
+    status: str
+    failed: bool = False
+
+
+def wanted_files(leagues: Sequence[str], seasons: Sequence[str], today: dt.date) -> list[Wanted]:
+    """Each league's files, newest first, and then the fixtures."""
+    codes = list(dict.fromkeys(c.strip().upper() for text in leagues for c in text.split(",")))
+    for code in codes:
+        if code not in DIVISIONS and code not in EXTRA_LEAGUES:
+            known = listed([*DIVISIONS, *EXTRA_LEAGUES], "or", 99)
+            raise UsageError(f"no league {quoted(code)}. Choose from {known}")
+    current = today.year - (today.month < 7)
+    years = {year for text in seasons for part in text.split(",") for year in _years(part, current)}
+    wanted = [
+        Wanted(f"mmz4281/{tag}/{code}.csv", f"{code}-{tag}.csv", dt.date(year + 1, 9, 1))
+        for year in sorted(
+            years or range(current - _DEFAULT_SEASONS + 1, current + 1), reverse=True
+        )
+        for tag in [f"{year % 100:02}{(year + 1) % 100:02}"]
+        for code in codes
+        if code in DIVISIONS
+    ]
+    extra = [Wanted(f"new/{code}.csv", f"{code}.csv") for code in codes if code in EXTRA_LEAGUES]
+    lists = ["fixtures.csv"] * bool(wanted) + ["new_league_fixtures.csv"] * bool(extra)
+    return wanted + extra + [Wanted(name, name) for name in lists]
+
+
+def _years(text: str, current: int) -> range:
+    """The starting years meant by 2526 or 2025/26, or by two of those joined with ".."."""
+    ends = [_year(end.strip()) for end in text.split("..", 1)]
+    if not _FIRST_SEASON <= ends[0] <= ends[-1] <= current:
+        raise UsageError(
+            f"--season {text}: seasons run from 1993/94 to {current}/{(current + 1) % 100:02}"
+        )
+    return range(ends[0], ends[-1] + 1)
+
+
+def _year(text: str) -> int:
+    found = re.fullmatch(r"(?:19|20)?(\d\d)[/-](?:19|20)?(\d\d)|(\d\d)(\d\d)", text)
+    first, second = (int(part) for part in found.groups() if part) if found else (0, 0)
+    if (first + 1) % 100 != second:
+        raise UsageError(
+            f"--season {quoted(text)}: write it as 2526 or 2025/26, or a run as 1920..2526"
+        )
+    return first + (1900 if first > 90 else 2000)
+
+
+def fetch(wanted: Sequence[Wanted], folder: Path, site: str, today: dt.date) -> Iterator[Fetched]:
+    """Bring `folder` up to date, one file at a time. Raises a DataError if the site says stop."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DataError(f"cannot make the folder {folder}: {error.strerror}") from error
+    record = _read_record(folder / _RECORD)
+    with httpx.Client(headers={"User-Agent": USER_AGENT}, timeout=30) as client:
+        visitor = Visitor(client, site)
+        for file in wanted:
+            known = record.get(file.name, {})
+            if not (folder / file.name).is_file() and not known.get("absent"):
+                known = {}
+            if known.get("checked", "") >= file.final_from.isoformat():
+                yield Fetched(
+                    file.name, "not published" if known.get("absent") else "finished season, kept"
+                )
+                continue
+            outcome, facts = _update(visitor, file, folder / file.name, known)
+            if not outcome.failed:
+                record[file.name] = facts | {"checked": today.isoformat()}
+                with replacing(folder / _RECORD) as saved:
+                    saved.write(json.dumps(record, indent=1).encode())
+            yield outcome
+
+
+def _read_record(path: Path) -> dict[str, dict[str, str]]:
+    try:
+        record = json.loads(path.read_bytes())
+        return {name: {k: str(v) for k, v in facts.items()} for name, facts in record.items()}
+    except (OSError, ValueError, AttributeError):
+        return {}
+
+
+def _update(
+    visitor: Visitor, file: Wanted, path: Path, known: dict[str, str]
+) -> tuple[Fetched, dict[str, str]]:
+    conditions = {name: value for name, value in known.items() if name in _VALIDATORS}
+    reply = visitor.visit(file.path, conditions)
+    if isinstance(reply, str):
+        return Fetched(file.name, reply, failed=True), {}
+    if reply.status == 304:
+        return Fetched(file.name, "unchanged"), known
+    # The site answers 300, with a list of similar names, for a season that it does not have.
+    if reply.status in (300, 404, 410) and not path.exists():
+        return Fetched(file.name, "not published"), {"absent": "yes"}
+    if fault := _fault(reply, path):
+        return Fetched(file.name, f"not saved: {fault}", failed=True), {}
+    with replacing(path) as saved:
+        saved.write(reply.body)
+    facts = {name: reply.headers[tag] for name, tag in _VALIDATORS.items() if tag in reply.headers}
+    return Fetched(file.name, "downloaded"), facts
+
+
+def _fault(reply: Reply, path: Path) -> str | None:
+    """Why a reply must not replace the file at `path`."""
+    if reply.status != 200:
+        return f"the site answered {reply.status}"
+    has_length = "Content-Length" in reply.headers or "Transfer-Encoding" in reply.headers
+    if not has_length and not reply.body.endswith(b"\n"):
+        return "the download was cut off"
+    try:
+        played = _results_in(reply.body, path)
+    except DataError as error:
+        return str(error).removeprefix(f"{path}: ")
+    try:
+        had = _results_in(path.read_bytes(), path)
+    except (OSError, DataError):
+        return None
+    return f"it has {played} results, fewer than the {had} already here" if played < had else None
+
+
+def _results_in(data: bytes, path: Path) -> int:
+    return int(parse_history(Opened((path,), {path: data}), Reading()).played.sum())
