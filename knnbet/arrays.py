@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Callable, Collection, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -53,3 +56,9 @@ def records(table: Table, counts: Collection[str] = ()) -> Iterator[dict[str, An
     """The rows of a table. The columns named in `counts` hold whole numbers."""
     columns = (values_of(column, name in counts) for name, column in table.items())
     return (dict(zip(table, row, strict=True)) for row in zip(*columns, strict=True))
+
+
+def to_frame(table: Table) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(table)

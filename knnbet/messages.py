@@ -1,6 +1,7 @@
 """Small pieces of English that messages share."""
 
 import json
+import math
 import re
 from collections.abc import Iterable
 
@@ -33,7 +34,11 @@ def listed(items: Iterable[str], last: str = "and", most: int = 8) -> str:
 
 def shown(value: object, form: str = "") -> str:
     """A formatted figure, or a dash for one that is missing."""
-    return "-" if value is None or value != value else format(value, form)
+    return (
+        "-"
+        if value is None or (isinstance(value, float) and math.isnan(value))
+        else format(value, form)
+    )
 
 
 def quoted(text: object) -> str:

@@ -10,7 +10,7 @@ import knnbet
 from knnbet import DataError
 from knnbet.betting.value import Bet
 from knnbet.evaluation.ledger import Ledger
-from knnbet.forecast import jobs
+from knnbet.forecast import plan
 from knnbet.matches import clubs
 from knnbet.sources.simulation import simulate
 
@@ -85,11 +85,19 @@ def test_profit_from_the_best_of_many_prices_is_not_put_down_to_the_model(result
     assert any("best of many prices, not to the model" in line for line in result.conclusion)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_forecast_that_equals_the_market_echoes_it_whatever_the_rounding(seed):
+    result = knnbet.backtest(pd.DataFrame(simulate(seasons=3, seed=seed, market_error=0)))
+    gap = result.quality[0].differences["log_loss"]
+    assert (result.finding, gap.mean, gap.error) == ("echoes the market", 0, 0)
+
+
 def test_a_perfect_market_is_seldom_said_to_be_beaten():
-    leagues = (simulate(seasons=3, seed=seed, market_error=0) for seed in range(60))
-    findings = [knnbet.backtest(pd.DataFrame(table)).finding for table in leagues]
-    assert findings.count("adds value beyond the price") <= 3
-    assert findings.count("echoes the market") >= 50
+    """Without closing odds the forecast strays from the market, and each test can err 1 in 40."""
+    leagues = (pd.DataFrame(simulate(seasons=3, seed=seed, market_error=0)) for seed in range(40))
+    results = [knnbet.backtest(frame.filter(regex="^(?!.*close)")) for frame in leagues]
+    assert all(result.quality[0].differences["log_loss"].error > 1e-5 for result in results)
+    assert sum(result.finding == "adds value beyond the price" for result in results) <= 5
 
 
 def test_a_planted_edge_is_found():
@@ -130,7 +138,7 @@ def test_a_column_to_compare_must_hold_probabilities(league):
 
 def test_saving_memory_changes_no_row_and_does_not_start_again_for_each_score(league, monkeypatch):
     expected, made, make = knnbet.backtest(league, minute=45).rows, [], clubs.Clubs
-    monkeypatch.setattr(jobs, "_SHORT_OF_MEMORY_FROM", 0)
+    monkeypatch.setattr(plan, "_SHORT_OF_MEMORY_FROM", 0)
     monkeypatch.setattr(clubs, "Clubs", lambda history: made.append(history) or make(history))
     assert knnbet.backtest(league, minute=45).rows.equals(expected)
     assert len(made) <= 2

@@ -54,7 +54,7 @@ def test_form_features_match_their_definitions(league):
     [("FTHG", "goal_edge"), ("home_xg", "xg_edge"), ("HST", "shot_edge"), ("home_close", "drift")],
 )
 def test_columns_known_after_kick_off_are_refused(league, column, instead):
-    with pytest.raises(UsageError, match=f"after kick-off.*--feature {instead}"):
+    with pytest.raises(UsageError, match=f"after kick-off.*features=..{instead}"):
         knnbet.backtest(league, features=[column])
 
 

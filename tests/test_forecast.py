@@ -127,17 +127,26 @@ def test_a_match_unlike_any_before_is_noted(league):
     [
         ({"date": "1999-01-01", **ODDS}, DataError, "no matches before 1999-01-01"),
         ({"date": "01/02/2026"}, UsageError, "1 February 2026 or 2 January 2026"),
-        ({"features": "signal", **ODDS}, DataError, "--value signal=NUMBER"),
+        ({"features": "signal", **ODDS}, DataError, 'values={"signal": "NUMBER"}'),
         ({"features": "sigmal"}, DataError, 'Did you mean "signal"'),
-        ({"features": "elo", "values": {"x": 1}}, DataError, "--home"),
-        ({"features": "market", "values": {"x": 1}, **ODDS}, UsageError, "--feature x"),
-        ({"home_odds": 2, "away_odds": 4}, UsageError, "75%.*--draw-odds"),
+        ({"features": "elo", "values": {"x": 1}}, DataError, "`home`"),
+        ({"features": "market", "values": {"x": 1}, **ODDS}, UsageError, r'features=\["x"\]'),
+        ({"home_odds": 2, "away_odds": 4}, UsageError, "75%.*`draw_odds`"),
         ({"home": "Ashby", "away": "ashby"}, DataError, "the same"),
-        ({"k": 0}, UsageError, "-k must be"),
+        ({"k": 0}, UsageError, "`k` must be"),
         ({"features": "signal=0"}, UsageError, "above 0"),
+        ({"features": "elo=1e-300"}, UsageError, "at least 1e-50"),
         ({"features": [f"x{n}" for n in range(1001)]}, UsageError, "limit of 1,000"),
     ],
 )
 def test_what_cannot_be_answered_says_what_to_do(league, options, error, message):
     with pytest.raises(error, match=message):
         knnbet.predict(league[:400], **options)
+
+
+@pytest.mark.parametrize("container", [pd.Index, np.array, pd.Series])
+def test_features_and_values_may_come_from_pandas(league, container):
+    values = {"signal": 0.5, "truth": 0.4}
+    expected = knnbet.predict(league, values=values, **ODDS)
+    features = container(list(values))
+    assert knnbet.predict(league, features=features, values=pd.Series(values), **ODDS) == expected

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import knnbet
-from knnbet.pricing.sheet import COLUMNS
+from knnbet.pricing.answers import COLUMNS
 from knnbet.reading.fixtures import read_fixtures
 from knnbet.reading.tidy import Reading
 

@@ -137,7 +137,7 @@ class TestInPlay:
         assert answer.neighbours == len(
             league.query("home_half_goals == 2 and away_half_goals == 0")
         )
-        with pytest.raises(DataError, match=r"no goal minutes.*--minute 45"):
+        with pytest.raises(DataError, match=r"no goal minutes.*minute=45"):
             knnbet.predict(league, minute=60, score="2-0", **ODDS)
 
     def test_the_three_results_share_their_neighbours(self, league):

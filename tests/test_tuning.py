@@ -8,7 +8,7 @@ from sklearn.datasets import load_breast_cancer
 import knnbet
 from knnbet import DataError
 from knnbet.forecast.model_file import load_model
-from knnbet.forecast.notes import CROWDED
+from knnbet.forecast.notes import Remark
 from knnbet.forecast.settings import Model, Settings
 from knnbet.sources.simulation import simulate
 
@@ -54,7 +54,7 @@ def test_noise_hurts_is_warned_of_and_tuning_wins_most_of_it_back(make):
 
     def tested(**options):
         result = knnbet.backtest(history, target=target, start=split, **options)
-        return result.quality[0].losses["log_loss"], result.rows.note.str.contains(CROWDED).mean()
+        return result.quality[0].losses["log_loss"], result.rows.note.str.contains(Remark.CROWDED, regex=False).mean()
 
     (clean, false_alarms), (noisy, warned) = tested(features=honest), tested(features=every)
     tuned, _ = tested(model=knnbet.tune(history, target=target, features=every, until=split).model)
@@ -64,10 +64,19 @@ def test_noise_hurts_is_warned_of_and_tuning_wins_most_of_it_back(make):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_perfect_market_leaves_the_defaults_and_shows_no_edge(seed):
+def test_a_forecast_that_equals_the_market_leaves_the_defaults_and_shows_no_edge(seed):
     result = knnbet.tune(pd.DataFrame(simulate(seasons=4, seed=seed, market_error=0)))
     assert (result.changed, result.has_edge) == (False, False)
+    assert (result.against_market.mean, result.against_market.error) == (0, 0)
     assert result.conclusion[1].startswith("No edge")
+
+
+def test_a_perfect_market_is_seldom_said_to_be_beaten():
+    """Without closing odds the forecast strays from the market, and each test can err 1 in 40."""
+    leagues = (pd.DataFrame(simulate(seasons=2, seed=seed, market_error=0)) for seed in range(12))
+    results = [knnbet.tune(frame.filter(regex="^(?!.*close)"), features="signal") for frame in leagues]
+    assert all(result.against_market.error > 0 for result in results)
+    assert sum(result.has_edge for result in results) <= 3
 
 
 def test_the_held_out_stretch_and_later_matches_play_no_part_in_the_choice(league):
@@ -124,7 +133,7 @@ def test_a_model_cannot_pass_off_matches_that_it_has_seen(league, write):
     assert (
         "has seen this day" in knnbet.predict(league, model=model, date="2025-03-01", **ODDS).note
     )
-    with pytest.raises(DataError, match="earlier --until"):
+    with pytest.raises(DataError, match="earlier `until`"):
         knnbet.backtest(league, model=model, end="2025-06-30")
 
 
@@ -132,8 +141,8 @@ def test_a_model_cannot_pass_off_matches_that_it_has_seen(league, write):
     ("text", "message"),
     [
         (FORMAT_1.replace("format = 1", "format = 2"), "newer.*Upgrade"),
-        (FORMAT_1.replace("k = 30", "k = 0"), "-k must be"),
-        (FORMAT_1.replace('"plain"', "[1]"), "--method must be"),
+        (FORMAT_1.replace("k = 30", "k = 0"), "`k` must be"),
+        (FORMAT_1.replace('"plain"', "[1]"), "`method` must be"),
         (FORMAT_1.replace("0.05", "nan"), "not a number"),
         (FORMAT_1.replace("2025-06-30", '"soon"'), "must be a date"),
         (FORMAT_1.replace("weights", "wieghts"), "lacks weights"),

@@ -26,7 +26,7 @@ from knnbet.forecast.settings import parse_features
 from knnbet.matches.names import column_key
 from knnbet.matches.spelling import key
 from knnbet.matches.table import History
-from knnbet.messages import did_you_mean, listed, quoted
+from knnbet.messages import did_you_mean, listed, option, quoted
 from knnbet.pricing.prediction import Prediction, predict_one
 from knnbet.pricing.sheet import bet_sheet
 from knnbet.reading.dates import typed_day
@@ -78,11 +78,13 @@ def predict(
     check_known(options, Options)
     settings, terms, reading = settings_of(options), terms_of(options), reading_of(options)
     if stake is not None and terms.staking:
-        raise UsageError("give --stake or --bankroll, not both")
+        raise UsageError(f"give {option('stake')} or {option('bankroll')}, not both")
     if price is not None and terms.books:
         raise UsageError(
-            "give --price or --book, not both. --commission 0 marks a bookmaker's price"
+            f"give {option('price')} or {option('books')}, not both. {option('commission', 0)} "
+            "marks a bookmaker's price"
         )
+    values = {} if values is None else {str(name): x for name, x in values.items()}
     if values and not settings.with_model().features:
         settings = replace(settings, features=parse_features(list(values)))
     question = Question(
@@ -92,13 +94,14 @@ def predict(
         minute=minute, score=score,
     )  # fmt: skip
     fixture = question.fixture(settings.target_name, reading.dates)
-    amount = 1.0 if stake is None else odds.parse_amount(stake, "--stake")
+    amount = 1.0 if stake is None else odds.parse_amount(stake, option("stake"))
     answer = predict_one(_history(history, reading), fixture, settings, terms, amount)
     used = set(map(column_key, answer.features))
-    if unused := [name for name in values or () if column_key(name) not in used]:
+    if unused := [name for name in values if column_key(name) not in used]:
         raise UsageError(
-            f"--value {unused[0]} is not one of the features, {listed(answer.features)}. "
-            f"Add --feature {unused[0]}"
+            f"{quoted(unused[0])} has a value but is not one of the features, "
+            f"{listed(answer.features)}. "
+            f"Add {option('features', unused[:1])}"
         )
     return answer
 
@@ -150,8 +153,8 @@ def backtest(
     check_known(options, Options)
     settings, terms, reading = settings_of(options), terms_of(options), reading_of(options)
     period = Period(
-        None if start is None else typed_day(start, "--from", reading.dates),
-        None if end is None else typed_day(end, "--to", reading.dates),
+        None if start is None else typed_day(start, "start", reading.dates),
+        None if end is None else typed_day(end, "end", reading.dates),
         None if minute is None else typed_state(minute, "0-0").minute,
     )
     return run_backtest(
@@ -171,21 +174,22 @@ def tune(
 
     check_known(options, ForecastOptions)
     settings, reading = settings_of(options), reading_of(options)
-    day = None if until is None else typed_day(until, "--until", reading.dates)
+    day = None if until is None else typed_day(until, "until", reading.dates)
     return run_tuning(_history(history, reading), settings, day, progress)
 
 
 def _history(
     source: "Source | History | None", reading: Reading, elsewhere: Iterable[str] = ()
 ) -> History:
-    """`elsewhere` are columns of the fixtures, which a --column may also be meant for."""
+    """`elsewhere` are columns of the fixtures, which a renaming may also be meant for."""
     if isinstance(source, History):
         return source
     if source is None:
         source = [path for path in os.environ.get("KNNBET_HISTORY", "").split(os.pathsep) if path]
         if not source and not data_folder().is_dir():
             raise UsageError(
-                "there is no history. Give --history PATH, or get some with `knnbet fetch E0`"
+                f"there is no history. Give {option('history', 'PATH')}, or get some with `knnbet "
+                "fetch E0`"
             )
         source = source or data_folder()
     history = read_history(source, reading)
@@ -193,6 +197,7 @@ def _history(
         if key(theirs) not in history.headers | set(map(key, elsewhere)):
             offer = did_you_mean(theirs, history.columns) or " Check its spelling"
             raise DataError(
-                f"--column {ours}={theirs}: no file has a column {quoted(theirs)}.{offer}"
+                f"{option('columns', {ours: theirs})}: no file has a column "
+                f"{quoted(theirs)}.{offer}"
             )
     return history

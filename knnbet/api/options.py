@@ -21,7 +21,7 @@ from knnbet.forecast.settings import (
     parse_features,
 )
 from knnbet.matches.names import form_instead_of, our_name
-from knnbet.messages import did_you_mean
+from knnbet.messages import did_you_mean, option
 from knnbet.pricing.offers import Terms
 from knnbet.reading.dates import DateOrder
 from knnbet.reading.tidy import Reading
@@ -62,17 +62,19 @@ def check_known(options: Mapping[str, object], kind: Any) -> None:
 
 
 def several(names: str | Sequence[str] | None) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names or ())
+    return (names,) if isinstance(names, str) else () if names is None else tuple(map(str, names))
 
 
 def reading_of(options: ReadOptions) -> Reading:
     check_choice("dates", options.get("dates"), get_args(DateOrder))
-    columns = options.get("columns") or {}
+    given = options.get("columns")
+    columns = {} if given is None else dict(given.items())
     for ours, theirs in columns.items():
         if form_instead_of(theirs) and not our_name(ours):
             raise UsageError(
-                f"--column {ours}={theirs}: {theirs} is known only after kick-off, and {ours} is "
-                "not a column that knnbet knows. Put our name first, as in home_goals=score1"
+                f"{option('columns', {ours: theirs})}: {theirs} is known only after kick-off, and "
+                f"{ours} is not a column that knnbet knows. Put our name first, as in "
+                f"{option('columns', {'home_goals': 'score1'})}"
             )
     renames = tuple((our_name(ours) or ours, theirs) for ours, theirs in columns.items())
     return Reading(renames, options.get("dates"))
@@ -102,22 +104,20 @@ def terms_of(options: Options) -> Terms:
 
 
 def _staking(options: Options) -> Staking | None:
-    bankroll, shares = options.get("bankroll"), {}
-    for name, typed in (
-        ("kelly", options.get("kelly")),
-        ("max_bet", options.get("max_bet")),
-        ("max_day", options.get("max_day")),
-    ):
-        if typed is None:
-            continue
-        option = f"--{name.replace('_', '-')}"
-        if bankroll is None:
-            raise UsageError(f"{option} sizes stakes from a bankroll. Add --bankroll")
-        shares[name] = odds.parse_amount(typed, option)
-        if shares[name] > 1 or (name != "kelly" and shares[name] == 1 and "%" not in str(typed)):
-            raise UsageError(
-                f"{option} {typed} must be a share, at most 100%. Type it like 5% or 0.05"
-            )
-    return (
-        None if bankroll is None else Staking(odds.parse_amount(bankroll, "--bankroll"), **shares)
-    )
+    typed = {name: options.get(name) for name in ("kelly", "max_bet", "max_day")}
+    shares = {name: _share(name, share) for name, share in typed.items() if share is not None}
+    if (bankroll := options.get("bankroll")) is not None:
+        return Staking(odds.parse_amount(bankroll, option("bankroll")), **shares)
+    for name in shares:
+        raise UsageError(f"{option(name)} sizes stakes from a bankroll. Add {option('bankroll')}")
+    return None
+
+
+def _share(name: str, typed: Any) -> float:
+    """Full Kelly is 1, but a cap of 1 without a % sign may have been meant as 1%."""
+    share = odds.parse_amount(typed, option(name))
+    if share > 1 or (share == 1 and name != "kelly" and "%" not in str(typed)):
+        raise UsageError(
+            f"{option(name)} {typed} must be a share, at most 100%. Type it like 5% or 0.05"
+        )
+    return share

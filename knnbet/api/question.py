@@ -10,12 +10,13 @@ from knnbet.betting.margin import book_total, is_sound
 from knnbet.betting.odds import parse_number, parse_price
 from knnbet.errors import DataError, UsageError
 from knnbet.forecast.targets import built_in_target
+from knnbet.forecast.targets.bets import RESULT
 from knnbet.matches.books import OWN, RESULT_MARKET, Market, OddsColumn, market_of
 from knnbet.matches.columns import Categories, Column
 from knnbet.matches.names import STATE, column_key
 from knnbet.matches.states import State
 from knnbet.matches.table import Fixtures
-from knnbet.messages import listed
+from knnbet.messages import listed, option
 from knnbet.pricing.offers import ONE_PRICE_FOR_THREE
 from knnbet.reading.dates import DateOrder, typed_day
 from knnbet.reading.states import read_state
@@ -39,12 +40,12 @@ class Question:
     price: Typed = None
     minute: int | str | None = None
     score: str | None = None
-    values: Mapping[str, float | str] | None = None
+    values: Mapping[str, float | str]
 
     def fixture(self, target_name: str, dates: DateOrder | None) -> Fixtures:
         target = built_in_target(target_name)
-        if target and target.kind == "result" and self.price is not None:
-            raise UsageError(f"--price: {ONE_PRICE_FOR_THREE}")
+        if target == RESULT and self.price is not None:
+            raise UsageError(f"{option('price')}: {ONE_PRICE_FOR_THREE}")
         is_line = target and target.name.startswith(("over", "under"))
         cells = _odds(RESULT_MARKET, home=self.home_odds, draw=self.draw_odds, away=self.away_odds)
         line = market_of(target.name if target and is_line else "over2.5")
@@ -55,9 +56,9 @@ class Question:
         if self.minute is not None or self.score is not None:
             cells |= self._state()
         typed = {
-            column_key(n): parse_number(v, f"--value {n}") for n, v in (self.values or {}).items()
+            column_key(n): parse_number(v, f"the value of {n}") for n, v in self.values.items()
         }
-        day = typed_day(self.date or dt.date.today(), "--date", dates)
+        day = typed_day(self.date or dt.date.today(), "date", dates)
         names = {"league": self.league, "home": self.home, "away": self.away}
         columns: dict[str, Column] = {name: np.array([x], float) for name, x in cells.items()}
         for name, text in names.items():
@@ -67,7 +68,7 @@ class Question:
     def _state(self) -> dict[str, float]:
         if self.minute is None or self.score is None:
             raise UsageError(
-                "in play, give both --minute and --score, as in --minute 60 --score 1-0"
+                f"in play, give both, as in {option('minute', 60)} and {option('score', '1-0')}"
             )
         return dict(zip(STATE, typed_state(self.minute, self.score), strict=True))
 
@@ -80,7 +81,7 @@ def typed_state(minute: int | str, score: str) -> State:
 
 
 def _odds(market: Market, **typed: Typed) -> dict[str, float]:
-    options = [f"--{name.replace('_', '-')}-odds" for name in typed]
+    options = [option(f"{name}_odds") for name in typed]
     prices = np.array(
         [
             np.nan if t is None else parse_price(t, o)

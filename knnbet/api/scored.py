@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from knnbet.arrays import Table
+from knnbet.arrays import Table, to_frame
 from knnbet.matches.spelling import key
 from knnbet.matches.table import History
-from knnbet.pricing.sheet import BetSheet, to_frame
+from knnbet.pricing.sheet import BetSheet
 from knnbet.reading.fixtures import FixtureList
 
 if TYPE_CHECKING:

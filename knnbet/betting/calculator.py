@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from knnbet.betting import odds, record
 from knnbet.betting.ladder import price_to_ask
-from knnbet.betting.value import EXCHANGE_COMMISSION, VERDICTS, Bet, Side, verdict_index
+from knnbet.betting.value import EXCHANGE_COMMISSION, NO_VALUE, UNPROVEN, Bet, Side, is_positive
 from knnbet.errors import UsageError
+from knnbet.messages import option
 
 MOST_NEIGHBOURS = 1_000_000
 
@@ -50,13 +51,13 @@ def expected_value(
     The verdict is `unproven` at best, since nothing ties the probability to a market.
     """
     if price is None:
-        raise UsageError("there is no price to value. Give --price")
+        raise UsageError(f"there is no price to value. Give {option('price')}")
     if side not in ("back", "lay"):
-        raise UsageError(f"--side must be back or lay, not {side}")
+        raise UsageError(f"{option('side')} must be back or lay, not {side}")
     p = _probability(probability, neighbours, wins)
     rate = EXCHANGE_COMMISSION if commission is None else odds.parse_commission(commission)
     bet = Bet(side, odds.parse_price(price), rate)
-    amount = odds.parse_amount(stake, "--stake")
+    amount = odds.parse_amount(stake, option("stake"))
     if neighbours and wins is None and math.isclose(p * neighbours, round(p * neighbours)):
         wins = round(p * neighbours)
     low, high = record.wilson_interval(p, neighbours) if neighbours else (None, None)
@@ -82,17 +83,20 @@ def expected_value(
         expected_profit_before_commission=amount * Bet(side, bet.price, 0.0).ev(p),
         break_even=None if math.isnan(break_even) else break_even,
         ask_price=None if math.isnan(ask) else ask,
-        verdict=VERDICTS[verdict_index(bet.ev(p), 0.0, trusted=False, suspect=False)],
+        verdict=UNPROVEN if is_positive(bet.ev(p)) else NO_VALUE,
     )
 
 
 def _probability(typed: float | str | None, neighbours: int | None, wins: int | None) -> float:
+    as_probability, as_wins, as_neighbours = map(option, ("probability", "wins", "neighbours"))
     if neighbours is not None and not 1 <= neighbours <= MOST_NEIGHBOURS:
-        raise UsageError(f"--neighbours must be from 1 to {MOST_NEIGHBOURS:,}, not {neighbours}")
+        raise UsageError(f"{as_neighbours} must be from 1 to {MOST_NEIGHBOURS:,}, not {neighbours}")
     if typed is not None and wins is None:
-        return odds.parse_share(typed, "--probability")
+        return odds.parse_share(typed, as_probability)
     if typed is not None or wins is None or neighbours is None:
-        raise UsageError("give either --probability, or a record as --wins with --neighbours")
+        raise UsageError(
+            f"give either {as_probability}, or a record as {as_wins} with {as_neighbours}"
+        )
     if not 0 <= wins <= neighbours:
-        raise UsageError(f"--wins must be from 0 to --neighbours ({neighbours}), not {wins}")
+        raise UsageError(f"{as_wins} must be from 0 to {as_neighbours} ({neighbours}), not {wins}")
     return wins / neighbours

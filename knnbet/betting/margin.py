@@ -5,6 +5,10 @@ import numpy as np
 from knnbet.arrays import Flags, Floats
 from knnbet.betting.odds import LONGEST_PRICE
 
+# What the implied probabilities of a sound book add up to.
+_LOWEST_TOTAL, _LOWEST_TWO_WAY_TOTAL, HIGHEST_TOTAL = 0.95, 0.985, 1.3
+_NEWTON_STEPS = 4
+
 
 def logit(probability: Floats) -> Floats:
     return np.log(probability / (1 - probability))
@@ -38,21 +42,21 @@ def remove_margin(prices: Floats) -> Floats:
     power = np.ones(prices.shape[1])
     # Newton's method on the log of the total, which is all but linear in t. The step count is
     # fixed so that a match's answer does not depend on which others are solved with it.
-    for _ in range(4):
-        shares = np.exp(logs * power) * quoted
+    for _ in range(_NEWTON_STEPS):
+        shares = np.where(quoted, np.exp(logs * power), 0)
         total = shares.sum(axis=0)
         power -= total * np.log(total) / (shares * logs).sum(axis=0)
-    shares = np.exp(logs * power) * quoted
+    shares = np.where(quoted, np.exp(logs * power), 0)
     return np.where(quoted, shares / shares.sum(axis=0), np.nan)
 
 
-def is_sound(prices: Floats, highest: Floats | float = 1.3) -> Flags:
+def is_sound(prices: Floats, highest: Floats | float = HIGHEST_TOTAL) -> Flags:
     """Whether each set of (home, draw, away) prices is whole and adds up as a real book does.
 
     A two-way market has no middle price. Its floor is higher, so that a three-way book that has
     lost its draw does not pass for one.
     """
     total = book_total(prices)
-    lowest = np.where(np.isnan(prices[1]), 0.985, 0.95)
+    lowest = np.where(np.isnan(prices[1]), _LOWEST_TWO_WAY_TOTAL, _LOWEST_TOTAL)
     sound: Flags = ~np.isnan(prices[0] + prices[2]) & (total >= lowest) & (total <= highest)
     return sound

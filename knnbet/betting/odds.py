@@ -5,9 +5,11 @@ import re
 import unicodedata
 
 from knnbet.errors import UsageError
-from knnbet.messages import quoted
+from knnbet.messages import option, quoted
 
 LONGEST_PRICE = 10_000
+_LARGEST_NUMBER = 1e100
+_UNLIKELY_COMMISSION = 0.25
 _FRACTION = re.compile(r"(\d+(?:\.\d+)?) ?/ ?([1-9]\d*)")
 _THOUSANDS_COMMAS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _THOUSANDS_POINTS = re.compile(r"[+-]?[1-9]\d{0,2}((\.\d{3})+,\d*|(\.\d{3}){2,})")
@@ -21,7 +23,7 @@ def number(text: str) -> float:
         value = float(text)
     except ValueError:
         value = _typeset_number(text)
-    return value if abs(value) < 1e100 and "_" not in text else math.nan
+    return value if abs(value) < _LARGEST_NUMBER and "_" not in text else math.nan
 
 
 def _typeset_number(text: str) -> float:
@@ -56,7 +58,7 @@ def decimal_price(text: str, *, american: bool = False) -> float:
     return value if 1 < value <= LONGEST_PRICE and not text.endswith("%") else math.nan
 
 
-def parse_price(typed: str | float, name: str = "--price") -> float:
+def parse_price(typed: str | float, name: str = option("price")) -> float:
     text = str(typed).strip()
     if text.isdecimal() and 100 <= float(text) <= LONGEST_PRICE:
         raise UsageError(
@@ -102,4 +104,4 @@ def parse_share(typed: str | float, name: str, *, unsure_from: float = 1.0) -> f
 
 
 def parse_commission(typed: str | float) -> float:
-    return parse_share(typed, "--commission", unsure_from=0.25)
+    return parse_share(typed, option("commission"), unsure_from=_UNLIKELY_COMMISSION)

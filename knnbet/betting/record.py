@@ -2,7 +2,7 @@
 
 import math
 
-from knnbet.betting.value import Number, Side
+from knnbet.betting.value import Number, Side, choose
 
 Z95 = 1.959963984540054
 
@@ -10,7 +10,8 @@ Z95 = 1.959963984540054
 def softened(share: Number, count: Number) -> Number:
     """The share, with half a win and half a loss added if the record is all one way."""
     one_way = (share <= 0) | (share >= 1)
-    return (share * count + 0.5 * one_way) / (count + one_way)
+    soft: Number = choose(one_way, (share * count + 0.5) / (count + 1), share)
+    return soft
 
 
 def standard_error(share: Number, count: Number) -> Number:

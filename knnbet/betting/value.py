@@ -1,5 +1,6 @@
 """What a bet is worth. Plain arithmetic, so that it serves one bet or an array of them."""
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
@@ -10,7 +11,7 @@ Side = Literal["back", "lay"]
 Number = TypeVar("Number", float, "Floats")
 
 EXCHANGE_COMMISSION = 0.02
-VERDICTS = NO_VALUE, UNPROVEN, VALUE, CHECK_PRICE = "no value", "unproven", "value", "check price"
+NO_VALUE, UNPROVEN, VALUE, CHECK_PRICE = "no value", "unproven", "value", "check price"
 _ROUNDING = 1e-12
 
 
@@ -30,8 +31,10 @@ class Bet(Generic[Number]):
     @property
     def liability(self) -> Number:
         """The loss if it does not."""
-        one = self.price**0  # In the price's own shape, without importing numpy.
-        return one if self.side == "back" else self.price - 1
+        loss: Number = (
+            choose(self.price > 1, 1.0, math.nan) if self.side == "back" else self.price - 1
+        )
+        return loss
 
     @property
     def fair_chance(self) -> Number:
@@ -57,11 +60,15 @@ class Bet(Generic[Number]):
         return self.ev(probability) / self.gain
 
 
-def verdict_index(ev: Any, worst_ev: Any, trusted: Any, suspect: Any) -> Any:
-    """The place in VERDICTS that a bet earns.
+def is_positive(ev: Any) -> Any:
+    """Whether an EV is above zero by more than rounding."""
+    return ev > _ROUNDING
 
-    `worst_ev` is the EV at the unfavourable end of the interval, `trusted` says whether the
-    forecast is of a kind that can earn `value`, and `suspect` whether the price looks wrong.
-    """
-    earned = (ev > _ROUNDING) * (1 + ((worst_ev > _ROUNDING) & trusted))
-    return earned + suspect * (VERDICTS.index(CHECK_PRICE) - earned)
+
+def choose(condition: Any, if_true: Any, if_false: Any) -> Any:
+    """`numpy.where`, except that a single bet does without numpy."""
+    if isinstance(condition, bool):
+        return if_true if condition else if_false
+    import numpy as np
+
+    return np.where(condition, if_true, if_false)

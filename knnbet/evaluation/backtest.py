@@ -6,22 +6,22 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from knnbet.arrays import Ints, Table, groups
+from knnbet.arrays import Ints, Table, groups, to_frame
 from knnbet.errors import DataError
 from knnbet.evaluation import conclusion, replay
 from knnbet.evaluation.entrants import ANCHORED, rival_columns, standard_entrants
 from knnbet.evaluation.ledger import POSITIVE_EV, STAKED, VALUE_BETS, Ledger, Returns
 from knnbet.evaluation.quality import Contest, Quality
-from knnbet.evaluation.replay import Period
+from knnbet.evaluation.replay import Period, Settlement
 from knnbet.evaluation.scoring import Calibration
 from knnbet.forecast import leaks
 from knnbet.forecast.engine import Progress
 from knnbet.forecast.settings import Settings, as_typed
-from knnbet.forecast.targets import outcomes, target_of
+from knnbet.forecast.targets import target_of
 from knnbet.matches.days import date_of, seasons
 from knnbet.matches.table import Fixtures, History
 from knnbet.pricing.offers import Terms
-from knnbet.pricing.sheet import BetSheet, bet_sheet, to_frame
+from knnbet.pricing.sheet import BetSheet, bet_sheet
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,20 +87,22 @@ def run_backtest(
     sheet = bet_sheet(history, fixtures, settings, terms, progress)
 
     entrants = standard_entrants(sheet, rows, period.minute) | rivals
-    vote = sheet.parts[0].figures["prediction"]
-    contest = Contest(entrants, outcomes(history, target)[rows], target, vote)
+    vote = sheet.parts[0].estimates.prediction
+    contest = Contest(entrants, target.outcomes(history)[rows], target, vote)
     if not contest.judged.any():
         faults = sheet.parts[0].plan.faults
         reason = faults[max(faults)] if faults else "no match has every one of the forecasts"
         raise DataError(f"nothing to judge: {reason}")
     quality = [contest.quality(name) for name in entrants]
 
-    table = sheet.table | replay.what_happened(history, rows, sheet, period.minute)
-    sheet.parts[0].plan.drop_workings()
-    ledgers = replay.ledgers_of(sheet, table, terms, days)
+    bets = Settlement.of(history, rows, sheet) if target.parts[0].is_binary else None
+    table = sheet.table | replay.what_happened(history, rows, sheet, bets)
+    sheet.parts[0].plan.free_memory()
+    ledgers = replay.ledgers_of(sheet, bets, terms, days) if bets else {}
     betting = {name: ledger.returns() for name, ledger in ledgers.items()}
     if ledgers:
-        table["profit"] = ledgers[STAKED if terms.staking else VALUE_BETS].profits + 0.0
+        profits = ledgers[STAKED if terms.staking else VALUE_BETS].profits
+        table["profit"] = np.where(np.isnan(sheet.answers.price), np.nan, profits)
 
     leaking = list(dict.fromkeys(column for part in sheet.parts for column in part.leaks))
     suspect = [c for c in compare if leaks.probably_leaks(history, c, target, int(days[-1]))]
@@ -111,9 +113,10 @@ def run_backtest(
     if settings.model:
         through = settings.model.tuned_through
         sentences.append(f"The model was tuned through {through}, so the test starts after that.")
+    standing = conclusion.Standing.of(quality[0])
     judged_days = days[contest.judged]
     return Backtest(
-        finding=conclusion.LEAK if leaking else conclusion.finding(quality[0], contest.benchmark),
+        finding=conclusion.LEAK if leaking else standing.phrase(contest.benchmark),
         conclusion=sentences,
         leaks=list(dict.fromkeys(leaking + suspect)),
         target=target.name,
@@ -155,18 +158,18 @@ def _slices(contest: Contest, ledgers: dict[str, Ledger], parts: dict[str, Ints]
 
 def _described(sheet: BetSheet, terms: Terms, period: Period) -> dict[str, Any]:
     job = min(sheet.parts[0].plan.jobs, key=lambda job: job.is_fallback)
-    recipe, table = job.recipe, sheet.table
-    priced = ~np.isnan(table["ev"])
+    recipe, answers = job.recipe, sheet.answers
+    priced = ~np.isnan(answers.ev)
     described = {
         "target": sheet.target.name,
         "method": recipe.method,
         "features": as_typed(zip(recipe.names, recipe.scales, strict=True)),
         "distance": recipe.distance,
-        "k": job.settings.k or f"up to {np.nanmax(table['neighbours']):g}",
+        "k": job.settings.k or f"up to {np.nanmax(answers.neighbours):g}",
         "weights": job.settings.weights or "uniform",
         "minute": period.minute,
         "side": terms.side,
-        "books": sorted(set(table["book"][priced].tolist())),
-        "commission": sorted(set(table["commission"][priced].tolist())),
+        "books": sorted(set(answers.book[priced].tolist())),
+        "commission": sorted(set(answers.commission[priced].tolist())),
     }
     return described | (asdict(terms.staking) if terms.staking else {})

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from knnbet.arrays import Floats, Ints, groups, one_hot
+from knnbet.arrays import Floats, Ints, groups
 from knnbet.betting.margin import expit, logit
 from knnbet.betting.poisson import implied_means, result_chances
 from knnbet.features import in_play, markets
 from knnbet.features.catalogue import BUILT
 from knnbet.forecast.distances import refits, standardised
-from knnbet.forecast.jobs import Job, Plan
-from knnbet.forecast.targets import Target, outcomes
+from knnbet.forecast.plan import Job, Plan
+from knnbet.forecast.targets import Target
 from knnbet.matches.books import OWN, RESULT_MARKET
 from knnbet.matches.names import GOALS
 from knnbet.matches.table import History, Matches
@@ -17,27 +17,25 @@ from knnbet.neighbours.pools import pool_sizes, running_means
 
 _FEWEST_TO_FIT = 30
 _BLOCK = 8192
+_MOST_STEPS = 50
+_LAST_STEP = 1e-3  # The step after one this small would be about its square.
 
 
 def base_rates(plan: Plan, target: Target) -> Floats:
     """The mean outcome in each match's pool, or each class's share, shape (matches, classes)."""
-    classes = 0 if target.is_binary else len(target.labels)
-    rates = np.full((classes or 1, len(plan.fixtures)), np.nan)
+    count, outcomes = len(plan.fixtures), target.outcomes(plan.history)
+    has_classes = target.labels and not target.is_binary
+    rates = np.full((count, len(target.labels)) if has_classes else count, np.nan)
     for job in plan.jobs:
-        past = outcomes(plan.history, target)[job.pool]
-        sizes = pool_sizes(job.space.days, job.space.query_days)
-        means = running_means(one_hot(past, classes) if classes else past, sizes)
-        # Half a match of each kind keeps a young pool's rate off 0 and 1.
-        padding = 0.5 * (target.kind != "number")
-        rates[:, job.rows] = (means * sizes + padding) / (sizes + padding * (classes or 2))
-    return rates.T if classes else rates[0]
+        rates[job.rows] = target.base_rates(outcomes[job.pool], job.pool_sizes)
+    return rates
 
 
 def logistic(plan: Plan) -> Floats:
     """A logistic regression on each job's features, with the market on the logit scale."""
     target, probability = plan.target, base_rates(plan, plan.target)
     for job in plan.jobs:
-        won, fitted = outcomes(plan.history, target)[job.pool], None
+        won, fitted = target.outcomes(plan.history)[job.pool], None
         for count, places in refits(job.space.days, job.space.query_days):
             if count < _FEWEST_TO_FIT or not 0 < won[:count].mean() < 1:
                 continue
@@ -66,7 +64,7 @@ def fit_logistic(figures: Floats, won: Floats, start: Floats | None = None) -> F
     """The intercept and coefficients by Newton's method, with scikit-learn's default penalty."""
     penalty = np.append(0, np.ones(len(figures)))
     coefficients = np.zeros(len(penalty)) if start is None else start.copy()
-    for _ in range(50):
+    for _ in range(_MOST_STEPS):
         curvature, slope = np.diag(penalty + 1e-9), -penalty * coefficients
         for at in range(0, len(won), _BLOCK):
             some = won[at : at + _BLOCK]
@@ -76,7 +74,7 @@ def fit_logistic(figures: Floats, won: Floats, start: Floats | None = None) -> F
             slope += design @ (some - p)
         step = np.linalg.solve(curvature, slope)
         coefficients += step / max(1, abs(step).max())
-        if abs(step).max() < 1e-3:  # The next step would be about the square of this one.
+        if abs(step).max() < _LAST_STEP:
             break
     return coefficients
 

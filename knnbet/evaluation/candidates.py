@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from knnbet.arrays import Floats, Ints, one_hot
-from knnbet.features import catalogue, markets
+from knnbet.arrays import Floats, Ints
+from knnbet.features import catalogue
 from knnbet.features.catalogue import BUILT, Feature
 from knnbet.forecast import leaks
+from knnbet.forecast.anchor import MarketErrors
 from knnbet.forecast.distances import standardised
-from knnbet.forecast.estimates import market_errors
 from knnbet.forecast.recipes import OTHER_MARKETS, Recipe
 from knnbet.forecast.settings import Distance, Settings
-from knnbet.forecast.targets import Target, outcomes
+from knnbet.forecast.targets import Target
 from knnbet.matches.table import History
 
 _SUBSET_SIZES = (1, 2, 4, 8, 16, 32)
@@ -40,14 +40,11 @@ def by_relevance(
     history: History, target: Target, start: Recipe, features: list[Feature], rows: Ints
 ) -> list[Feature]:
     """Most relevant first: by correlation with the market's error, or else with the outcome."""
-    selection, outcome = target.subject, outcomes(history, target)[rows]
-    aims, weights = outcome[None], np.ones_like(outcome)
+    selection, outcome = target.subject, target.outcomes(history)[rows]
+    aims, weights = target.indicators(outcome), np.ones_like(outcome)
     if start.method == "anchored":
-        market = markets.quote(history, selection).probability[rows]
-        errors, weights = market_errors(market, markets.moves(history, selection)[rows], outcome)
-        aims = errors[None]
-    elif target.labels:
-        aims = one_hot(outcome, len(target.labels))
+        past = MarketErrors.of(history, selection, rows, outcome)
+        aims, weights = past.errors[None], past.weights
     figures = np.array(
         [_filled(catalogue.values(history, history, f, selection)[rows]) for f in features]
     )

@@ -1,44 +1,69 @@
 """What a backtest shows, in plain words. Noise is never called an edge."""
 
 from collections.abc import Sequence
+from enum import Enum
 
 from knnbet.evaluation.entrants import MARKET
 from knnbet.evaluation.ledger import MARKET_BETS, PLAIN_BETS, POSITIVE_EV, VALUE_BETS, Returns
 from knnbet.evaluation.quality import Contest, Quality
 from knnbet.messages import counted, listed
 
-ADDS_VALUE, ECHOES = "adds value beyond the price", "echoes the market"
-TOO_FEW, LEAK = "too few matches to tell", "a feature probably leaks"
+LEAK = "a feature probably leaks"
 
 _FEWEST_TO_JUDGE, _FEWEST_FOR_A_TIE, _FEWEST_BETS = 150, 1000, 30
+_LEAST_GAP = 1e-5  # As a share of the loss. A smaller one is a tie, however steady it is.
+_LEAST_MOVE = 0.005
+_HONEST_EV_WITHIN = 0.01
 
 
-def finding(quality: Quality, benchmark: str) -> str:
-    difference = next(iter(quality.differences.values()))
-    if quality.matches < _FEWEST_TO_JUDGE:
-        return TOO_FEW
-    if difference.high < 0:
-        return ADDS_VALUE if benchmark == MARKET else f"beats the {benchmark}"
-    if difference.low > 0:
-        return f"worse than the {benchmark}"
-    if quality.matches < _FEWEST_FOR_A_TIE:
-        return TOO_FEW
-    return ECHOES if benchmark == MARKET else f"no better than the {benchmark}"
+class Standing(Enum):
+    """How a forecast compares with the benchmark."""
 
+    BETTER, LEVEL, WORSE, UNKNOWN = range(4)
 
-def _said_of(subject: str, found: str) -> str:
-    return f"{subject} is {found}" if " than " in found else f"{subject} {found}"
+    @classmethod
+    def of(cls, quality: Quality) -> "Standing":
+        if quality.matches < _FEWEST_TO_JUDGE:
+            return cls.UNKNOWN
+        rule, gap = next(iter(quality.differences.items()))
+        counts = abs(gap.mean) > _LEAST_GAP * quality.losses[rule]
+        if counts and gap.high < 0:
+            return cls.BETTER
+        if counts and gap.low > 0:
+            return cls.WORSE
+        return cls.UNKNOWN if quality.matches < _FEWEST_FOR_A_TIE else cls.LEVEL
+
+    def phrase(self, benchmark: str) -> str:
+        return self._words(benchmark)[1]
+
+    def said_of(self, subject: str, benchmark: str) -> str:
+        return " ".join(filter(None, [subject, *self._words(benchmark)]))
+
+    def _words(self, benchmark: str) -> tuple[str, str]:
+        """The phrase, after any verb that it needs to make a sentence."""
+        match self, benchmark == MARKET:
+            case Standing.BETTER, True:
+                return "", "adds value beyond the price"
+            case Standing.BETTER, False:
+                return "", f"beats the {benchmark}"
+            case Standing.LEVEL, True:
+                return "", "echoes the market"
+            case Standing.LEVEL, False:
+                return "is", f"no better than the {benchmark}"
+            case Standing.WORSE, _:
+                return "is", f"worse than the {benchmark}"
+        return "has", "too few matches to tell"
 
 
 def on_forecast(quality: Quality, benchmark: str, leaking: Sequence[str]) -> list[str]:
-    found, sentences = finding(quality, benchmark), []
+    found, sentences = Standing.of(quality), []
     if leaking:
         sentences.append(
             f"Do not trust this backtest. {listed(leaking)} probably leaks the future, since it "
             "predicts results better than any pre-match figure plausibly can. Check when its "
             "values were recorded, and run again without it."
         )
-    if found == TOO_FEW:
+    if found is Standing.UNKNOWN:
         sentences.append(
             f"There are too few matches to tell: {quality.matches:,} cannot separate the forecast "
             f"from the {benchmark}."
@@ -47,13 +72,13 @@ def on_forecast(quality: Quality, benchmark: str, leaking: Sequence[str]) -> lis
         rule, gap = next(iter(quality.differences.items()))
         subject = "Taken at face value, the forecast" if leaking else "The forecast"
         sentences.append(
-            f"{_said_of(subject, found)}: over {quality.matches:,} matches, its "
-            f"{rule.replace('_', ' ')} differs by {gap.mean:+.5f} "
-            f"(95% interval {gap.low:+.5f} to {gap.high:+.5f}; lower is better)."
+            f"{found.said_of(subject, benchmark)}: over {quality.matches:,} matches, its "
+            f"{rule.replace('_', ' ')} differs by {gap.mean:+z.5f} "
+            f"(95% interval {gap.low:+z.5f} to {gap.high:+z.5f}; lower is better)."
         )
     if benchmark != MARKET:
         sentences.append("There is no market to compare with, so this shows no betting edge.")
-    elif found != TOO_FEW and (quality.move_foreseen or 0) > 0.005:
+    elif found is not Standing.UNKNOWN and (quality.move_foreseen or 0) > _LEAST_MOVE:
         sentences.append(
             f"It foresaw {quality.move_foreseen:.1%} of the move to the closing price."
         )
@@ -61,12 +86,13 @@ def on_forecast(quality: Quality, benchmark: str, leaking: Sequence[str]) -> lis
 
 
 def on_rival(contest: Contest, name: str) -> str:
-    found, gap = finding(contest.quality(name), contest.benchmark), contest.against_ours(name)
-    if found == TOO_FEW:
+    found, gap = Standing.of(contest.quality(name)), contest.against_ours(name)
+    if found is Standing.UNKNOWN:
         return f"There are too few matches to judge {name}."
     standing = "better than" if gap.high < 0 else "worse than" if gap.low > 0 else "level with"
     return (
-        f"{_said_of(name, found)}, and is {standing} knnbet ({gap.mean:+.5f} +/- {gap.error:.5f})."
+        f"{found.said_of(name, contest.benchmark)}, and is {standing} knnbet "
+        f"({gap.mean:+z.5f} +/- {gap.error:.5f})."
     )
 
 
@@ -83,7 +109,7 @@ def on_betting(betting: dict[str, Returns | None], is_plain: bool, best_of_many:
     claims = betting.get(POSITIVE_EV if is_plain else PLAIN_BETS)
     if claims and claims.bets >= _FEWEST_BETS:
         real = claims.closing_ev or claims.yield_
-        if claims.claimed_ev > real.high + 0.01:
+        if claims.claimed_ev > real.high + _HONEST_EV_WITHIN:
             worth = "was worth {:+z.1%} at the close" if claims.closing_ev else "yielded {:+.1%}"
             sentences.append(
                 f"The plain method's claimed EV is not real: it claimed {claims.claimed_ev:+.1%} "

@@ -8,16 +8,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from knnbet.arrays import Floats, Ints
-from knnbet.betting.record import softened
 from knnbet.errors import DataError, UsageError
 from knnbet.evaluation import baselines
-from knnbet.evaluation.scoring import softened_shares
 from knnbet.features import markets
 from knnbet.forecast.targets import Target
 from knnbet.matches.books import RESULT_MARKET
 from knnbet.matches.names import form_instead_of
 from knnbet.matches.table import History
-from knnbet.messages import did_you_mean, quoted
+from knnbet.messages import did_you_mean, option, quoted
 from knnbet.pricing.sheet import BetSheet
 
 NAMES = ANCHORED, PLAIN, MARKET, CLOSE, BASE_RATE, LOGISTIC, POISSON = (
@@ -37,25 +35,15 @@ def standard_entrants(sheet: BetSheet, rows: Ints, minute: int | None) -> dict[s
 
 
 def _knnbet(sheet: BetSheet) -> dict[str, Floats]:
-    figures = sheet.parts[0].figures
-    if sheet.target.kind == "number":
-        return {PLAIN: figures["prediction"]}
-    if sheet.shares is None or sheet.target.is_binary:
-        answer, plain = (
-            sheet.table["probability"],
-            softened(figures["share"], figures["neighbours"]),
-        )
-    else:
-        counts = np.stack([part.figures["share"] for part in sheet.parts], axis=1)
-        answer = sheet.shares
-        plain = softened_shares(figures.get("classes", counts), figures["neighbours"])
-        plain /= plain.sum(axis=1, keepdims=True)
+    target, estimates = sheet.target, [part.estimates for part in sheet.parts]
+    answer = sheet.answers.probability if target.is_binary else target.forecast(estimates)
     is_anchored = sheet.parts[0].method == "anchored"
-    return {ANCHORED: np.where(is_anchored, answer.T, np.nan).T, PLAIN: plain}
+    anchored = np.where(is_anchored, answer.T, np.nan).T
+    return {ANCHORED: anchored, PLAIN: target.plain_forecast(estimates)}
 
 
 def _prices(history: History, rows: Ints, target: Target, minute: int | None) -> dict[str, Floats]:
-    picks = RESULT_MARKET if target.kind == "result" else tuple(filter(None, [target.selection]))
+    picks = [part.selection for part in target.parts if part.selection]
     if not picks or (minute is not None and picks[0] not in RESULT_MARKET):
         return {}
     if minute is None:
@@ -73,24 +61,29 @@ def rival_columns(
     history: History, rows: Ints, target: Target, names: Sequence[str]
 ) -> dict[str, Floats]:
     """The user's own forecasts."""
-    if names and not (target.is_binary or target.kind == "number"):
+    if names and target.labels and not target.is_binary:
         raise UsageError(
-            f"one --compare column cannot forecast the classes of {target.name}. Choose one outcome"
+            f"one {option('compare')} column cannot forecast the classes of {target.name}. "
+            "Choose one outcome"
         )
     rivals = {}
     for name in names:
         column = history.find(name)
         if column is None:
             offer = did_you_mean(name, history.columns) or " `knnbet check` lists them"
-            raise DataError(f"--compare: no column {quoted(name)} in the history.{offer}")
+            raise DataError(f"{option('compare')}: no column {quoted(name)} in the history.{offer}")
         if form_instead_of(column) or column == target.name:
-            raise UsageError(f"--compare {name} is known only after kick-off. Choose a forecast")
+            raise UsageError(
+                f"{option('compare', [name])} is known only after kick-off. Choose a forecast"
+            )
         values = history.numbers(column)[rows]
         if np.isnan(values).all():
-            raise DataError(f"--compare {name} has no numbers for these matches. Choose another")
+            raise DataError(
+                f"{option('compare', [name])} has no numbers for these matches. Choose another"
+            )
         if target.is_binary and len(wrong := values[(values < 0) | (values > 1)]):
             raise DataError(
-                f"--compare {name} must hold probabilities, but it has {wrong[0]:g}. "
+                f"{option('compare', [name])} must hold probabilities, but it has {wrong[0]:g}. "
                 "Write them as 0.6 or 60%"
             )
         rivals[f"{column} (column)" if column in NAMES else column] = values

@@ -52,11 +52,11 @@ class Ledger:
         return Ledger(bet, *figures, self.days[rows])
 
     def on(self, chosen: Flags, probability: Floats) -> "Ledger":
-        return replace(self, stakes=1.0 * chosen, probability=probability)
+        return replace(self, stakes=chosen.astype(float), probability=probability)
 
     @property
     def profits(self) -> Floats:
-        return self.stakes * self.bet.ev(self.won)
+        return np.where(self.stakes > 0, self.stakes * self.bet.ev(self.won), 0)
 
     @property
     def variances(self) -> Floats:

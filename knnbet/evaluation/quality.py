@@ -7,8 +7,10 @@ import numpy as np
 from knnbet.arrays import Flags, Floats, Ints, one_hot
 from knnbet.evaluation import scoring
 from knnbet.evaluation.entrants import BASE_RATE, CLOSE, MARKET, PLAIN, POISSON
-from knnbet.evaluation.scoring import Average, Calibration, Losses
+from knnbet.evaluation.scoring import Average, Calibration
+from knnbet.forecast.losses import Losses, main_loss
 from knnbet.forecast.targets import Target
+from knnbet.forecast.targets.columns import Number
 
 
 @dataclass(frozen=True)
@@ -39,19 +41,10 @@ class Contest:
 
     def _losses(self, name: str, rows: Ints) -> Losses:
         forecast, truth = self.entrants[name][rows], self._truth[rows]
-        vote = self._vote[rows] if name == PLAIN and self._target.kind == "label" else None
-        if self._target.kind == "number":
-            return scoring.number_losses(forecast, truth)
-        if forecast.ndim == 2:
-            return scoring.class_losses(forecast, truth, vote)
-        losses = scoring.event_losses(forecast, truth)
-        if self._target.kind == "label":
-            wrong = (forecast > 0.5 if vote is None else vote) != truth
-            losses["error_rate"] = np.where(np.isnan(forecast), np.nan, wrong)
-        return losses
+        return self._target.losses(forecast, truth, self._vote[rows] if name == PLAIN else None)
 
     def _main_loss(self, name: str) -> Floats:
-        return next(iter(self._losses(name, np.flatnonzero(self.judged)).values()))
+        return main_loss(self._losses(name, np.flatnonzero(self.judged)))
 
     def quality(self, name: str, among: Ints | None = None) -> Quality:
         rows = np.flatnonzero(self.judged) if among is None else among[self.judged[among]]
@@ -61,17 +54,17 @@ class Contest:
             foreseen = scoring.move_foreseen(*prices)
         return Quality(
             name,
-            int(np.isfinite(next(iter(own.values()))).sum()),
+            int(np.isfinite(main_loss(own)).sum()),
             {rule: Average.of(loss).mean for rule, loss in own.items()},
-            {rule: Average.of(loss - theirs[rule]) for rule, loss in own.items()},
+            {rule: Average.of_gaps(loss, theirs[rule]) for rule, loss in own.items()},
             foreseen,
         )
 
     def against_ours(self, name: str) -> Average:
-        return Average.of(self._main_loss(name) - self._main_loss(self.ours))
+        return Average.of_gaps(self._main_loss(name), self._main_loss(self.ours))
 
     def calibration(self) -> list[Calibration]:
-        if self._target.kind == "number":
+        if isinstance(self._target, Number):
             return []
         forecast, truth = self.entrants[self.ours][self.judged], self._truth[self.judged]
         if forecast.ndim == 2:

@@ -1,14 +1,13 @@
-"""Scoring rules, and how sure a difference between two forecasts is."""
+"""How sure a difference between two forecasts is, and how well one is calibrated."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from knnbet.arrays import Floats, groups, one_hot
+from knnbet.arrays import Floats, groups
 from knnbet.betting.record import Z95, wilson_interval
 
-Losses = dict[str, Floats]
-_SUREST = 1e-6
+_ROUNDING = 1e-9  # As a share of a loss.
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,16 @@ class Average:
         error = float(known.std(ddof=1)) / len(known) ** 0.5 if len(known) > 1 else np.nan
         return cls.around(float(known.mean()) if len(known) else np.nan, error)
 
+    @classmethod
+    def of_gaps(cls, losses: Floats, others: Floats) -> "Average":
+        """How much greater some losses are than others on the same matches.
+
+        Two forecasts that are the same can still differ by rounding, and steadily enough to pass
+        a test of significance. Such gaps count as none.
+        """
+        gaps = losses - others
+        return cls.of(np.where(abs(gaps) <= _ROUNDING * abs(others), 0, gaps))
+
 
 @dataclass(frozen=True)
 class Calibration:
@@ -41,38 +50,6 @@ class Calibration:
     observed: float
     low: float
     high: float
-
-
-def log_loss(probability: Floats, truth: Floats) -> Floats:
-    """`-(y log p + (1 - y) log(1 - p))`, where y is the result or a sharper probability of it."""
-    p = np.clip(probability, _SUREST, 1 - _SUREST)
-    return -(truth * np.log(p) + (1 - truth) * np.log1p(-p))
-
-
-def event_losses(probability: Floats, won: Floats) -> Losses:
-    return {"log_loss": log_loss(probability, won), "brier": (probability - won) ** 2}
-
-
-def class_losses(shares: Floats, label: Floats, vote: Floats | None = None) -> Losses:
-    """`shares` has shape (matches, classes). The vote is the largest share unless it is given."""
-    happened = one_hot(label, shares.shape[1]).T
-    given = (shares * happened).sum(axis=1)
-    wrong = (shares.argmax(axis=1) if vote is None else vote) != label
-    return {
-        "log_loss": -np.log(np.maximum(given, _SUREST)),
-        "brier": ((shares - happened) ** 2).sum(axis=1),
-        "error_rate": np.where(np.isnan(given), np.nan, wrong),
-    }
-
-
-def number_losses(prediction: Floats, value: Floats) -> Losses:
-    return {"squared_error": (prediction - value) ** 2, "absolute_error": abs(prediction - value)}
-
-
-def softened_shares(shares: Floats, counts: Floats) -> Floats:
-    """Where a class got no votes, half a vote more for each, so that its log loss is finite."""
-    padded = (shares * counts[:, None] + 0.5) / (counts[:, None] + 0.5 * shares.shape[1])
-    return np.where((shares == 0).any(axis=1, keepdims=True), padded, shares)
 
 
 def move_foreseen(probability: Floats, market: Floats, close: Floats) -> float | None:

@@ -1,22 +1,23 @@
 """Trying settings on a fixed set of past matches, through the same engine as every forecast."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knnbet.arrays import Floats, Ints, Table
-from knnbet.betting.record import softened
-from knnbet.evaluation import scoring
+from knnbet.arrays import Floats, Ints
 from knnbet.evaluation.scoring import Average
 from knnbet.features import markets
 from knnbet.forecast.engine import Variant, estimate
-from knnbet.forecast.jobs import Plan
+from knnbet.forecast.losses import log_loss, main_loss
+from knnbet.forecast.plan import Plan
 from knnbet.forecast.settings import Settings
-from knnbet.forecast.targets import Target, outcomes
+from knnbet.forecast.targets import Target
+from knnbet.forecast.targets.columns import Number
 from knnbet.matches.table import Fixtures, History
 
-_CLEAR = 2.0
+_CLEAR_GAIN = 2.0  # Standard errors.
 
 
 @dataclass(frozen=True)
@@ -28,18 +29,18 @@ class Trial:
 
     def against(self, other: "Trial") -> Average:
         """How much greater this trial's loss is than the other's."""
-        return Average.of(self.losses - other.losses)
+        return Average.of_gaps(self.losses, other.losses)
 
     def beats(self, other: "Trial") -> bool:
         gap = self.against(other)
-        return gap.mean < -_CLEAR * gap.error
+        return gap.mean < -_CLEAR_GAIN * gap.error
 
     def keeps_up_with(self, other: "Trial") -> bool:
         gap = self.against(other)
         return gap.mean <= gap.error
 
 
-class Bench:
+class Sample:
     """Some past matches to score on: against the closing price where there is one."""
 
     def __init__(self, history: History, targets: list[Target], rows: Ints) -> None:
@@ -47,7 +48,7 @@ class Bench:
         self.fixtures = Fixtures.of(history, rows)
 
     def truth(self, target: Target) -> Floats:
-        outcome = outcomes(self.history, target)[self.rows]
+        outcome = target.outcomes(self.history)[self.rows]
         if not target.selection:
             return outcome
         close = markets.closing(self.history, target.selection)[self.rows]
@@ -56,38 +57,30 @@ class Bench:
     @property
     def loss_name(self) -> str:
         target = self.targets[0]
-        if target.kind == "number":
+        if isinstance(target, Number):
             return "squared error"
-        has_closes = (self.truth(target) != outcomes(self.history, target)[self.rows]).any()
+        has_closes = (self.truth(target) != target.outcomes(self.history)[self.rows]).any()
         return "log loss against the closing price" if has_closes else "log loss"
 
     def against_market(self, trial: Trial) -> Average | None:
-        losses = trial.losses.copy()
-        for target in self.targets:
-            if not target.selection:
-                return None
-            market = markets.quote(self.fixtures, target.selection).probability
-            losses -= scoring.log_loss(market, self.truth(target)) / len(self.targets)
-        return None if np.isnan(losses).all() else Average.of(losses)
+        if not self.targets[0].selection:
+            return None
+        quotes = (markets.quote(self.fixtures, target.subject) for target in self.targets)
+        losses = map(
+            log_loss, (quote.probability for quote in quotes), map(self.truth, self.targets)
+        )
+        gap = Average.of_gaps(trial.losses, np.mean(list(losses), axis=0))
+        return None if math.isnan(gap.mean) else gap
 
     def run(self, settings: Settings, variants: Sequence[Variant] = ()) -> list[Trial]:
         """One trial for each (k, weights), all from a single search."""
         variants = variants or [(settings.k, settings.weights)]
         losses = np.zeros((len(variants), len(self.rows)))
         for target in self.targets:
-            tables, _ = estimate(Plan.of(self.history, self.fixtures, target, settings), variants)
-            losses += [self._loss(target, figures) for figures in tables]
+            results, _ = estimate(Plan.of(self.history, self.fixtures, target, settings), variants)
+            truth = self.truth(target)
+            losses += [main_loss(target.losses(target.forecast([r]), truth)) for r in results]
         return [
             Trial(replace(settings, k=k, weights=weights), loss / len(self.targets))
             for (k, weights), loss in zip(variants, losses, strict=True)
-        ]
-
-    def _loss(self, target: Target, figures: Table) -> Floats:
-        truth, count = self.truth(target), figures["neighbours"]
-        if target.kind == "number":
-            return scoring.number_losses(figures["prediction"], truth)["squared_error"]
-        if target.is_binary:
-            return scoring.log_loss(softened(figures["probability"], count), truth)
-        return scoring.class_losses(scoring.softened_shares(figures["classes"], count), truth)[
-            "log_loss"
         ]

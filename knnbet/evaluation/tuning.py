@@ -15,7 +15,7 @@ from knnbet.errors import DataError
 from knnbet.evaluation import candidates, choices
 from knnbet.evaluation.choices import CurvePoint
 from knnbet.evaluation.scoring import Average
-from knnbet.evaluation.trials import Bench
+from knnbet.evaluation.trials import Sample
 from knnbet.features import markets
 from knnbet.features.catalogue import Feature
 from knnbet.forecast import leaks
@@ -23,12 +23,13 @@ from knnbet.forecast.engine import Progress
 from knnbet.forecast.model_file import CHOICES, save_model
 from knnbet.forecast.recipes import Recipe, recipes
 from knnbet.forecast.settings import Model, Settings
-from knnbet.forecast.targets import Target, parts_of, target_of, with_outcome
+from knnbet.forecast.targets import Target, target_of
 from knnbet.matches.days import date_of
 from knnbet.matches.table import History
-from knnbet.messages import counted
+from knnbet.messages import counted, option
 
 _FEWEST_MATCHES, _ENOUGH_CLOSED = 100, 1000
+_SHORTEST_STRETCH = 10
 _MOST_SCORED, _MOST_HELD_OUT = 6_000, 30_000
 
 
@@ -39,8 +40,8 @@ class Stretch:
     matches: int
 
     @classmethod
-    def of(cls, bench: Bench) -> "Stretch":
-        days = bench.fixtures.days
+    def of(cls, sample: Sample) -> "Stretch":
+        days = sample.fixtures.days
         return cls(str(date_of(days[0])), str(date_of(days[-1])), len(days))
 
 
@@ -80,28 +81,28 @@ def run_tuning(
     """Start from the settings given. A k, weighting or distance that the user typed stays fixed."""
     given = replace(typed.with_model(), model=None)
     if until is not None and not len(history := history.before(until)):
-        raise DataError("the history has no matches before --until. Give a later date")
+        raise DataError(f"the history has no matches before {option('until')}. Give a later date")
     target = target_of(history, given.target_name)
-    targets, known = parts_of(history, target), with_outcome(history, target)
+    targets, known = list(target.parts), target.known_in(history)
     recipe = recipes(history, targets[0], given, in_play=False)[0]
     early, validation, held_out = _stretches(history, targets[0], recipe)
     features, leaking = candidates.to_try(history, targets, recipe, bool(given.features))
     start = _starting_settings(given, target, recipe, features, leaking)
 
-    bench = Bench(history, targets, validation[spaced(len(validation), _MOST_SCORED)])
+    sample = Sample(history, targets, validation[spaced(len(validation), _MOST_SCORED)])
     ranked = candidates.by_relevance(history, targets[0], recipe, features, early)
     options, trials = list(candidates.feature_sets(start, ranked, typed.distance)), []
-    for done, option in enumerate(options, 1):
-        trials += choices.try_features(bench, option, typed)
+    for done, settings in enumerate(options, 1):
+        trials += choices.try_features(sample, settings, typed)
         if progress:
             progress(done, 2 * len(options))
-    best = choices.choose_scales(bench, choices.choose(bench.run(start)[0], trials))
-    best, curve = choices.choose_k(bench, best, typed, len(early) + len(validation) // 2)
+    best = choices.choose_scales(sample, choices.choose(sample.run(start)[0], trials))
+    best, curve = choices.choose_k(sample, best, typed, len(early) + len(validation) // 2)
     if progress:
         progress(3, 4)
-    adds = choices.what_each_adds(bench, best)
+    adds = choices.what_each_adds(sample, best)
 
-    final = Bench(history, targets, held_out[spaced(len(held_out), _MOST_HELD_OUT)])
+    final = Sample(history, targets, held_out[spaced(len(held_out), _MOST_HELD_OUT)])
     changed, (tuned,) = best.settings != start, final.run(best.settings)
     against_start = tuned.against(final.run(start)[0] if changed else tuned)
     against_market = final.against_market(tuned)
@@ -112,8 +113,8 @@ def run_tuning(
         ),
         changed=changed,
         conclusion=_conclusion(changed, against_start, against_market, leaking),
-        loss=bench.loss_name,
-        validation=Stretch.of(bench),
+        loss=sample.loss_name,
+        validation=Stretch.of(sample),
         curve=curve,
         adds=adds,
         held_out=Stretch.of(final),
@@ -140,7 +141,7 @@ def _starting_settings(
 
 def _stretches(history: History, target: Target, recipe: Recipe) -> list[Ints]:
     """Two fifths, two fifths and a fifth, cut between days. Closing prices are preferred."""
-    known = with_outcome(history, target)
+    known = target.known_in(history)
     if recipe.method == "anchored" and target.selection:
         known &= ~np.isnan(markets.quote(history, target.selection).probability)
         closed = known & ~np.isnan(markets.closing(history, target.selection))
@@ -150,11 +151,12 @@ def _stretches(history: History, target: Target, recipe: Recipe) -> list[Ints]:
     if len(rows) >= _FEWEST_MATCHES:
         cuts = np.searchsorted(days, days[[len(rows) * 2 // 5, len(rows) * 4 // 5]])
         parts: list[Ints] = list(np.split(rows, cuts))
-        if min(map(len, parts)) >= 10:
+        if min(map(len, parts)) >= _SHORTEST_STRETCH:
             return parts
     raise DataError(
         f"tuning needs at least {_FEWEST_MATCHES} matches on many days, and there are "
-        f"{len(rows):,} on {counted(len(set(days)), 'day')}. Add history, or give a later --until"
+        f"{len(rows):,} on {counted(len(set(days)), 'day')}. "
+        f"Add history, or give a later {option('until')}"
     )
 
 

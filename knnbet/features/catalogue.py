@@ -10,12 +10,11 @@ import numpy as np
 from knnbet.arrays import Floats
 from knnbet.errors import DataError, UsageError
 from knnbet.features import form, markets
-from knnbet.forecast.targets import Target
 from knnbet.matches.books import Book
 from knnbet.matches.names import GOALS, ON_TARGET, SHOTS, XG, column_key, form_instead_of, our_name
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures, History, Matches, remembered
-from knnbet.messages import did_you_mean, listed, quoted
+from knnbet.messages import did_you_mean, listed, option, quoted
 
 Builder = Callable[[History, Matches, str], Floats]
 
@@ -93,24 +92,26 @@ def own_columns(history: History) -> list[str]:
     return sorted((name for name in names if history.is_numeric(name)), key=key)
 
 
-def named(history: History, name: str, target: Target) -> list[Feature]:
+def named(history: History, name: str, target: str, selection: str) -> list[Feature]:
     """The feature that a user's name means, or the columns that a pattern with * matches."""
     if "*" in name and not history.find(name):
         columns = [c for c in own_columns(history) if fnmatchcase(key(c), key(name))]
         if not columns:
-            raise DataError(f"--feature {quoted(name)} matches no numeric column of the history")
-        return [Feature(column) for column in columns if column != target.name]
+            raise DataError(
+                f"{option('features', [name])} matches no numeric column of the history"
+            )
+        return [Feature(column) for column in columns if column != target]
     column, built = history.find(name), _BY_KEY.get(key(name))
-    if key(column or name) == key(target.name):
+    if key(column or name) == key(target):
         raise UsageError(f"{quoted(name)} is the target, so it cannot be a feature too. Remove it")
     if instead := form_instead_of(column or name):
         raise UsageError(
             f"{quoted(name)} is known only after kick-off, so it cannot be a feature. "
-            f"Use --feature {instead}, which is built from earlier matches"
+            f"Use {option('features', [instead])}, which is built from earlier matches"
         )
     if column and history.is_numeric(column):
         return [Feature(column)]
-    if built and (lacking := built.lacking(history, target.subject)):
+    if built and (lacking := built.lacking(history, selection)):
         raise DataError(
             f"the feature {built.name} needs {listed(lacking)}, which the history lacks. "
             "`knnbet check` lists the features that it can give"

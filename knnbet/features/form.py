@@ -23,6 +23,9 @@ STALE_DAYS = 120
 _TIDE_MATCHES = 400
 _ELO_STEP, _ELO_HOME = 20.0, 60.0
 _RATING_RATE, _RATING_HOME = 0.07, 0.35
+# The share of a fading mean that the latest match makes up.
+_LUCK_RATE, _DRIFT_RATE, _RUN_RATE, _SLOW_RATE = 0.15, 0.2, 0.3, 0.05
+_HABIT_SHARE = 0.75  # How much of a club's usual surplus of chances is put down to its style.
 
 Pair = tuple[str, str]
 
@@ -61,10 +64,8 @@ def edge(pair: Pair, history: History, matches: Matches, _: str) -> Floats:
 
 
 def goal_total(history: History, matches: Matches, _: str) -> Floats:
-    goals, last = (
-        history.numbers(GOALS[0]) + history.numbers(GOALS[1]),
-        lineup(matches, history).last,
-    )
+    goals = history.numbers(GOALS[0]) + history.numbers(GOALS[1])
+    last = lineup(matches, history).last
     means = recent_mean(history, by_appearance(goals, goals), last)
     known = (last != NONE).sum(axis=0)
     total: Floats = means.sum(axis=0) / np.where(known, known, np.nan)
@@ -91,13 +92,12 @@ def elo(history: History, matches: Matches, _: str) -> Floats:
 
 @remembered
 def _market_ratings(history: History) -> Floats:
-    closing, early = (
-        markets.expected_points(history, closing=True),
-        markets.expected_points(history),
-    )
+    closing = markets.expected_points(history, closing=True)
+    early = markets.expected_points(history)
     lead = logit(np.where(np.isnan(closing), early, closing)) - _RATING_HOME
     # A club's first prices count for more, so that its rating soon finds its level.
-    seen = fading_mean(history, by_appearance(*[np.isfinite(lead) * 1.0] * 2), _RATING_RATE)
+    priced = np.isfinite(lead).astype(float)
+    seen = fading_mean(history, by_appearance(priced, priced), _RATING_RATE)
     return ratings(history, lead, float, _RATING_RATE / np.maximum(seen, 2 * _RATING_RATE))
 
 
@@ -105,7 +105,11 @@ def rating_gap(history: History, matches: Matches, _: str) -> Floats:
     last = _fresh(matches, history)
     home, away = _market_ratings(history)[last]
     gap = home - away + _RATING_HOME - logit(markets.expected_points(matches))
-    return np.where((last == NONE).any(axis=0), 0, np.clip(np.nan_to_num(gap), -0.5, 0.5))
+    return np.where(
+        (last == NONE).any(axis=0),
+        0,
+        np.clip(np.nan_to_num(gap), -markets.WIDEST_GAP, markets.WIDEST_GAP),
+    )
 
 
 Surprise = Callable[[History, str], Floats]
@@ -155,21 +159,23 @@ def _xg_surprise(history: History, _: str) -> Floats:
 
 
 def luck(history: History, matches: Matches, selection: str) -> Floats:
-    return _both_sides(history, matches, _result_surprise, selection, 0.15)
+    return _both_sides(history, matches, _result_surprise, selection, _LUCK_RATE)
 
 
 def drift(history: History, matches: Matches, selection: str) -> Floats:
-    return _both_sides(history, matches, markets.moves, selection, 0.2)
+    return _both_sides(history, matches, markets.moves, selection, _DRIFT_RATE)
 
 
 def long_drift(history: History, matches: Matches, selection: str) -> Floats:
-    return _both_sides(history, matches, markets.moves, selection, 0.05)
+    return _both_sides(history, matches, markets.moves, selection, _SLOW_RATE)
 
 
 def _run(history: History, matches: Matches, surprise: Surprise) -> Floats:
     """The last few matches against the club's own habit, since some styles always shoot more."""
-    lately, usually = (_both_sides(history, matches, surprise, "home", r) for r in (0.3, 0.05))
-    return lately - 0.75 * usually
+    lately, usually = (
+        _both_sides(history, matches, surprise, "home", r) for r in (_RUN_RATE, _SLOW_RATE)
+    )
+    return lately - _HABIT_SHARE * usually
 
 
 def shot_run(history: History, matches: Matches, _: str) -> Floats:

@@ -8,6 +8,7 @@ from knnbet.arrays import Flags, Floats, Ints, groups
 from knnbet.matches.names import GOALS, HALF_GOALS, STATE
 from knnbet.matches.states import HALF_TIME, State
 from knnbet.matches.table import Fixtures, History, remembered
+from knnbet.messages import option
 
 _MINUTES = ("home_goal_minutes", "away_goal_minutes")
 _GOAL = re.compile(r"(\d+)(?:\.0\b|'?\s*\+\s*\d+|'\d+)?")
@@ -36,7 +37,11 @@ def what_is_lacking(history: History, minute: int) -> str | None:
     return (
         f"the history cannot tell the score at minute {minute}: it has no goal minutes "
         f"({' and '.join(_MINUTES)}) and "
-        + ("only half-time scores. Ask with --minute 45" if has_half else "no half-time scores")
+        + (
+            f"only half-time scores. Ask with {option('minute', 45)}"
+            if has_half
+            else "no half-time scores"
+        )
     )
 
 
@@ -75,6 +80,6 @@ def _is_timed(history: History) -> Flags:
     timed: Flags = (goals == listed).all(axis=0) & bool(history.find(_MINUTES[0]))
     scored = goals.sum(axis=0) > 0
     for _, rows in groups(history.identity("league")):
-        last_with_goals = np.maximum.accumulate(np.arange(len(rows)) * scored[rows])
+        last_with_goals = np.maximum.accumulate(np.where(scored[rows], np.arange(len(rows)), 0))
         timed[rows] &= timed[rows[last_with_goals]] | ~scored[rows[last_with_goals]]
     return timed

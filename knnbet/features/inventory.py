@@ -9,8 +9,9 @@ from knnbet.errors import DataError
 from knnbet.features import catalogue, in_play
 from knnbet.matches.books import BOOKS
 from knnbet.matches.days import date_of
+from knnbet.matches.names import GOALS
 from knnbet.matches.table import History
-from knnbet.messages import listed
+from knnbet.messages import listed, option
 
 
 @dataclass(frozen=True)
@@ -53,10 +54,10 @@ def inventory(history: History) -> Inventory:
     if len(history) and not any(
         history.filled(name).any() for name in ("home_win", "home", "home_odds")
     ):
+        wanted = dict.fromkeys(("home", "away", *GOALS), "NAME")
         raise DataError(
             f"found dates, but no teams or results among {listed(history.columns, most=20)}. "
-            "Name them with --column home=NAME --column away=NAME "
-            "--column home_goals=NAME --column away_goals=NAME"
+            f"Name them with {option('columns', wanted)}"
         )
     counted = played if played.any() else ~played
     has = [history.filled(name) & counted for name in ("home_odds", "home_close", "home_xg")]

@@ -12,6 +12,10 @@ from knnbet.matches.table import History, Matches, remembered
 
 EXCHANGE, SHARP, BEST, BET365 = (BOOKS[prefix] for prefix in ("bfe", "ps", "max", "b365"))
 
+# A larger move or gap on the logit scale is likelier a typo than a fact, and is clipped to these.
+_WIDEST_MOVE, WIDEST_GAP = 1.0, 0.5
+_BEST_TOTAL_WITHIN = 0.1
+
 
 @dataclass(frozen=True)
 class Quote:
@@ -33,7 +37,9 @@ def has_prices(matches: Matches, book: Book, selection: str | None) -> bool:
 def _fair_book(matches: Matches, book: Book, market: Market, closing: bool) -> Floats:
     offered = np.array([prices(matches, book, selection, closing) for selection in market])
     if book is BEST:  # The best of many books rightly adds up to a little under 100%.
-        usable = ~np.isnan(offered[0] + offered[2]) & (abs(book_total(offered) - 1) < 0.1)
+        usable = ~np.isnan(offered[0] + offered[2]) & (
+            abs(book_total(offered) - 1) < _BEST_TOTAL_WITHIN
+        )
     else:
         usable = is_sound(offered, book.highest_total)
     rows = np.flatnonzero(usable & (matches.days < day_of(book.stale_from)))
@@ -78,9 +84,9 @@ def _or_lone_price(
 
 @remembered
 def moves(history: History, selection: str) -> Floats:
-    """How far each price moved by kick-off, on the logit scale and clipped to 1 either way."""
+    """How far each price moved by kick-off, on the logit scale."""
     move = logit(closing(history, selection)) - logit(quote(history, selection).probability)
-    return np.clip(move, -1, 1)
+    return np.clip(move, -_WIDEST_MOVE, _WIDEST_MOVE)
 
 
 def expected_points(matches: Matches, closing: bool = False) -> Floats:
@@ -94,4 +100,4 @@ def gap(matches: Matches, book: Book, selection: str) -> Floats:
     difference = logit(fair(matches, book, selection)) - logit(
         quote(matches, selection).probability
     )
-    return np.clip(np.nan_to_num(difference), -0.5, 0.5)
+    return np.clip(np.nan_to_num(difference), -WIDEST_GAP, WIDEST_GAP)

@@ -6,6 +6,7 @@ entry for a club with no matches, which the index NONE picks out.
 
 from collections.abc import Callable
 from itertools import count
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -74,7 +75,7 @@ def ratings(
     sides = zip(count(0, 2), observed.data, previous, previous, rate, rate, strict=False)
     for at, seen, home_at, away_at, home_rate, away_rate in sides:
         home, away = rating[home_at], rating[away_at]
-        surprise = seen - expect(home - away) if seen == seen else 0.0
+        surprise = 0.0 if isnan(seen) else seen - expect(home - away)
         rating[at] = home + home_rate * surprise
         rating[at + 1] = away - away_rate * surprise
     return after

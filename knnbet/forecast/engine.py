@@ -6,27 +6,24 @@ from functools import partial
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Ints, Table, Texts, groups, repeated
+from knnbet.arrays import Flags, Floats, Ints, Texts, groups, repeated
 from knnbet.features import markets
 from knnbet.forecast import leaks
+from knnbet.forecast.cautions import cautions
 from knnbet.forecast.distances import Projection
-from knnbet.forecast.estimates import Ballot
-from knnbet.forecast.estimator import Estimator
-from knnbet.forecast.jobs import Job, Plan
-from knnbet.forecast.notes import notes_on
+from knnbet.forecast.estimates import Ballot, Estimates
+from knnbet.forecast.estimator import Plain, estimator_for
+from knnbet.forecast.notes import Note, Remark
+from knnbet.forecast.plan import Job, Plan
 from knnbet.forecast.settings import Settings, Weights, neighbour_counts
 from knnbet.forecast.targets import Target
 from knnbet.matches.table import Fixtures, History
-from knnbet.neighbours.pools import pool_sizes, running_means
+from knnbet.neighbours.pools import running_means
 from knnbet.neighbours.search import Neighbours, search, worth_compiling
 
 Progress = Callable[[int, int], None]
+#: A number of neighbours and a weighting. None is the default.
 Variant = tuple[int | None, Weights | None]
-
-_FIGURES = (
-    "probability", "standard_error", "low", "high", "prediction", "share",
-    "neighbours", "wins", "pool", "distance", "typical",
-)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,7 @@ class Explanation:
 
 
 @dataclass(frozen=True)
-class Forecasts:
+class Forecast:
     """One row for each fixture, with NaN for the figures of one that the plan found fault with.
 
     `trusted` marks forecasts that can earn a verdict of value, and `in_play` those to which the
@@ -48,9 +45,9 @@ class Forecasts:
     """
 
     plan: Plan
-    figures: Table
+    estimates: Estimates
     method: Texts
-    notes: Texts
+    notes: list[Note]
     trusted: Flags
     in_play: Flags
     leaks: list[str]
@@ -67,11 +64,11 @@ def forecast(
     target: Target,
     settings: Settings,
     progress: Progress | None = None,
-) -> Forecasts:
+) -> Forecast:
     """Forecast each fixture from the matches on earlier days."""
     plan = Plan.of(history, fixtures, target, settings)
-    (figures,), explanation = estimate(plan, progress=progress)
-    method, notes, leaking = repeated("", len(fixtures)), notes_on(plan, figures), set()
+    (estimates,), explanation = estimate(plan, progress=progress)
+    method, notes, leaking = repeated("", len(fixtures)), list(cautions(plan, estimates)), set()
     trusted, in_play = np.zeros((2, len(fixtures)), bool)
     for job in plan.jobs:
         method[job.rows], in_play[job.rows] = job.recipe.method, job.state is not None
@@ -79,73 +76,60 @@ def forecast(
         for column in job.recipe.own_columns:
             since = leaks.evident_from(history, column, target, job.space.query_days)
             if since is not None:
-                notes.add(job.rows, leaks.warning(column))
+                notes.append(Note(Remark.LEAK, job.rows, (column,)))
                 trusted[job.rows] &= job.space.query_days < since
                 leaking.add(column)
-    plan.drop_workings()
-    return Forecasts(
-        plan, figures, method, notes.texts, trusted, in_play, sorted(leaking), explanation
-    )
+    plan.free_memory()
+    return Forecast(plan, estimates, method, notes, trusted, in_play, sorted(leaking), explanation)
 
 
 def _is_trusted(plan: Plan, job: Job) -> Flags | bool:
     """Anchored on a whole book, and corrected by a pool that is mostly whole books too."""
-    if job.recipe.method != "anchored" or not plan.target.selection:
+    if job.recipe.method != "anchored":
         return False
-    lone_then = markets.quote(plan.history, plan.target.selection).lone[job.pool]
-    lone_now = markets.quote(plan.fixtures, plan.target.selection).lone[job.rows]
-    pools = pool_sizes(job.space.days, job.space.query_days)
-    return ~lone_now & (running_means(1.0 * lone_then, pools) < 0.5)
+    lone_then = markets.quote(plan.history, plan.target.subject).lone[job.pool]
+    lone_now = markets.quote(plan.fixtures, plan.target.subject).lone[job.rows]
+    return ~lone_now & (running_means(lone_then.astype(float), job.pool_sizes) < 0.5)
 
 
 def estimate(
     plan: Plan, variants: Sequence[Variant] = (), progress: Progress | None = None
-) -> tuple[list[Table], Explanation | None]:
+) -> tuple[list[Estimates], Explanation | None]:
     """The figures under each job's own k and weights, or under each variant, from one search."""
     count, done, explanation = len(plan.fixtures), 0, None
-    tables = [_blank_figures(count, plan.target) for _ in range(len(variants) or 1)]
+    results = [Estimates.blank(count, len(plan.target.labels)) for _ in range(len(variants) or 1)]
     for job in plan.jobs:
-        estimator = Estimator(plan, job)
+        estimator = estimator_for(plan, job)
         wanted = variants or [(job.settings.k, job.settings.weights)]
-        pools = pool_sizes(job.space.days, job.space.query_days)
-        ks = np.max([neighbour_counts(k, pools) for k, _ in wanted], axis=0)
-        compiled = worth_compiling(pools, estimator.axes)
-        for places, space, projection in estimator.spaces():
-            record = partial(_record, estimator, job.rows[places], wanted, tables)
-            for found in search(space, ks[places], record, compiled):
+        ks = np.zeros(count, int)
+        ks[job.rows] = np.max([neighbour_counts(k, job.pool_sizes) for k, _ in wanted], axis=0)
+        compiled = worth_compiling(job.pool_sizes, estimator.axes)
+        for rows, space, projection in estimator.spaces():
+            poll = partial(_poll, estimator, rows, wanted)
+            for found, polls in search(space, ks[rows], poll, compiled):
+                for variant, places, figures in polls:
+                    at = rows[found.queries[places]]
+                    for column, figure in zip(results[variant], figures, strict=True):
+                        column[at] = figure[places] if figure.ndim else figure
                 done += len(found.queries)
                 if progress:
                     progress(done, count)
                 if count == 1:
                     explanation = _explain(job, found, projection)
-    return tables, explanation
+    return results, explanation
 
 
-def _blank_figures(count: int, target: Target) -> Table:
-    table = {name: np.full(count, np.nan) for name in _FIGURES}
-    if target.labels:
-        return {**table, "classes": np.full((count, len(target.labels)), np.nan)}
-    return table
-
-
-def _record(
-    estimator: Estimator,
-    fixture_rows: Ints,
-    variants: Sequence[Variant],
-    tables: list[Table],
-    found: Neighbours,
-) -> Neighbours:
-    """Write one batch's figures into each variant's table. Batches never share a row."""
-    rows = fixture_rows[found.queries]
-    for (k, weights), table in zip(variants, tables, strict=True):
-        for size, some in groups(neighbour_counts(k, found.pool)):
+def _poll(
+    estimator: Plain, rows: Ints, variants: Sequence[Variant], found: Neighbours
+) -> tuple[Neighbours, list[tuple[int, Ints, Estimates]]]:
+    """One batch's figures under each variant, with the places in the batch that they are for."""
+    polls = []
+    for variant, (k, weights) in enumerate(variants):
+        for size, places in groups(neighbour_counts(k, found.pool)):
             near = found.closest(size)
-            figures = estimator.estimate(Ballot.of(near, weights), rows)
-            figures |= {"pool": near.pool, "distance": near.reach, "typical": near.typical}
-            figures["neighbours"] = np.full(len(rows), near.rows.shape[1])
-            for name, column in figures.items():
-                table[name][rows[some]] = column[some]
-    return found
+            figures = estimator.estimate(Ballot.of(near, weights), rows[found.queries])
+            polls.append((variant, places, figures.among(near)))
+    return found, polls
 
 
 def _explain(job: Job, found: Neighbours, projection: Projection | None) -> Explanation:

@@ -1,27 +1,74 @@
-"""From a match's neighbours to a probability, a vote or a mean, with its error.
+"""From a match's neighbours to a share, a vote or a mean, with its error.
 
 Neighbours come in an order that depends on what else was searched for, and the rounding of a sum
 depends on its order. So whatever is summed here is either sorted first or adds up exactly.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Ints, Table
-from knnbet.betting.margin import expit, logit
+from knnbet.arrays import Flags, Floats
+from knnbet.betting.margin import expit
 from knnbet.betting.record import Z95, standard_error, wilson_interval
 from knnbet.forecast.settings import Weights
 from knnbet.neighbours.search import Neighbours
 
-MOVE_SPREAD = 0.15
-PRIOR_SPREAD = 0.04
-_GRID = 2.0**-23  # Ten million multiples of this, each under 100, add up exactly.
+UNKNOWN: Floats = np.array(np.nan)
+
+_ROUNDING = 1e-12
+# Student's 97.5% point to within 0.2%, as a polynomial in 1 / degrees of freedom.
+_STUDENT = (5.61, -1.1, 3.95, 2.27, Z95)
+
+
+class Estimates(NamedTuple):
+    """What the neighbours say of each fixture. A figure that does not apply is NaN."""
+
+    probability: Floats = UNKNOWN
+    standard_error: Floats = UNKNOWN
+    low: Floats = UNKNOWN
+    high: Floats = UNKNOWN
+    prediction: Floats = UNKNOWN  # A mean, or the place of the label that won the vote.
+    classes: Floats = UNKNOWN  # Each label's share, shape (fixtures, labels).
+    share: Floats = UNKNOWN  # The plain count as a probability, whatever the method.
+    wins: Floats = UNKNOWN
+    neighbours: Floats = UNKNOWN
+    pool: Floats = UNKNOWN  # How many earlier matches the neighbours were chosen from.
+    distance: Floats = UNKNOWN  # To the farthest neighbour.
+    typical_distance: Floats = UNKNOWN  # To a typical match of the pool.
+
+    @classmethod
+    def blank(cls, fixtures: int, labels: int = 0) -> "Estimates":
+        columns = cls(*(np.full(fixtures, np.nan) for _ in cls._fields))
+        return columns._replace(classes=np.full((fixtures, labels), np.nan))
+
+    def among(self, found: Neighbours) -> "Estimates":
+        """These figures, with a description of the neighbours that they came from."""
+        return self._replace(
+            neighbours=np.array(float(found.rows.shape[1])),
+            pool=found.pool.astype(float),
+            distance=found.reach,
+            typical_distance=found.typical,
+        )
+
+    def around(self, log_odds: Floats, error: Floats) -> "Estimates":
+        """These figures, with a probability and its error that are given on the logit scale."""
+        probability = expit(log_odds)
+        return self._replace(
+            probability=probability,
+            standard_error=error * probability * (1 - probability),
+            low=expit(log_odds - Z95 * error),
+            high=expit(log_odds + Z95 * error),
+        )
 
 
 @dataclass(frozen=True)
 class Ballot:
-    """The neighbours' rows and their votes, scaled to add up to their effective number."""
+    """The neighbours and their votes, which add up to `count`, their effective number.
+
+    `votes` is None when every neighbour has one.
+    """
 
     found: Neighbours
     votes: Floats | None
@@ -45,87 +92,42 @@ class Ballot:
         return total
 
 
-def plain(ballot: Ballot, won: Flags) -> Table:
+def count(ballot: Ballot, won: Flags) -> Estimates:
     """The share of neighbours that `won`, shape (queries, k), with Wilson's interval."""
     wins = np.count_nonzero(won, axis=1)
     share = (wins if ballot.votes is None else ballot.total(won)) / ballot.count
     low, high = wilson_interval(share, ballot.count)
-    error = standard_error(share, ballot.count)
-    return {
-        "probability": share,
-        "standard_error": error,
-        "low": low,
-        "high": high,
-        "wins": wins,
-        "share": share,
-    }
+    return Estimates(share, standard_error(share, ballot.count), low, high, share=share, wins=wins)
 
 
-def market_errors(market: Floats, moves: Floats, won: Floats) -> tuple[Floats, Floats]:
-    """How wrong the market was about each past match, on the logit scale, and that figure's weight.
-
-    The move to the closing price measures it far more sharply than the result does.
-    """
-    variance, closed = market * (1 - market), ~np.isnan(moves)
-    errors = np.where(closed, moves, (won - market) / variance)
-    return errors, np.where(closed, MOVE_SPREAD**-2, variance)
-
-
-def evidence(errors: Floats, weights: Floats) -> Floats:
-    """Each match's weight and weighted error, as one complex number, to fetch both at once."""
-    both: Floats = np.round((weights + 1j * weights * errors) / _GRID) * _GRID
-    return both
-
-
-def anchored(ballot: Ballot, market: Floats, evidence: Floats) -> Table:
-    """Today's market, corrected by the neighbours' mean error and shrunk towards no correction."""
-    total = ballot.total(evidence.take(ballot.found.rows))
-    precision = total.real + PRIOR_SPREAD**-2
-    return on_logit_scale(logit(market) + total.imag / precision, precision**-0.5)
-
-
-def on_logit_scale(log_odds: Floats, error: Floats) -> Table:
-    probability = expit(log_odds)
-    return {
-        "probability": probability,
-        "standard_error": error * probability * (1 - probability),
-        "low": expit(log_odds - Z95 * error),
-        "high": expit(log_odds + Z95 * error),
-    }
-
-
-def vote(ballot: Ballot, labels: Ints, classes: int, yes: int | None) -> Table:
+def vote(ballot: Ballot, labels: Floats, classes: int, yes: int | None = None) -> Estimates:
     """Each class's share, and the winner. A tie goes to the tied class with the nearest member.
 
     The probability and its error are those of `yes` if there is one, or else of the winner.
     """
-    theirs = labels.take(ballot.found.rows)
+    theirs = labels.take(ballot.found.rows).astype(np.intp)
     queries = np.arange(len(theirs))[:, None]
     votes = None if ballot.votes is None else ballot.votes.ravel()
     tally = np.bincount((queries * classes + theirs).ravel(), votes, len(theirs) * classes)
     shares = tally.reshape(-1, classes) / ballot.count[:, None]
-    leads = shares >= shares.max(axis=1, keepdims=True) - 1e-12
+    leads = shares >= shares.max(axis=1, keepdims=True) - _ROUNDING
     winner = leads.argmax(axis=1)
     if (leads.sum(axis=1) > 1).any():
         nearest_first = theirs[queries, ballot.found.ranking]
         winner = nearest_first[queries[:, 0], leads[queries, nearest_first].argmax(axis=1)]
     counted = winner[:, None] if yes is None else yes
-    return plain(ballot, theirs == counted) | {"prediction": winner, "classes": shares}
+    return count(ballot, theirs == counted)._replace(prediction=winner, classes=shares)
 
 
-def mean(ballot: Ballot, values: Floats) -> Table:
+def mean(ballot: Ballot, values: Floats) -> Estimates:
     """The neighbours' mean, its standard error and Student's interval; one neighbour has none."""
     theirs = values.take(ballot.found.rows)
     if ballot.votes is None:
         theirs.sort(axis=1)
     centre = ballot.total(theirs) / ballot.count
-    freedom = np.where(ballot.count > 1 + 1e-9, ballot.count - 1, np.nan)
+    freedom = np.where(np.isclose(ballot.count, 1, rtol=0), np.nan, ballot.count - 1)
     error = np.sqrt(ballot.total((theirs - centre[:, None]) ** 2) / freedom / ballot.count)
-    # Student's 97.5% point, as a polynomial in 1 / freedom that is within 0.2% of it.
-    t = np.polyval([5.61, -1.1, 3.95, 2.27, Z95], 1 / np.maximum(freedom, 1))
-    return {
-        "prediction": centre,
-        "standard_error": error,
-        "low": centre - t * error,
-        "high": centre + t * error,
-    }
+    reach = error * np.polyval(_STUDENT, 1 / np.maximum(freedom, 1))
+    return Estimates(
+        prediction=centre, standard_error=error, low=centre - reach, high=centre + reach
+    )

@@ -8,7 +8,8 @@ import numpy as np
 
 from knnbet.arrays import Floats, Ints
 from knnbet.features import markets
-from knnbet.forecast.targets import Target, outcomes
+from knnbet.forecast.notes import Remark
+from knnbet.forecast.targets import Target
 from knnbet.matches.table import History, remembered
 
 # Plausible correlations with the outcome, beyond the price and without one. Match by match, all
@@ -16,6 +17,7 @@ from knnbet.matches.table import History, remembered
 _BY_MATCH = (0.13, 0.6)
 _BY_RUN = (0.5, 0.88)
 _FEWEST_MATCHES, _FEWEST_RUNS, _SHORTEST_RUN = 100, 12, 5
+_STANDARD_ERRORS = 3.5
 
 
 @remembered
@@ -25,12 +27,12 @@ def probably_leaks(history: History, column: str, target: Target, before: int) -
         return False
     close = markets.closing(history, target.selection)
     price = np.where(np.isnan(close), markets.quote(history, target.selection).probability, close)
-    series = np.array([history.numbers(column), outcomes(history, target), price])
+    series = np.array([history.numbers(column), target.outcomes(history), price])
     for checked, by_match, by_run in zip((series, series[:2]), _BY_MATCH, _BY_RUN, strict=True):
         rows = np.flatnonzero(~np.isnan(checked).any(axis=0) & (history.days < before))
         if len(rows) < _FEWEST_MATCHES:
             continue
-        if abs(_correlation(checked[:, rows])) > max(by_match, 3.5 / len(rows) ** 0.5):
+        if abs(_correlation(checked[:, rows])) > max(by_match, _STANDARD_ERRORS / len(rows) ** 0.5):
             return True
         sides = history.identities("home", "away")[1][:, rows]
         if any(_knows_each_run(checked[:, rows], teams, by_run) for teams in sides):
@@ -50,10 +52,7 @@ def evident_from(history: History, column: str, target: Target, days: Ints) -> i
 
 
 def warning(column: str) -> str:
-    return (
-        f"{column} predicts results better than any pre-match figure plausibly can, "
-        "so it probably leaks the future: check when its values were recorded"
-    )
+    return Remark.LEAK.format(column)
 
 
 def _correlation(series: Floats) -> float:

@@ -6,9 +6,10 @@ from knnbet.errors import DataError
 from knnbet.features import catalogue
 from knnbet.features.catalogue import BUILT, Feature
 from knnbet.forecast.settings import Distance, Method, Settings, check_feature_count
-from knnbet.forecast.targets import Target, target_of
+from knnbet.forecast.targets import Target
+from knnbet.forecast.targets.bets import HOME_WIN, Outcome
 from knnbet.matches.table import History
-from knnbet.messages import listed
+from knnbet.messages import listed, option
 
 _ANY_MARKET = ("market", "luck", "drift", "long_drift", "tide", "sharp_gap")
 _SIDES_MARKET = (*_ANY_MARKET, "rating_gap", "shot_run", "xg_run")
@@ -57,16 +58,22 @@ def recipes(history: History, target: Target, settings: Settings, in_play: bool)
         found = _named(history, target, settings, anchored)
     else:
         found = _defaults(history, target, settings, anchored, in_play)
-    if target.within_result:  # Plain counts add up to one only among the same neighbours.
-        shared = recipes(history, target_of(history, "home_win"), settings, in_play)
+    if isinstance(target, Outcome) and target.of_result:
+        # Plain counts add up to one only among the same neighbours.
+        shared = recipes(history, HOME_WIN, settings, in_play)
         found = [r for r in found if r.method == "anchored"] + [
             r for r in shared if r.method == "plain"
         ]
     if not found:
         own = [name for name in catalogue.own_columns(history) if name != target.name]
         raise DataError(
-            "the history has neither teams nor odds, so name what to compare with --feature"
-            + (f": it has {listed(own)}, and --feature '*' takes them all" if own else "")
+            "the history has neither teams nor odds, so name what to compare with "
+            f"{option('features')}"
+            + (
+                f": it has {listed(own)}, and {option('features', ['*'])} takes them all"
+                if own
+                else ""
+            )
         )
     return found
 
@@ -99,11 +106,11 @@ def _named(history: History, target: Target, settings: Settings, anchored: bool)
     scales = {
         feature: scale
         for name, scale in settings.features
-        for feature in catalogue.named(history, name, target)
+        for feature in catalogue.named(history, name, target.name, target.subject)
     }
     check_feature_count(len(scales))
     if not scales:
-        raise DataError("--feature matches only the target. Name another column")
+        raise DataError(f"{option('features')} matches only the target. Name another column")
     distance = settings.distance or "standard"
     optional = (
         frozenset(f.name for f in scales if f.build and distance == "learnt") & _OFTEN_MISSING
@@ -118,5 +125,9 @@ def _named(history: History, target: Target, settings: Settings, anchored: bool)
     found = [recipe("anchored" if anchored else "plain", list(scales))]
     found += [recipe("plain", rest) for rest in (without_own_odds, without_odds) if rest]
     if not without_odds:
-        found += [r for r in _defaults(history, target, settings, False, False) if "elo" in r.names]
+        found += [
+            r
+            for r in _defaults(history, target, settings, anchored=False, in_play=False)
+            if "elo" in r.names
+        ]
     return list(dict.fromkeys(found))

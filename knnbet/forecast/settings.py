@@ -10,7 +10,7 @@ import numpy as np
 from knnbet.arrays import Ints
 from knnbet.betting.odds import parse_amount
 from knnbet.errors import UsageError
-from knnbet.messages import listed, quoted
+from knnbet.messages import listed, option, quoted
 from knnbet.reading import limits
 
 Method = Literal["plain", "anchored"]
@@ -20,6 +20,7 @@ Scales = tuple[tuple[str, float | None], ...]
 FeatureList = str | Iterable[str] | Mapping[str, float | None]
 
 K_STEPS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 75, 100, 150, 200, 300, 400, 500)
+_SMALLEST_SCALE = 1e-50  # Below this, squared distances can overflow.
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,9 @@ class Settings:
             check_choice(name, getattr(self, name), get_args(kind))
         is_count = isinstance(self.k, int | np.integer) and not isinstance(self.k, bool)
         if self.k is not None and not (is_count and 1 <= self.k <= limits.ROWS):
-            raise UsageError(f"-k must be a whole number from 1 to {limits.ROWS:,}, not {self.k}")
+            raise UsageError(
+                f"{option('k')} must be a whole number from 1 to {limits.ROWS:,}, not {self.k}"
+            )
         check_feature_count(len(self.features))
 
     def with_model(self) -> "Settings":
@@ -64,7 +67,7 @@ class Model:
 
 def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
     if value is not None and value not in choices:
-        raise UsageError(f"--{name} must be {listed(choices, 'or')}, not {quoted(value)}")
+        raise UsageError(f"{option(name)} must be {listed(choices, 'or')}, not {quoted(value)}")
 
 
 def check_feature_count(count: int) -> None:
@@ -80,12 +83,21 @@ def parse_features(features: FeatureList | None) -> Scales:
     """From "NAME" and "NAME=SCALE" texts, or a mapping of names to scales."""
     if isinstance(features, Mapping):
         features = as_typed(features.items())
-    texts = [features] if isinstance(features, str) else features or ()
-    parts = (text.partition("=") for text in texts)
+    texts = [] if features is None else [features] if isinstance(features, str) else features
+    parts = (str(text).partition("=") for text in texts)
     return tuple(
-        (name.strip(), parse_amount(scale, f"the scale of {name}") if has_scale else None)
+        (name.strip(), _scale(scale, name) if has_scale else None)
         for name, has_scale, scale in parts
     )
+
+
+def _scale(typed: str, feature: str) -> float:
+    scale = parse_amount(typed, f"the scale of {feature}")
+    if scale < _SMALLEST_SCALE:
+        raise UsageError(
+            f"the scale of {feature} must be at least {_SMALLEST_SCALE:g}, not {typed}"
+        )
+    return scale
 
 
 def neighbour_counts(k: int | None, pools: Ints) -> Ints:

@@ -12,10 +12,11 @@ from knnbet.errors import DataError, UsageError
 from knnbet.features import markets
 from knnbet.forecast.settings import check_choice
 from knnbet.forecast.targets import Target
+from knnbet.forecast.targets.bets import Outcome
 from knnbet.matches.books import BOOK_NAMES, BOOKS, OWN, PRICES, Book, odds_column
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures
-from knnbet.messages import listed, quoted
+from knnbet.messages import listed, option
 
 ONE_PRICE_FOR_THREE = "one price cannot serve the result's three outcomes. Give each one's odds"
 _HIGHEST_COMMISSION = 0.25
@@ -118,13 +119,13 @@ def _defaults(fixtures: Fixtures, target: Target, side: Side) -> tuple[list[_Sou
     # A sheet that knnbet scored has a price in every row, which may be a book's or another bet's.
     is_a_books = fixtures.filled("break_even") & ~np.isin(fixtures.texts("book"), PRICES)
     for_this_bet = _is_for(fixtures, target, side) | (
-        column != "price" and not target.within_result
+        column != "price" and not _is_one_of_three(target)
     )
     sources = [listed_price.only(for_this_bet & ~is_a_books & target.is_binary)]
     if side == "lay" and len(fixtures) and not sources[0].quoted.any():
         raise DataError(
             "a lay needs a lay price, and odds to back are never used as one. "
-            "Give --price, or a lay_price column, for a single outcome"
+            f"Give {option('price')}, or a lay_price column, for a single outcome"
         )
     if side == "back" and target.selection:
         books = (markets.BET365, markets.EXCHANGE, OWN)
@@ -134,11 +135,15 @@ def _defaults(fixtures: Fixtures, target: Target, side: Side) -> tuple[list[_Sou
     return sources, listed_price.quoted & ~for_this_bet & ~is_a_books
 
 
+def _is_one_of_three(target: Target) -> bool:
+    return isinstance(target, Outcome) and target.of_result
+
+
 def _is_for(fixtures: Fixtures, target: Target, side: Side) -> Flags:
     """Whether a row's `price` is for this bet, as far as its own `side` and `target` say."""
     other_side = fixtures.categories("side").read(lambda t: key(t) in set(get_args(Side)) - {side})
     other_target = fixtures.filled("break_even") & (fixtures.texts("target") != target.name)
-    is_for: Flags = (other_side == 0) & ~other_target & (not target.within_result)
+    is_for: Flags = (other_side == 0) & ~other_target & (not _is_one_of_three(target))
     return is_for
 
 
@@ -148,19 +153,19 @@ def _named(fixtures: Fixtures, name: str, target: Target, side: Side) -> _Source
     book = OWN if key(name) == OWN.name else book
     if book and side == "lay":
         raise UsageError(
-            f"--book {name} has odds to back, and a lay needs a lay price. Leave it out"
+            f"{option('books', [name])} has odds to back, and a lay needs a lay price. Leave it out"
         )
     quoting = [
         b for b in (OWN, *BOOKS.values()) if markets.has_prices(fixtures, b, target.selection)
     ]
     if book in quoting:
         return _of_book(fixtures, book, target.subject)
-    if column and not odds and target.within_result:
-        raise UsageError(f"--book {name}: {ONE_PRICE_FOR_THREE}")
+    if column and not odds and _is_one_of_three(target):
+        raise UsageError(f"{option('books', [name])}: {ONE_PRICE_FOR_THREE}")
     if column and not odds and book is not OWN:
         return _of_column(fixtures, column, book)
     choices = listed((book.name for book in quoting), "or", len(quoting))
     raise DataError(
-        f"--book {quoted(name)}: these matches have no such pre-match prices for {target.name}. "
-        + (f"Choose from {choices}" if quoting else "Add a price column instead")
+        f"{option('books', [name])}: these matches have no such pre-match prices for "
+        f"{target.name}. " + (f"Choose from {choices}" if quoting else "Add a price column instead")
     )

@@ -4,32 +4,37 @@ from dataclasses import replace
 
 import numpy as np
 
-from knnbet.arrays import Floats, Ints, Table
+from knnbet.arrays import Ints
 from knnbet.betting.value import VALUE
-from knnbet.forecast.engine import Forecasts
-from knnbet.forecast.targets import RESULT_PARTS
+from knnbet.forecast.engine import Forecast
+from knnbet.matches.books import RESULT_MARKET
+from knnbet.pricing.answers import Answers, chosen_from
 
 BY_OUTCOME = ("probability", "price", "ev", "verdict")
-_SCALED = ("probability", "low", "high")
 
 
-def adding_up_to_one(parts: list[Forecasts]) -> list[Forecasts]:
-    total = sum(part.figures["probability"] for part in parts)
-    total = np.where(total > 0, total, np.nan)
+def adding_up_to_one(parts: list[Forecast]) -> list[Forecast]:
+    total = np.sum([part.estimates.probability for part in parts], axis=0)
+    total[total == 0] = np.nan
 
-    def scaled(figures: Table) -> Table:
-        return figures | {name: np.minimum(figures[name] / total, 1) for name in _SCALED}
+    def scaled(part: Forecast) -> Forecast:
+        own = part.estimates
+        probability, low, high = np.minimum([own.probability, own.low, own.high] / total, 1)
+        return replace(part, estimates=own._replace(probability=probability, low=low, high=high))
 
-    return [replace(part, figures=scaled(part.figures)) for part in parts]
+    return list(map(scaled, parts))
 
 
-def best_outcome(tables: list[Table], shares: Floats) -> tuple[Ints, Table]:
+def best_outcome(parts: list[Answers], shares: list[Forecast]) -> tuple[Ints, Answers]:
     """For each match: a value bet before any other, then the highest EV, then the likeliest."""
-    evs = [np.nan_to_num(table["ev"], nan=-np.inf) for table in tables]
-    is_value = [table["verdict"] == VALUE for table in tables]
-    chosen = np.lexsort((shares.T, np.array(evs), np.array(is_value)), axis=0)[-1]
-    best = {name: np.choose(chosen, [table[name] for table in tables]) for name in tables[0]}
-    best["selection"] = np.array(list(RESULT_PARTS), object)[chosen]
-    for outcome, table in zip(RESULT_PARTS, tables, strict=True):
-        best |= {f"{outcome}_{name}": table[name] for name in BY_OUTCOME}
-    return chosen, best
+    likelihood = [part.estimates.probability for part in shares]
+    evs = [np.nan_to_num(part.ev, nan=-np.inf) for part in parts]
+    is_value = [part.verdict == VALUE for part in parts]
+    chosen = np.lexsort(np.array([likelihood, evs, is_value]), axis=0)[-1]
+    by_outcome = {
+        f"{outcome}_{name}": getattr(part, name)
+        for outcome, part in zip(RESULT_MARKET, parts, strict=True)
+        for name in BY_OUTCOME
+    }
+    selection = np.array(RESULT_MARKET, object)[chosen]
+    return chosen, replace(chosen_from(parts, chosen), selection=selection, by_outcome=by_outcome)

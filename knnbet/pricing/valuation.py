@@ -1,14 +1,15 @@
 """A forecast set against the price on offer: the EV, the verdict, and the price to ask for."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Table
+from knnbet.arrays import Flags, Floats, Texts, repeated
 from knnbet.betting.ladder import price_to_ask
 from knnbet.betting.margin import expit, logit
-from knnbet.betting.value import VERDICTS, Bet, Side, verdict_index
-from knnbet.forecast.engine import Forecasts
+from knnbet.betting.value import CHECK_PRICE, NO_VALUE, UNPROVEN, VALUE, is_positive
+from knnbet.forecast.engine import Forecast
 from knnbet.pricing.offers import Offers
 
 # All three are on the logit scale, where a price's generosity is how far it beats the market's.
@@ -21,80 +22,85 @@ _NEWS_SHARE = 0.7
 class Valuation:
     """`market` is NaN in play, where the pre-match odds no longer say what is fair."""
 
-    forecasts: Forecasts
+    forecast: Forecast
     market: Floats
     offers: Offers
+
+    @cached_property
+    def probability(self) -> Floats:
+        return self.after_news(self.forecast.estimates.probability)
+
+    @cached_property
+    def ev(self) -> Floats:
+        return self.offers.bet.ev(self.probability)
+
+    @property
+    def break_even(self) -> Floats:
+        return self.offers.bet.break_even(_uncertain(self.probability))
+
+    @property
+    def ask_price(self) -> Floats:
+        return self._price_needed(self.forecast.estimates.probability)
+
+    @property
+    def value_price(self) -> Floats:
+        """The least generous price that would earn a verdict of value."""
+        return np.where(self.forecast.trusted, self._price_needed(self._worst_end), np.nan)
+
+    @property
+    def verdict(self) -> Texts:
+        holds = is_positive(self.offers.bet.ev(self.after_news(self._worst_end)))
+        verdict = repeated(NO_VALUE, len(self.ev))
+        verdict[is_positive(self.ev)] = UNPROVEN
+        verdict[holds & self.forecast.trusted] = VALUE
+        verdict[self._suspect] = CHECK_PRICE
+        verdict[np.isnan(self.ev)] = ""
+        return verdict
+
+    def after_news(self, probability: Floats) -> Floats:
+        """A figure of the forecast, after allowing for what a generous exchange price knows.
+
+        Such a price is mostly news that the bookmakers have yet to follow, and only partly luck.
+        """
+        news = _NEWS_SHARE * (self._generosity(self.offers.bet.price) + _USUAL_SPREAD)
+        rows, moved = self._heeds_price & ~self._suspect & (news > 0), probability.copy()
+        moved[rows] = expit(logit(probability[rows]) - self._sign * news[rows])
+        return moved
 
     @property
     def _sign(self) -> int:
         return 1 if self.offers.bet.side == "back" else -1
 
     @property
-    def _worst_end(self) -> str:
-        return "low" if self._sign > 0 else "high"
+    def _worst_end(self) -> Floats:
+        estimates = self.forecast.estimates
+        return estimates.low if self.offers.bet.side == "back" else estimates.high
 
     def _generosity(self, price: Floats) -> Floats:
         return self._sign * (np.log(price - 1) + logit(self.market))
 
-    @property
+    @cached_property
     def _suspect(self) -> Flags:
         return self._generosity(self.offers.bet.price) > _SUSPECT_GENEROSITY
 
-    @property
+    @cached_property
     def _heeds_price(self) -> Flags:
-        heeds: Flags = self.offers.on_exchange & (self.forecasts.method == "anchored")
+        heeds: Flags = self.offers.on_exchange & (self.forecast.method == "anchored")
         return heeds
 
-    def _after_news(self) -> Table:
-        """The forecast after allowing for what a generous exchange price knows.
-
-        Such a price is mostly news that the bookmakers have yet to follow, and only partly luck.
-        """
-        figures = self.forecasts.figures
-        table = {name: figures[name].copy() for name in ("probability", "low", "high")}
-        news = _NEWS_SHARE * (self._generosity(self.offers.bet.price) + _USUAL_SPREAD)
-        rows = self._heeds_price & ~self._suspect & (news > 0)
-        for column in table.values():
-            column[rows] = expit(logit(column[rows]) - self._sign * news[rows])
-        return table | {"price_shift": table["probability"] - figures["probability"]}
-
-    def table(self) -> Table:
-        probabilities = self._after_news()
-        bet, probability = self.offers.bet, probabilities["probability"]
-        ev = bet.ev(probability)
-        worst = bet.ev(probabilities[self._worst_end])
-        verdict = np.array(VERDICTS, object)[
-            verdict_index(ev, worst, self.forecasts.trusted, self._suspect)
-        ]
-        verdict[np.isnan(ev)] = ""
-        limit = self._price_needed(probabilities, self._worst_end)
-        limit[~self.forecasts.trusted] = np.nan
-        return {
-            **probabilities,
-            "price": bet.price,
-            "commission": bet.commission,
-            "ev": ev,
-            "break_even": bet.break_even(_uncertain(probability)),
-            "min_price": limit if bet.side == "back" else limit * np.nan,
-            "verdict": verdict,
-            "book": self.offers.book,
-            "ask_price": self._price_needed(probabilities, "probability"),
-            **({"max_price": limit} if bet.side == "lay" else {}),
-        }
-
-    def _price_needed(self, probabilities: Table, figure: str) -> Floats:
+    def _price_needed(self, probability: Floats) -> Floats:
         """The first price to ask for at which EV is positive for this figure of the forecast.
 
         It must cover the news in today's price, and the news that it would itself carry.
         """
-        both = np.array([self.forecasts.figures[figure], probabilities[figure]])
+        both = np.array([probability, self.after_news(probability)])
         before_news, needed = self.offers.bet.break_even(_uncertain(both))
         excess = np.maximum(self._generosity(before_news) + _USUAL_SPREAD, 0)
         own_news = excess * _NEWS_SHARE / (1 - _NEWS_SHARE)
         with_own_news = 1 + (before_news - 1) * np.exp(self._sign * own_news)
         harder = self._heeds_price & (self._sign * (with_own_news - needed) > 0)
         asked = self._to_ask(np.where(harder, with_own_news, needed))
-        too_good = self.forecasts.trusted & (self._generosity(asked) > _SUSPECT_GENEROSITY)
+        too_good = self.forecast.trusted & (self._generosity(asked) > _SUSPECT_GENEROSITY)
         return np.where(too_good, np.nan, asked)
 
     def _to_ask(self, limits: Floats) -> Floats:
@@ -113,7 +119,3 @@ class Valuation:
 def _uncertain(probability: Floats) -> Floats:
     """A share of 0 or 1 has no break-even price."""
     return np.where((probability > 0) & (probability < 1), probability, np.nan)
-
-
-def bet_in(table: Table, side: Side) -> Bet[Floats]:
-    return Bet(side, table["price"], table["commission"])

@@ -1,0 +1,167 @@
+"""Fixtures sorted into jobs: those that share a recipe and a pool of past matches."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from knnbet.arrays import Flags, Floats, Ints, picker
+from knnbet.features import catalogue, form, in_play, markets
+from knnbet.forecast.recipes import Recipe, recipes
+from knnbet.forecast.settings import Settings
+from knnbet.forecast.targets import Target
+from knnbet.matches.days import NO_DAY, date_of
+from knnbet.matches.states import State
+from knnbet.matches.table import Fixtures, History, Matches
+from knnbet.messages import listed, option
+from knnbet.neighbours.pools import pool_sizes
+from knnbet.neighbours.search import Space
+
+#: Why each of some fixtures cannot be forecast, by its row.
+Faults = dict[int, str]
+
+_SHORT_OF_MEMORY_FROM = 300_000
+
+
+@dataclass(frozen=True)
+class Job:
+    """`pool` lists rows of the history and `rows` of the fixtures; `space` has their features."""
+
+    recipe: Recipe
+    is_fallback: bool
+    settings: Settings
+    state: State | None
+    pool: Ints
+    rows: Ints
+    space: Space
+
+    @property
+    def pool_sizes(self) -> Ints:
+        """How much of the pool comes before each of the fixtures."""
+        return pool_sizes(self.space.days, self.space.query_days)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The jobs for some fixtures, and the reason for each fixture that is in none."""
+
+    history: History
+    fixtures: Fixtures
+    target: Target
+    jobs: list[Job]
+    faults: Faults
+
+    @classmethod
+    def of(cls, history: History, fixtures: Fixtures, target: Target, settings: Settings) -> "Plan":
+        known = target.known_in(history)
+        first_day = history.days[known.argmax()]
+        too_early = np.flatnonzero(fixtures.days <= first_day).tolist()
+        faults = {row: _too_early(fixtures.days[row], first_day) for row in too_early}
+        faults |= fixtures.faults
+        sound = ~np.isin(np.arange(len(fixtures)), list(faults))
+        jobs: list[Job] = []
+        for state, rows in in_play.states(fixtures).items():
+            if state and (lacking := in_play.what_is_lacking(history, state.minute)):
+                faults |= dict.fromkeys(np.flatnonzero(rows).tolist(), lacking)
+                continue
+            alike = known & in_play.stood_at(history, state) if state else known
+            # A model is tuned on matches before kick-off, so it has no say in play.
+            chosen = replace(settings, model=None) if state else settings.with_model()
+            found, unplaced = _jobs(history, fixtures, target, chosen, state, rows & sound, alike)
+            jobs += found
+            faults |= unplaced
+        plan = cls(history, fixtures, target, jobs, faults)
+        plan.free_memory()
+        return plan
+
+    def free_memory(self) -> None:
+        """A very large plan saves memory, at the cost of working some things out again."""
+        if len(self.fixtures) > _SHORT_OF_MEMORY_FROM:
+            self.history.memory.clear()
+            self.fixtures.memory.clear()
+
+
+def _jobs(
+    history: History,
+    fixtures: Fixtures,
+    target: Target,
+    settings: Settings,
+    state: State | None,
+    asked: Flags,
+    alike: Flags,
+) -> tuple[list[Job], Faults]:
+    """Give each fixture that is `asked` the first recipe that it can use on the `alike` matches."""
+    options = recipes(history, target, settings, in_play=state is not None)
+    pending, has_figures = asked.copy(), np.zeros(len(fixtures), bool)
+    jobs: list[Job] = []
+    faults: Faults = {}
+    for recipe in options:
+        if state or recipe.uses_teams:
+            unknown = form.lineup(fixtures, history).faults
+            faults |= {row: fault for row, fault in unknown.items() if pending[row]}
+            pending[list(unknown)] = False
+        queries, ready = _figures(fixtures, history, recipe)
+        has_figures |= ready
+        if (pending & ready).any():
+            points, usable = _figures(history, history, recipe)
+            pool = np.flatnonzero(alike & usable)
+            first_day = history.days[pool[0]] if len(pool) else np.inf
+            rows = np.flatnonzero(pending & ready & (fixtures.days > first_day))
+            pending[rows] = False
+            if len(rows):
+                past, due = picker(pool, len(history)), picker(rows, len(fixtures))
+                scales = np.array(recipe.scales, float)
+                space = Space(
+                    past(points), past(history.days), due(queries), due(fixtures.days), scales
+                )
+                jobs.append(
+                    Job(recipe, recipe is not options[0], settings, state, pool, rows, space)
+                )
+        if not pending.any():
+            return jobs, faults
+    for row in np.flatnonzero(pending).tolist():
+        if has_figures[row]:
+            faults[row] = _no_pool(int(fixtures.days[row]), state)
+        else:
+            faults[row] = _no_figures(options[-1], queries[:, row])
+    return jobs, faults
+
+
+def _figures(matches: Matches, history: History, recipe: Recipe) -> tuple[Floats, Flags]:
+    """The features, shape (features, matches), and which matches have all that is needed."""
+    figures = np.empty((len(recipe.features), len(matches)))
+    for feature, column in zip(recipe.features, figures, strict=True):
+        column[:] = catalogue.values(matches, history, feature, recipe.subject)
+        if feature.name in recipe.optional:
+            column[np.isnan(column) & matches.filled("home") & matches.filled("away")] = 0
+    missing: Flags = np.isnan(figures.sum(axis=0))
+    if recipe.method == "anchored":
+        missing |= np.isnan(markets.quote(matches, recipe.subject).probability)
+    return figures, ~missing
+
+
+def _no_figures(recipe: Recipe, figures: Floats) -> str:
+    missing = [f for f, value in zip(recipe.features, figures, strict=True) if np.isnan(value)]
+    if own := [feature.name for feature in missing if feature.build is None]:
+        typed = option("values", {own[0]: "NUMBER"})
+        return f"no value for {listed(own)}. Give {typed}, or fill in its column"
+    if not missing or any(feature.uses_odds for feature in missing):
+        return "no odds to compare this match by. Give its odds"
+    return (
+        f"cannot work out {listed(feature.name for feature in missing)} for this match. Give two "
+        f"teams ({option('home')}, {option('away')}) whose recent matches have the figures, "
+        "and the odds"
+    )
+
+
+def _too_early(day: int, first_day: int) -> str:
+    if day == NO_DAY:
+        return "no readable date. Write it as YYYY-MM-DD"
+    return (
+        f"no matches before {date_of(day)}: the history starts on {date_of(first_day)}. "
+        "Give a later date, or earlier files"
+    )
+
+
+def _no_pool(day: int, state: State | None) -> str:
+    kind = f"stood at {state}" if state else "has a result and all of the features"
+    return f"no match before {date_of(day)} {kind}. Add more history"
