@@ -14,11 +14,13 @@ from knnbet.messages import visible
 FORMULA_STARTS = ("=", "+", "-", "@")
 _SIGNED_NUMBER = re.compile(r"[+-][\d.,]+([eE][+-]?\d+)?%?")
 _BLOCK_ROWS = 10_000
+_REMEMBERED_TEXTS = 65_536
 
 
 def in_blocks(table: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     """A table's rows, few enough at a time to be turned into text. There is always one block."""
-    for start in range(0, len(next(iter(table.values()))) or 1, _BLOCK_ROWS):
+    rows = len(next(iter(table.values())))
+    for start in range(0, max(rows, 1), _BLOCK_ROWS):
         yield {name: column[start : start + _BLOCK_ROWS] for name, column in table.items()}
 
 
@@ -28,8 +30,9 @@ def csv_blocks(table: Mapping[str, Any], fixed: Collection[str] = ()) -> Iterato
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         if number == 0:
-            writer.writerow(map(_cell, table))
-        writer.writerows(zip(*(_cells(c, name in fixed) for name, c in block.items()), strict=True))
+            writer.writerow(map(_as_text, table))
+        columns = [_cells(column, name in fixed) for name, column in block.items()]
+        writer.writerows(zip(*columns, strict=True))
         yield text.getvalue()
 
 
@@ -39,16 +42,22 @@ def csv_text(table: Mapping[str, Any], fixed: Collection[str] = ()) -> str:
 
 def _cells(column: Any, fixed: bool) -> list[str]:
     values = column if isinstance(column, list) else column.tolist()
-    if fixed:
-        return [f"{v:.8f}" if type(v) is float and v == v else _cell(v) for v in values]
-    return [json.dumps(v) if type(v) is dict else "" if v != v else _cell(v) for v in values]
+    return [_cell(value, fixed) for value in values]
 
 
-@lru_cache(maxsize=1 << 16)
-def _cell(value: object) -> str:
-    """An apostrophe keeps a spreadsheet from running a formula. Reading takes it off again."""
+def _cell(value: object, fixed: bool) -> str:
     if isinstance(value, float):
-        return repr(value).removesuffix(".0") if math.isfinite(value) else ""
-    text = visible("" if value is None else str(value).replace("\r\n", "\n"), keep="\n\t")
+        if not math.isfinite(value):
+            return ""
+        return f"{value:.8f}" if fixed else repr(value).removesuffix(".0")
+    if isinstance(value, dict):
+        return json.dumps(value)
+    return "" if value is None else _as_text(str(value))
+
+
+@lru_cache(maxsize=_REMEMBERED_TEXTS)
+def _as_text(words: str) -> str:
+    """An apostrophe keeps a spreadsheet from running a formula. Reading takes it off again."""
+    text = visible(words.replace("\r\n", "\n"), keep="\n\t")
     is_formula = text.lstrip().startswith(FORMULA_STARTS) and not _SIGNED_NUMBER.fullmatch(text)
     return f"'{text}" if is_formula else text

@@ -1,12 +1,15 @@
 """Where knnbet keeps files, and how it writes them: whole or not at all."""
 
 import os
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from knnbet.errors import DataError
+
+_MOST_LINKS = 40
 
 
 def data_folder() -> Path:
@@ -24,21 +27,51 @@ def cache_folder() -> Path:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file to write that takes the place of `path` only once it is complete."""
-    target = path.resolve()
-    draft = target.with_name(f".{os.urandom(6).hex()}.part")
+    """A file to write that takes the place of `path` only once it is complete.
+
+    A stream, a pipe or a device cannot be replaced, and is written to as it is.
+    """
     try:
-        if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
-            with path.open("wb") as file:
-                yield file
-            return
-        with draft.open("xb") as file:
+        with _writer(path) as file:
             yield file
-        if target.exists():
-            draft.chmod(target.stat().st_mode)
-        draft.replace(target)
+    except BrokenPipeError:
+        raise  # The reader has seen enough, which is no fault of the data.
     except OSError as error:
         raise DataError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _writer(path: Path) -> AbstractContextManager[BinaryIO]:
+    descriptor = _descriptor_named_by(path)
+    if descriptor is not None:
+        # Opening it again by name would empty a file that the shell is appending to.
+        return os.fdopen(descriptor, "wb", closefd=False)
+    try:
+        mode = path.stat().st_mode
+    except FileNotFoundError:
+        return _draft_of(path.resolve(), mode=None)
+    return _draft_of(path.resolve(), mode) if stat.S_ISREG(mode) else path.open("wb")
+
+
+def _descriptor_named_by(path: Path) -> int | None:
+    """1 for /dev/stdout, 3 for /dev/fd/3, and so on, through any links."""
+    descriptors = os.path.realpath("/dev/fd")
+    for _ in range(_MOST_LINKS):
+        if os.path.realpath(path.parent) == descriptors and os.path.lexists(path):
+            return int(path.name) if path.name.isdecimal() else None
+        if not path.is_symlink():
+            break
+        path = path.parent / path.readlink()
+    return None
+
+
+@contextmanager
+def _draft_of(target: Path, mode: int | None) -> Iterator[BinaryIO]:
+    draft = target.with_name(f".{os.urandom(6).hex()}.part")
+    try:
+        with draft.open("xb") as file:
+            if mode is not None:
+                draft.chmod(mode)
+            yield file
+        draft.replace(target)
     finally:
-        if os.path.lexists(draft):
-            draft.unlink()
+        draft.unlink(missing_ok=True)

@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 from collections import namedtuple
 from pathlib import Path
 
@@ -7,10 +8,11 @@ import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 
-from knnbet import cli
+from knnbet.cli import app
 from knnbet.sources.simulation import simulate
 
 ROOT = Path(__file__).parent.parent
+KNNBET = [sys.executable, "-m", "knnbet"]
 
 settings.register_profile(
     "seeded",
@@ -50,7 +52,7 @@ def run(capsys):
 
     def run(*parts):
         words = [w for p in parts for w in (p.split() if type(p) is str else [str(p)])]
-        return Outcome(cli.run(words), *capsys.readouterr())
+        return Outcome(app.run(words), *capsys.readouterr())
 
     return run
 

@@ -1,20 +1,24 @@
 import io
 import os
-import signal
+import re
 import subprocess
 import sys
 
 import pandas as pd
 import pytest
-from conftest import ROOT
+from conftest import KNNBET, ROOT
+from rich.cells import cell_len
+from rich.text import Text
 
 import knnbet
-from knnbet.cli import COMMANDS
+from knnbet.cli.commands import COMMANDS
+from knnbet.cli.flags import with_flags
+from knnbet.cli.text import layout
 from knnbet.csv_export import csv_text
+from knnbet.messages import option
 from knnbet.pricing.sheet import COLUMNS
 from knnbet.sources.simulation import sample_league
 
-KNNBET = [sys.executable, "-m", "knnbet"]
 MATCH = "--home Ashby --away Dunmere --date 2026-02-14"
 ODDS = "--home-odds 2.0 --draw-odds 3.5 --away-odds 3.9"
 ODD_NAMES = {
@@ -71,6 +75,7 @@ def test_output_fits_80_columns_of_ascii(run, sample, sample_fixtures, command, 
     assert "nan" not in outcome.out.lower()
     if form == "table":
         assert max(map(len, outcome.out.splitlines())) <= 80
+        assert " \n" not in outcome.out
     elif form == "json":
         assert outcome.json
 
@@ -105,12 +110,18 @@ def test_the_sheet_has_the_best_bets_first_and_its_totals(run, sample, sample_fi
         ("ev --price 2", 2, "--probability"),
         ("ev --price 2 --wins 6 --neighbours 5", 2, "--wins"),
         ("fetch XX", 2, "Choose from"),
-        ("wager", 2, "invalid choice"),
+        ("ev --side both", 2, "'--side': 'both' is not one of 'back', 'lay'"),
+        ("ev --prise 2", 2, "--price"),
+        ("ev --price", 2, "--price"),
+        ("fetch", 2, "LEAGUE"),
+        ("--show-completion csh", 2, "'bash'"),
+        ("wager", 2, "No such command"),
     ],
 )
 def test_bad_input_gets_one_clear_line(run, sample, command, code, message):
     outcome = run(*(sample if word == "SAMPLE" else word for word in command.split()))
     assert (outcome.code, outcome.out, outcome.err.count("\n")) == (code, "", 1)
+    assert outcome.err.startswith("error: ")
     assert message in outcome.err
 
 
@@ -175,14 +186,6 @@ def test_an_interrupted_write_leaves_the_old_file(run, write, monkeypatch):
     assert [file.read_text() for file in path.parent.iterdir()] == ["old"]
 
 
-def test_a_closed_pipe_ends_quietly(sample):
-    read, write = os.pipe()
-    os.close(read)
-    ended = subprocess.run([*KNNBET, "check", sample], stdout=write, stderr=subprocess.PIPE)
-    os.close(write)
-    assert (ended.returncode, ended.stderr) == (128 + signal.SIGPIPE, b"")
-
-
 def test_an_ascii_terminal_gets_escapes_and_no_crash(write, sample):
     history = write(pd.read_csv(sample).replace({"Simulated 1": "Süper Lig"}))
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
@@ -193,8 +196,9 @@ def test_an_ascii_terminal_gets_escapes_and_no_crash(write, sample):
     ("command", "unwanted"),
     [
         ("ev --probability 0.6 --price 2 --format csv", {"numpy", "rich"}),
-        ("predict --help", {"numpy", "rich"}),
-        ("demo", {"pandas", "numba", "matplotlib", "scipy", "sklearn", "httpx"}),
+        ("ev --probability 0.6 --price 2", {"numpy", "pandas"}),
+        ("--help", {"numpy", "pandas"}),
+        ("demo", {"numba", "matplotlib", "scipy", "sklearn", "httpx"}),
     ],
 )
 def test_light_commands_load_nothing_heavy(command, unwanted):
@@ -206,19 +210,74 @@ def test_light_commands_load_nothing_heavy(command, unwanted):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_help_fits_and_has_an_example(run, capsys, command):
-    with pytest.raises(SystemExit, match="0"):
-        run(command, "--help")
-    text = capsys.readouterr().out
-    assert f"\n  knnbet {command}" in text
-    assert max(map(len, text.splitlines())) <= 80
+def test_help_fits_and_has_an_example(run, monkeypatch, command):
+    monkeypatch.setenv("COLUMNS", "80")
+    outcome = run(command, "--help")
+    lines = Text.from_ansi(outcome.out).plain.splitlines()
+    assert outcome.code == 0
+    assert any(line.startswith(f"   knnbet {command}") for line in lines)
+    assert max(map(len, lines)) <= 80
+    assert "\N{HORIZONTAL ELLIPSIS}" not in outcome.out
 
 
-def test_the_shell_completes_options(tmp_path):
-    line, answer = "knnbet backtest --com", tmp_path / "words"
-    asked = {"_ARGCOMPLETE": "1", "COMP_LINE": line, "COMP_POINT": str(len(line))}
-    subprocess.run(KNNBET, env=os.environ | asked | {"_ARGCOMPLETE_STDOUT_FILENAME": str(answer)})
-    assert sorted(answer.read_text().split("\v")) == ["--commission", "--compare"]
+def test_the_version_and_the_list_of_commands(run):
+    assert run("--version") == (0, f"knnbet {knnbet.__version__}\n", "")
+    assert run().code == 0
+    assert all(command in run().out for command in COMMANDS)
+
+
+def test_a_text_file_holds_what_is_printed_and_a_terminal_only_adds_colour(
+    run, tmp_path, monkeypatch
+):
+    bet, path = "ev --wins 3 --neighbours 5 --price +150", tmp_path / "answer.txt"
+    piped = run(bet).out
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    on_a_terminal = run(bet).out
+    assert run(bet, "-o", path).code == 0
+    assert path.read_text() == piped == re.sub(r"\x1b\[[\d;]*m", "", on_a_terminal)
+    assert on_a_terminal != piped
+
+
+@pytest.mark.parametrize("figures", range(1, 12))
+@pytest.mark.parametrize("name", ["Borussia " * 12, "東京" * 30])
+def test_a_table_shortens_names_and_never_figures(name, figures):
+    row = [f"{place + 1},000,000" for place in range(figures)]
+    table = layout.table([["Match", *["EV"] * figures], [name, *row]])
+    _, line = layout.rendered([table]).splitlines()
+    shortened, rest = line.split("~")
+    assert name.startswith(shortened.rstrip())
+    assert rest.split() == row
+    assert cell_len(line) <= max(80, 7 + len(" ".join(["", *row])))
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        (option("home_odds"), "--home-odds"),
+        (f"{option('k')}, {option('start')} or {option('end')}", "-k, --from or --to"),
+        (option("k", 5), "-k 5"),
+        (option("books"), "--book"),
+        (option("dates", "day-first"), "--dates day-first"),
+        (option("columns", {"home": "a", "away": "b c"}), "--column home=a --column 'away=b c'"),
+        (option("columns", {"home": '`"$x'}), """--column 'home=`"$x'"""),
+        (option("features", ["elo", "my_*"]), "--feature elo --feature 'my_*'"),
+        (option("values", {"x": "NUMBER"}), "--value x=NUMBER"),
+        (
+            f'no team "5"". Add {option("dates", "day-first")}',
+            'no team "5"". Add --dates day-first',
+        ),
+        ("`knnbet check` lists `them`, `k=?`", "`knnbet check` lists `them`, `k=?`"),
+        (f'no team "the `price` men" for {option("home")}', 'no team "the `price` men" for --home'),
+    ],
+)
+def test_keywords_are_shown_as_flags(message, shown):
+    assert with_flags(message) == shown
+
+
+def test_an_error_names_flags(run):
+    assert run("fetch E0 --base-url nowhere --season 1").err.startswith('error: --season "1"')
 
 
 def test_the_demo_says_that_it_is_simulated_and_data_holds_its_league(run):

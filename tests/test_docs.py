@@ -6,8 +6,10 @@ import shlex
 
 import pytest
 from conftest import ROOT
+from rich.text import Text
 
-from knnbet import cli
+from knnbet.cli import app
+from knnbet.cli.commands import COMMANDS
 from knnbet.features.catalogue import BUILT
 from knnbet.forecast.model_file import load_model
 from knnbet.pricing.sheet import COLUMNS
@@ -30,7 +32,7 @@ def test_commands_print_what_is_shown(in_a_clone, capsys, name):
     examples = EXAMPLE.findall(page(name))
     assert examples
     for command, shown in examples:
-        assert cli.run(shlex.split(command.replace("\\\n", ""))) == 0
+        assert app.run(shlex.split(command.replace("\\\n", ""))) == 0
         printed, start = capsys.readouterr().out, shown.removesuffix("...\n")
         assert (printed if start == shown else printed[: len(start)]) == start
 
@@ -45,11 +47,12 @@ def test_the_model_file_shown_opens(write):
     assert load_model(write(shown)).settings.features == (("market", 0.05), ("drift", None))
 
 
-@pytest.mark.parametrize("command", cli.COMMANDS)
+@pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_and_option_is_documented(capsys, command):
-    with pytest.raises(SystemExit):
-        cli.run([command, "--help"])
-    options = set(re.findall(r"--[a-z-]+", capsys.readouterr().out)) - {"--help"}
+    assert app.run([command, "--help"]) == 0
+    options = set(re.findall(r"--[a-z-]+", Text.from_ansi(capsys.readouterr().out).plain)) - {
+        "--help"
+    }
     manual = page("docs/commands.md")
     assert f"\n## {command}\n" in manual
     assert options <= set(re.findall(r"--[a-z-]+", manual))

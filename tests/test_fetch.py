@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from knnbet import UsageError
-from knnbet.sources import http as visitor
+from knnbet.sources import http
 from knnbet.sources.download import wanted_files
 
 TODAY = dt.date.today()
@@ -46,8 +46,8 @@ class Site(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def site(monkeypatch, tmp_path, run):
-    monkeypatch.setattr(visitor, "PAUSE_SECONDS", 0)
-    monkeypatch.setattr(visitor, "RETRY_SECONDS", (0, 0, 0))
+    monkeypatch.setattr(http, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(http, "RETRY_SECONDS", (0, 0, 0))
     monkeypatch.setattr("platformdirs.user_data_path", lambda name: tmp_path / name)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Site) as server:
@@ -88,7 +88,7 @@ def test_a_deleted_file_is_fetched_again(site):
 
 def test_robots_txt_is_obeyed_with_its_delay(site, monkeypatch):
     waits = []
-    monkeypatch.setattr(visitor.time, "sleep", waits.append)
+    monkeypatch.setattr(http.time, "sleep", waits.append)
     site.pages["/robots.txt"] = "User-agent: *\nDisallow: /mmz4281/*.csv$\nCrawl-delay: 50\n"
     assert "robots.txt forbids" in site.fetch().out
     assert site.asked() == ["/robots.txt", "/fixtures.csv"]

@@ -1,41 +1,48 @@
 """knnbet backtest"""
 
-from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from knnbet.cli import layout, options, output
-from knnbet.cli.options import Format
-from knnbet.cli.parser import Parser
-
-USAGE = "knnbet backtest [options]"
-EXAMPLE = """\
-Each match is forecast just as `predict` would have that morning.
-
-example:
-  knnbet backtest --history seasons/ --from 2015-07-01 --report report.html"""
+from knnbet.cli import options, output
+from knnbet.cli.declaring import in_panel, takes
+from knnbet.cli.flags import with_flags
 
 _NEXT = "Next: `knnbet tune` tries other settings; `knnbet score` forecasts fixtures."
+_test = in_panel("Test")
+
+Rows = Annotated[
+    Path | None, options.output_file("Write one row a match: CSV, or JSON if it ends in .json.")
+]
 
 
-def declare(parser: Parser) -> None:
-    option = partial(parser.option, "test")
-    option("--from DATE", "The first day to forecast; earlier ones are history.", dest="start")
-    option("--to DATE", "The last day to forecast.", dest="end")
-    parser.repeatable("test", "--compare COLUMN", "Judge a column of your own forecasts too.")
-    option("--minute N", "Forecast in play, from the score at this minute.")
-    options.betting(parser)
-    options.output(parser, "Write one row a match: CSV, or JSON if it ends in .json.", report=True)
+class Replay:
+    start: Annotated[
+        str | None, _test("DATE", "The first day to forecast; earlier ones are history.", "--from")
+    ]
+    end: Annotated[str | None, _test("DATE", "The last day to forecast.", "--to")]
+    compare: Annotated[
+        list[str] | None, _test("COLUMN", "Judge a column of your own forecasts too. Repeatable.")
+    ]
+    minute: Annotated[str | None, _test("N", "Forecast in play, from the score at this minute.")]
 
 
+@takes(Replay, options.Terms, options.Betting, options.Forecasting, options.Reading)
 def run(
-    history: list[str] | None,
-    form: Format | None,
-    path: Path | None,
-    report: Path | None,
+    history: options.HistoryPaths = None,
+    form: options.Form = None,
+    path: Rows = None,
+    report: options.Report = None,
     **given: Any,
 ) -> None:
+    """Test on past matches whether the forecast adds to the price.
+
+    Each match is forecast just as `predict` would have that morning.
+
+    Example:
+      knnbet backtest --history seasons/ --from 2015-07-01 --report report.html
+    """
     from knnbet import api
+    from knnbet.cli.text import layout
     from knnbet.report.backtest_tables import backtest_grids
 
     past = output.load_history(history, given, [path, report])
@@ -46,10 +53,11 @@ def run(
         output.write(output.table_text(result.table, output.format_for(None, path)), path)
         output.note(f"Wrote {path}.")
     output.write_report(result, report)
+    conclusion = [with_flags(text) for text in result.conclusion]
     if form == "json":
-        output.write(output.as_json(result.to_dict()))
+        output.write(output.as_json(result.to_dict() | {"conclusion": conclusion}))
     elif form == "csv" and not path:
         output.write(output.table_text(result.table, form))
     else:
-        words = layout.paragraphs([result.finding.upper(), *result.conclusion])
-        output.write([*words, *layout.grids(backtest_grids(result)), _NEXT])
+        words = layout.paragraphs([result.finding.upper(), *conclusion])
+        output.show([*words, *layout.grids(backtest_grids(result)), layout.paragraph(_NEXT)])

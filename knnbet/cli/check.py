@@ -2,49 +2,55 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+import typer
 
 from knnbet.cli import options, output
-from knnbet.cli.options import Format
-from knnbet.cli.parser import Parser
+from knnbet.cli.declaring import takes
+from knnbet.cli.flags import with_flags
 from knnbet.csv_export import csv_blocks, csv_text
 from knnbet.messages import counted
 
-USAGE = "knnbet check [PATH...] [options]"
-EXAMPLE = """\
-With --format csv, it lists just what was left out.
-
-example:
-  knnbet check seasons/ --output clean.csv"""
-
-
-def declare(parser: Parser) -> None:
-    text = "Files or folders. Default: the history."
-    parser.option("files", "paths PATH", text, nargs="*", default=[])
-    options.reading(parser)
-    options.output(parser, "Write the clean table, as CSV.")
+Paths = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="PATH...", help="Files or folders. Default: the history."),
+]
+CleanTable = Annotated[Path | None, options.output_file("Write the clean table, as CSV.")]
 
 
+@takes(options.Reading)
 def run(
-    paths: list[str],
-    history: list[str] | None,
-    form: Format | None,
-    path: Path | None,
+    paths: Paths = None,
+    history: options.HistoryPaths = None,
+    form: options.Form = None,
+    path: CleanTable = None,
     **given: Any,
 ) -> None:
-    from knnbet.cli.inventory_text import inventory_lines
+    """Show what was read from match files, and what was left out.
+
+    With --format csv, it lists just what was left out.
+
+    Example:
+      knnbet check seasons/ --output clean.csv
+    """
+    from knnbet.cli.text.inventory import inventory_page
     from knnbet.features.inventory import inventory
     from knnbet.matches.omissions import Omission
 
-    matches = output.load_history(paths + (history or []) or None, given, [path])
+    matches = output.load_history((paths or []) + (history or []) or None, given, [path])
     found = inventory(matches)
     if path:
         output.write(csv_blocks(matches.to_table()), path)
         output.note(f"Wrote {counted(len(matches), 'match')} to {path}.")
-    left_out = [omission._asdict() for omission in matches.omissions]
+    omissions = [
+        omission._replace(reason=with_flags(omission.reason), detail=with_flags(omission.detail))
+        for omission in matches.omissions
+    ]
+    left_out = [omission._asdict() for omission in omissions]
     if form == "json":
         output.write(output.as_json(asdict(found) | {"left_out": left_out}))
     elif form == "csv":
         output.write(csv_text({name: [row[name] for row in left_out] for name in Omission._fields}))
     else:
-        output.write(inventory_lines(found, matches.omissions))
+        output.show(inventory_page(found, omissions))

@@ -1,106 +1,126 @@
-"""The options that commands share. Each is stored under its name in the Python interface."""
+"""The options that commands share. A field added to a group reaches every command that takes it.
 
-from functools import partial
+Prices and shares are strings for the library to parse, since Typer's floats accept nan.
+"""
+
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Annotated, Literal
 
-from knnbet.cli.parser import Pairs, Parser
+from knnbet.cli.declaring import in_panel, pairs
 
 Format = Literal["table", "csv", "json"]
 
+_bet = in_panel("Bet")
+_stakes = in_panel("Stakes")
+_forecast = in_panel("Forecast")
+_files = in_panel("Files")
+_output = in_panel("Output")
 
-def reading(parser: Parser) -> None:
-    parser.repeatable(
-        "files",
-        "--history PATH",
+
+class OneBet:
+    price: Annotated[str | None, _bet("ODDS", "The price on offer: 2.5, 6/4, evens, +150 or -200.")]
+    stake: Annotated[str | None, _bet("AMOUNT", "The stake; for a lay, the backer's. Default: 1.")]
+
+
+class Terms:
+    side: Annotated[
+        Literal["back", "lay"] | None, _bet("NAME", "back (default), or lay at a lay price.")
+    ]
+    commission: Annotated[
+        str | None, _bet("RATE", "On winnings. Default: 2%, but 0 for a bookmaker's odds.")
+    ]
+
+
+class Betting:
+    books: Annotated[
+        list[str] | None,
+        _bet(
+            "NAME",
+            "Whose price to take; of several, the best. "
+            "Default: the price given, else Bet365, else the market's odds. Repeatable.",
+            "--book",
+        ),
+    ]
+    bankroll: Annotated[str | None, _stakes("AMOUNT", "Size a stake for each value bet.")]
+    kelly: Annotated[
+        str | None, _stakes("SHARE", "The fraction of the Kelly stake. Default: 0.25.")
+    ]
+    max_bet: Annotated[str | None, _stakes("SHARE", "The most to risk on one bet. Default: 2%.")]
+    max_day: Annotated[str | None, _stakes("SHARE", "The most to risk on one day. Default: 10%.")]
+
+
+class Forecasting:
+    target: Annotated[
+        str | None,
+        _forecast(
+            "NAME",
+            "home_win (default), draw, away_win, result, btts, over2.5 or another line, "
+            "total_goals, or a column of yours.",
+        ),
+    ]
+    features: Annotated[
+        list[str] | None,
+        _forecast(
+            "NAME[=SCALE]",
+            "What makes matches alike; `knnbet check` lists the choices. Repeatable.",
+            "--feature",
+        ),
+    ]
+    k: Annotated[
+        int | None,
+        _forecast("N", "How many neighbours. Default: grows with the history, up to 500.", "-k"),
+    ]
+    method: Annotated[
+        Literal["anchored", "plain"] | None,
+        _forecast(
+            "NAME", "anchored corrects the market, and is the default with odds; plain counts wins."
+        ),
+    ]
+    weights: Annotated[
+        Literal["uniform", "distance"] | None,
+        _forecast("NAME", "uniform (default), or distance for nearer matches to count more."),
+    ]
+    distance: Annotated[
+        Literal["standard", "components", "learnt"] | None,
+        _forecast("NAME", "standard (default with --feature), components or learnt."),
+    ]
+    model: Annotated[
+        Path | None,
+        _forecast("FILE", "Settings from `knnbet tune`. An option typed beside it wins."),
+    ]
+
+
+class Reading:
+    columns: Annotated[
+        list[str] | None,
+        _files(
+            "OURS=THEIRS",
+            "Name a column, as in home=team1. Repeatable.",
+            "--column",
+            callback=pairs,
+        ),
+    ]
+    dates: Annotated[
+        Literal["day-first", "month-first"] | None,
+        _files("ORDER", "day-first or month-first, for a file that does not show which."),
+    ]
+
+
+def output_file(text: str) -> object:
+    """The -o option, with a command's own words for what it writes."""
+    return _output("FILE", text, "--output", "-o")
+
+
+HistoryPaths = Annotated[
+    list[str] | None,
+    _files(
+        "PATH",
         "Past matches: a CSV file, a workbook or a folder. "
-        "Default: KNNBET_HISTORY, or what fetch downloaded.",
-        default=None,
-    )
-    parser.option(
-        "files",
-        "--column OURS=THEIRS",
-        "Name a column, as in home=team1. Repeatable.",
-        dest="columns",
-        action=Pairs,
-    )
-    parser.option(
-        "files",
-        "--dates ORDER",
-        "day-first or month-first, for a file that does not show which.",
-        choices=("day-first", "month-first"),
-    )
-
-
-def forecasting(parser: Parser) -> None:
-    reading(parser)
-    option = partial(parser.option, "forecast")
-    option(
-        "--target NAME",
-        "home_win (default), draw, away_win, result, btts, over2.5 or another line, "
-        "total_goals, or a column of yours.",
-    )
-    parser.repeatable(
-        "forecast",
-        "--feature NAME[=SCALE]",
-        "What makes matches alike; `knnbet check` lists the choices.",
-        dest="features",
-    )
-    option("-k N", "How many neighbours. Default: grows with the history, up to 500.", type=int)
-    option(
-        "--method NAME",
-        "anchored corrects the market, and is the default with odds; plain counts wins.",
-        choices=("anchored", "plain"),
-    )
-    option(
-        "--weights NAME",
-        "uniform (default), or distance for nearer matches to count more.",
-        choices=("uniform", "distance"),
-    )
-    option(
-        "--distance NAME",
-        "standard (default with --feature), components or learnt.",
-        choices=("standard", "components", "learnt"),
-    )
-    option(
-        "--model FILE", "Settings from `knnbet tune`. An option typed beside it wins.", type=Path
-    )
-
-
-def one_price(parser: Parser) -> None:
-    parser.option("bet", "--price ODDS", "The price on offer: 2.5, 6/4, evens, +150 or -200.")
-    parser.option("bet", "--stake AMOUNT", "The stake; for a lay, the backer's. Default: 1.")
-
-
-def terms(parser: Parser) -> None:
-    option = partial(parser.option, "bet")
-    option("--side back|lay", "Default: back. A lay needs a lay price.", choices=("back", "lay"))
-    option("--commission RATE", "On winnings. Default: 2%, but 0 for a bookmaker's odds.")
-
-
-def betting(parser: Parser) -> None:
-    terms(parser)
-    parser.repeatable(
-        "bet",
-        "--book NAME",
-        "Whose price to take; of several, the best. "
-        "Default: the price given, else Bet365, else the market's odds.",
-        dest="books",
-    )
-    option = partial(parser.option, "stakes")
-    option("--bankroll AMOUNT", "Size a stake for each value bet.")
-    option("--kelly SHARE", "The fraction of the Kelly stake. Default: 0.25.")
-    option("--max-bet SHARE", "The most to risk on one bet. Default: 2%.")
-    option("--max-day SHARE", "The most to risk on one day. Default: 10%.")
-    forecasting(parser)
-
-
-def output(
-    parser: Parser, writes: str | None = "Write to this file.", report: bool = False
-) -> None:
-    option = partial(parser.option, "output", default=None)
-    option("--format table|csv|json", "Default: table.", dest="form", choices=get_args(Format))
-    if writes:
-        option("-o --output FILE", writes, dest="path", type=Path)
-    if report:
-        option("--report FILE.html", "Write a report with charts.", type=Path)
+        "Default: KNNBET_HISTORY, or what fetch downloaded. Repeatable.",
+    ),
+]
+Form = Annotated[Format | None, _output("NAME", "table (default), csv or json.", "--format")]
+Output = Annotated[
+    Path | None, output_file("Write to this file: JSON for .json, a table for .txt, or else CSV.")
+]
+Report = Annotated[Path | None, _output("FILE.html", "Write a report with charts.")]

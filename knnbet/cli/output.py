@@ -2,15 +2,16 @@
 
 import json
 import math
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from knnbet.cli import layout
-from knnbet.cli.options import Format
+from knnbet.cli.flags import with_flags
+from knnbet.cli.options import Format, Reading
 from knnbet.csv_export import csv_blocks, csv_text, in_blocks
 from knnbet.errors import DataError, UsageError
 from knnbet.files import replacing
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
     from knnbet.arrays import Table
+    from knnbet.cli.text.layout import Page
     from knnbet.evaluation.backtest import Backtest
     from knnbet.evaluation.tuning import Tuning
     from knnbet.matches.omissions import Omission
@@ -43,7 +45,7 @@ def format_for(asked: Format | None, path: Path | None) -> Format:
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] = ()) -> None:
     """Refuse, before any long work, to write over an input or where nothing can be written."""
     paths, read = [path for path in outputs if path], [path for path in inputs if path]
-    if len({path.resolve() for path in paths}) < len(paths):
+    if len({os.path.realpath(path) for path in paths}) < len(paths):
         raise UsageError("--output and --report name the same file. Give each its own")
     for path in paths:
         if path.is_file() and any(other.exists() and path.samefile(other) for other in read):
@@ -52,32 +54,58 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] 
             )
         if path.suffix.lower() in (".xlsx", ".xls"):
             raise UsageError(f"{path}: knnbet does not write workbooks. End the name in .csv")
-        if path.is_dir() or not path.resolve().parent.is_dir():
+        target = Path(os.path.realpath(path))
+        if target.is_symlink():
+            raise DataError(f"cannot write {path}: it is a link that leads back to itself")
+        if target.is_dir() or not target.parent.is_dir():
             raise DataError(f"cannot write {path}: give the name of a file in a folder that exists")
 
 
-def write(text: str | Iterator[str] | list[str], path: Path | None = None) -> None:
-    """A list is lines for people, which take the terminal's encoding. Anything else is UTF-8."""
-    if isinstance(text, list):
-        text = "\n".join(text) + "\n"
-        if path is None:
-            sys.stdout.write(text)
-            return
+def show(page: "Page", path: Path | None = None) -> None:
+    """Text for people. On standard output it takes the terminal's encoding."""
+    from knnbet.cli.text.layout import rendered
+
+    if path:
+        write(rendered(page), path)
+    else:
+        print(rendered(page, for_terminal=sys.stdout.isatty()), end="", flush=True)
+
+
+def write(text: str | Iterator[str], path: Path | None = None) -> None:
+    """Text for programs, which is always UTF-8."""
     with replacing(path) if path else nullcontext(sys.stdout.buffer) as file:
         for block in [text] if isinstance(text, str) else text:
             file.write(block.encode())
 
 
 def note(text: str) -> None:
-    lines = layout.paragraph(text) if sys.stderr.isatty() else [visible(text)]
-    print(*lines, sep="\n", file=sys.stderr)
+    """One line on standard error, which a terminal gets wrapped at its spaces."""
+    if sys.stderr.isatty():
+        from knnbet.cli.text.layout import paragraph, rendered
+
+        _tell(rendered([paragraph(text)]))
+    else:
+        _tell(f"{visible(text)}\n")
+
+
+def warning(message: str) -> None:
+    note(f"warning: {with_flags(message)}")
+
+
+def error(message: str) -> None:
+    _tell(f"error: {visible(with_flags(message))}\n")
+
+
+def _tell(text: str) -> None:
+    with suppress(OSError):  # With nowhere to say it, the result and the exit code still count.
+        print(text, end="", file=sys.stderr, flush=True)
 
 
 def note_omissions(omissions: "Sequence[Omission]") -> None:
     from knnbet.matches.omissions import in_one_line
 
     if omissions:
-        note(f"warning: {in_one_line(omissions)}")
+        warning(in_one_line(omissions))
 
 
 def as_json(value: Any) -> str:
@@ -97,13 +125,15 @@ def table_text(table: "Table", form: Format) -> Iterator[str]:
     from knnbet.arrays import records
     from knnbet.pricing.sheet import COUNTS
 
+    notes = table["note"].copy()
+    notes[:] = [with_flags(text) for text in notes]
+    table = table | {"note": notes}
     if form != "json":
         yield from csv_blocks(table, _FRACTIONS)
         return
     for number, block in enumerate(in_blocks(table)):
-        yield ("," if number else "[") + ",".join(
-            f"\n{json.dumps(r)}" for r in records(block, COUNTS)
-        )
+        opening = "[" if number == 0 else ","
+        yield opening + ",".join(f"\n{json.dumps(row)}" for row in records(block, COUNTS))
     yield "\n]\n"
 
 
@@ -142,7 +172,8 @@ def load_history(
     """The history for a command, once it is sure that no output would replace part of it."""
     from knnbet import api
 
-    history = api.load(paths, columns=given.get("columns"), dates=given.get("dates"))
+    reading = {name: given[name] for name in Reading.__annotations__ if name in given}
+    history = api.load(paths, **reading)
     check_outputs(outputs, [*history.files, given.get("model")])
     return history
 

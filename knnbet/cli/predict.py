@@ -1,55 +1,61 @@
 """knnbet predict"""
 
-from functools import partial
-from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from knnbet.cli import options, output
-from knnbet.cli.options import Format
-from knnbet.cli.parser import Pairs, Parser
-
-USAGE = "knnbet predict --home TEAM --away TEAM [odds] [options]"
-EXAMPLE = """\
-Without --price, the odds given are the price.
-
-example:
-  knnbet predict --history seasons/ --home Arsenal --away Chelsea \\
-    --home-odds 1.80 --draw-odds 3.90 --away-odds 4.50 --price 1.87"""
+from knnbet.cli.declaring import in_panel, pairs, takes
+from knnbet.cli.flags import with_flags
 
 _NOT_IN_CSV = ("nearest", "leanings", "closing_range", "features")
+_match = in_panel("Match")
+_odds = in_panel("Pre-match odds")
 
 
-def declare(parser: Parser) -> None:
-    match = partial(parser.option, "match")
-    match("--home TEAM", "As the history spells it.")
-    match("--away TEAM", "As the history spells it.")
-    match("--league NAME", "Needed only when two clubs share a name.")
-    match("--date DATE", "Only earlier days are used. Default: today.")
-    match("--value NAME=X", "Its value of a feature. Repeatable.", dest="values", action=Pairs)
-    match("--minute N", "In play: the minutes gone, or HT.")
-    match("--score H-A", "In play: the score now, as in 1-0.")
-    odds = partial(parser.option, "pre-match odds")
-    odds("--home-odds ODDS", "A bookmaker's, or better an average.")
-    odds("--draw-odds ODDS", "Leave it out in a two-way sport.")
-    odds("--away-odds ODDS", "From the same book.")
-    odds("--over-odds ODDS", "On the target's goal line, or else 2.5.")
-    odds("--under-odds ODDS", "On the same line.")
-    odds("--btts-odds ODDS", "Both teams to score.")
-    odds("--no-btts-odds ODDS", "Not both.")
-    options.one_price(parser)
-    options.betting(parser)
-    options.output(parser)
+class Match:
+    home: Annotated[str | None, _match("TEAM", "As the history spells it.")]
+    away: Annotated[str | None, _match("TEAM", "As the history spells it.")]
+    league: Annotated[str | None, _match("NAME", "Needed only when two clubs share a name.")]
+    date: Annotated[str | None, _match("DATE", "Only earlier days are used. Default: today.")]
+    values: Annotated[
+        list[str] | None,
+        _match("NAME=X", "Its value of a feature. Repeatable.", "--value", callback=pairs),
+    ]
+    minute: Annotated[str | None, _match("N", "In play: the minutes gone, or HT.")]
+    score: Annotated[str | None, _match("H-A", "In play: the score now, as in 1-0.")]
+    home_odds: Annotated[str | None, _odds("ODDS", "A bookmaker's, or better an average.")]
+    draw_odds: Annotated[str | None, _odds("ODDS", "Leave it out in a two-way sport.")]
+    away_odds: Annotated[str | None, _odds("ODDS", "From the same book.")]
+    over_odds: Annotated[str | None, _odds("ODDS", "On the target's goal line, or else 2.5.")]
+    under_odds: Annotated[str | None, _odds("ODDS", "On the same line.")]
+    btts_odds: Annotated[str | None, _odds("ODDS", "Both teams to score.")]
+    no_btts_odds: Annotated[str | None, _odds("ODDS", "Not both.")]
 
 
-def run(history: list[str] | None, form: Format | None, path: Path | None, **given: Any) -> None:
+@takes(Match, options.OneBet, options.Terms, options.Betting, options.Forecasting, options.Reading)
+def run(
+    history: options.HistoryPaths = None,
+    form: options.Form = None,
+    path: options.Output = None,
+    **given: Any,
+) -> None:
+    r"""Forecast one match and say whether its price is worth taking.
+
+    Without --price, the odds given are the price.
+
+    Example:
+      knnbet predict --history seasons/ --home Arsenal --away Chelsea \
+        --home-odds 1.80 --draw-odds 3.90 --away-odds 4.50 --price 1.87
+    """
     from knnbet import api
-    from knnbet.cli.prediction_text import prediction_lines
+    from knnbet.cli.text.prediction import prediction_page
 
     past = output.load_history(history, given, [path])
     answer, form = api.predict(past, **given), output.format_for(form, path)
     output.note_omissions(past.omissions)
-    record = answer.to_dict()
+    if form == "table":
+        output.show(prediction_page(answer), path)
+        return
+    record = answer.to_dict() | {"note": with_flags(answer.note)}
     if form == "csv":
         record = {name: value for name, value in record.items() if name not in _NOT_IN_CSV}
-    text = prediction_lines(answer) if form == "table" else output.record_text(record, form)
-    output.write(text, path)
+    output.write(output.record_text(record, form), path)

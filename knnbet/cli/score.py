@@ -1,43 +1,47 @@
 """knnbet score"""
 
 from pathlib import Path
-from typing import Any, cast
+from typing import Annotated, Any, cast
+
+import typer
 
 from knnbet.cli import options, output
-from knnbet.cli.options import Format
-from knnbet.cli.parser import Parser
-
-USAGE = "knnbet score [FIXTURES] [options]"
-EXAMPLE = """\
-The table shows the best bets first. CSV and JSON keep the input's order and
-columns.
-
-example:
-  knnbet score fixtures.csv --history seasons/ --bankroll 1000"""
+from knnbet.cli.declaring import takes
 
 _NO_ODDS = (
-    "warning: the fixtures have no odds that knnbet knows. If they are there, add "
+    "the fixtures have no odds that knnbet knows. If they are there, add "
     "--column home_odds=NAME --column draw_odds=NAME --column away_odds=NAME"
 )
 
+Fixtures = Annotated[
+    Path | None,
+    typer.Argument(
+        metavar="FIXTURES",
+        help="The matches to forecast. Default: the history's own, from today on.",
+        readable=False,
+    ),
+]
 
-def declare(parser: Parser) -> None:
-    text = "The matches to forecast. Default: the history's own, from today on."
-    parser.option("files", "fixtures FIXTURES", text, nargs="?", type=Path, default=None)
-    options.betting(parser)
-    options.output(parser, "Write to this file: CSV, or JSON if it ends in .json.")
 
-
+@takes(options.Terms, options.Betting, options.Forecasting, options.Reading)
 def run(
-    fixtures: Path | None,
-    history: list[str] | None,
-    form: Format | None,
-    path: Path | None,
+    fixtures: Fixtures = None,
+    history: options.HistoryPaths = None,
+    form: options.Form = None,
+    path: options.Output = None,
     **given: Any,
 ) -> None:
+    """Forecast a list of fixtures: the weekend's bet sheet.
+
+    The table shows the best bets first. CSV and JSON keep the input's order and
+    columns.
+
+    Example:
+      knnbet score fixtures.csv --history seasons/ --bankroll 1000
+    """
     from knnbet import api
     from knnbet.api.options import Options
-    from knnbet.cli.sheet_text import sheet_lines, totals
+    from knnbet.cli.text.sheet import sheet_page, totals
 
     output.check_outputs([path], [fixtures, given.get("model")])
     with output.progress_bar("Forecasting") as progress:
@@ -49,9 +53,11 @@ def run(
     sheet = scored.sheet
     lacks_odds = len(sheet.chosen) and not scored.listed.fixtures.find("home_odds")
     if lacks_odds and sheet.target.selection == "home" and scored.history.find("home_odds"):
-        output.note(_NO_ODDS)
+        output.warning(_NO_ODDS)
     form = output.format_for(form, path)
-    text = sheet_lines(sheet) if form == "table" else output.table_text(scored.table, form)
-    output.write(text, path)
+    if form == "table":
+        output.show(sheet_page(sheet), path)
+    else:
+        output.write(output.table_text(scored.table, form), path)
     if path:
         output.note(f"Wrote {path}. {totals(sheet)}")

@@ -1,36 +1,42 @@
 """knnbet tune"""
 
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from knnbet.cli import layout, options, output
-from knnbet.cli.options import Format
-from knnbet.cli.parser import Parser
+from knnbet.cli import options, output
+from knnbet.cli.declaring import in_panel, takes
+from knnbet.cli.flags import with_flags
 from knnbet.csv_export import csv_text
 
-USAGE = "knnbet tune [options]"
-EXAMPLE = """\
-It chooses among the features that you name, or else among all that the history
-can give. A -k, --weights or --distance that you type stays fixed.
+_tuning = in_panel("Tuning")
 
-example:
-  knnbet tune --history seasons/ --until 2024-07-01 --output model.toml"""
+ModelFile = Annotated[Path | None, options.output_file("Save the model, as TOML.")]
 
 
-def declare(parser: Parser) -> None:
-    parser.option("tuning", "--until DATE", "Use only the matches before this day. Default: all.")
-    options.forecasting(parser)
-    options.output(parser, "Save the model, as TOML.", report=True)
+class Period:
+    until: Annotated[
+        str | None, _tuning("DATE", "Use only the matches before this day. Default: all.")
+    ]
 
 
+@takes(Period, options.Forecasting, options.Reading)
 def run(
-    history: list[str] | None,
-    form: Format | None,
-    path: Path | None,
-    report: Path | None,
+    history: options.HistoryPaths = None,
+    form: options.Form = None,
+    path: ModelFile = None,
+    report: options.Report = None,
     **given: Any,
 ) -> None:
+    """Choose settings on past matches, and save them as a model.
+
+    It chooses among the features that you name, or else among all that the
+    history can give. A -k, --weights or --distance that you type stays fixed.
+
+    Example:
+      knnbet tune --history seasons/ --until 2024-07-01 --output model.toml
+    """
     from knnbet import api
+    from knnbet.cli.text import layout
     from knnbet.report.tuning_tables import tuning_grids
 
     past = output.load_history(history, given, [path, report])
@@ -41,13 +47,14 @@ def run(
         result.save(path)
         output.note(f"Wrote {path}.")
     output.write_report(result, report)
+    conclusion = [with_flags(text) for text in result.conclusion]
     if form == "json":
-        output.write(output.as_json(result.to_dict()))
+        output.write(output.as_json(result.to_dict() | {"conclusion": conclusion}))
     elif form == "csv":
         curve = {"k": [p.k for p in result.curve], "loss": [p.loss for p in result.curve]}
         output.write(csv_text(curve))
     else:
         step = "add --output model.toml to save these settings"
         step = f"`knnbet backtest --model {path}` tests it on later matches" if path else step
-        words = layout.paragraphs(result.conclusion) + layout.grids(tuning_grids(result))
-        output.write(words + layout.paragraph(f"Next: {step}."))
+        words = layout.paragraphs(conclusion) + layout.grids(tuning_grids(result))
+        output.show([*words, layout.paragraph(f"Next: {step}.")])

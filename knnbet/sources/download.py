@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from http import HTTPStatus
 from pathlib import Path
 
 import httpx
@@ -12,13 +13,18 @@ import httpx
 from knnbet.errors import DataError, UsageError
 from knnbet.files import replacing
 from knnbet.matches.names import DIVISIONS, EXTRA_LEAGUES
-from knnbet.messages import listed, quoted
+from knnbet.messages import listed, option, quoted
 from knnbet.reading.history import parse_history
 from knnbet.reading.stacking import Opened
 from knnbet.reading.tidy import Reading
-from knnbet.sources.http import USER_AGENT, Reply, Visitor
+from knnbet.sources.http import USER_AGENT, PoliteClient, Reply
 
 _FIRST_SEASON, _DEFAULT_SEASONS = 1993, 10
+_SEASON_STARTS_IN, _RESULTS_FINAL_IN = 7, 9  # July, and September of the next year.
+_LAST_YEAR_READ_AS_2000S = 90
+_TIMEOUT_SECONDS = 30
+# The site answers 300, with a list of similar names, for a season that it does not have.
+_ABSENT = (HTTPStatus.MULTIPLE_CHOICES, HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
 _VALIDATORS = {"If-None-Match": "ETag", "If-Modified-Since": "Last-Modified"}
 _RECORD = ".fetched.json"
 
@@ -44,22 +50,29 @@ def wanted_files(leagues: Sequence[str], seasons: Sequence[str], today: dt.date)
     codes = list(dict.fromkeys(c.strip().upper() for text in leagues for c in text.split(",")))
     for code in codes:
         if code not in DIVISIONS and code not in EXTRA_LEAGUES:
-            known = listed([*DIVISIONS, *EXTRA_LEAGUES], "or", 99)
-            raise UsageError(f"no league {quoted(code)}. Choose from {known}")
-    current = today.year - (today.month < 7)
+            known = [*DIVISIONS, *EXTRA_LEAGUES]
+            choices = listed(known, "or", most=len(known))
+            raise UsageError(f"no league {quoted(code)}. Choose from {choices}")
+    current = today.year if today.month >= _SEASON_STARTS_IN else today.year - 1
     years = {year for text in seasons for part in text.split(",") for year in _years(part, current)}
+    years = years or set(range(current - _DEFAULT_SEASONS + 1, current + 1))
+    divisions = [code for code in codes if code in DIVISIONS]
+    extra_leagues = [code for code in codes if code in EXTRA_LEAGUES]
     wanted = [
-        Wanted(f"mmz4281/{tag}/{code}.csv", f"{code}-{tag}.csv", dt.date(year + 1, 9, 1))
-        for year in sorted(
-            years or range(current - _DEFAULT_SEASONS + 1, current + 1), reverse=True
-        )
-        for tag in [f"{year % 100:02}{(year + 1) % 100:02}"]
-        for code in codes
-        if code in DIVISIONS
+        _season_file(code, year) for year in sorted(years, reverse=True) for code in divisions
     ]
-    extra = [Wanted(f"new/{code}.csv", f"{code}.csv") for code in codes if code in EXTRA_LEAGUES]
-    lists = ["fixtures.csv"] * bool(wanted) + ["new_league_fixtures.csv"] * bool(extra)
-    return wanted + extra + [Wanted(name, name) for name in lists]
+    wanted += [Wanted(f"new/{code}.csv", f"{code}.csv") for code in extra_leagues]
+    if divisions:
+        wanted.append(Wanted("fixtures.csv", "fixtures.csv"))
+    if extra_leagues:
+        wanted.append(Wanted("new_league_fixtures.csv", "new_league_fixtures.csv"))
+    return wanted
+
+
+def _season_file(division: str, year: int) -> Wanted:
+    season = f"{year % 100:02}{(year + 1) % 100:02}"
+    final_from = dt.date(year + 1, _RESULTS_FINAL_IN, 1)
+    return Wanted(f"mmz4281/{season}/{division}.csv", f"{division}-{season}.csv", final_from)
 
 
 def _years(text: str, current: int) -> range:
@@ -67,19 +80,21 @@ def _years(text: str, current: int) -> range:
     ends = [_year(end.strip()) for end in text.split("..", 1)]
     if not _FIRST_SEASON <= ends[0] <= ends[-1] <= current:
         raise UsageError(
-            f"--season {text}: seasons run from 1993/94 to {current}/{(current + 1) % 100:02}"
+            f"{option('seasons', [text])}: "
+            f"seasons run from 1993/94 to {current}/{(current + 1) % 100:02}"
         )
     return range(ends[0], ends[-1] + 1)
 
 
 def _year(text: str) -> int:
     found = re.fullmatch(r"(?:19|20)?(\d\d)[/-](?:19|20)?(\d\d)|(\d\d)(\d\d)", text)
-    first, second = (int(part) for part in found.groups() if part) if found else (0, 0)
-    if (first + 1) % 100 != second:
-        raise UsageError(
-            f"--season {quoted(text)}: write it as 2526 or 2025/26, or a run as 1920..2526"
-        )
-    return first + (1900 if first > 90 else 2000)
+    if found:
+        first, second = (int(part) for part in found.groups() if part)
+        if second == (first + 1) % 100:
+            return first + (2000 if first <= _LAST_YEAR_READ_AS_2000S else 1900)
+    raise UsageError(
+        f"{option('seasons')} {quoted(text)}: write it as 2526 or 2025/26, or a run as 1920..2526"
+    )
 
 
 def fetch(wanted: Sequence[Wanted], folder: Path, site: str, today: dt.date) -> Iterator[Fetched]:
@@ -89,8 +104,8 @@ def fetch(wanted: Sequence[Wanted], folder: Path, site: str, today: dt.date) -> 
     except OSError as error:
         raise DataError(f"cannot make the folder {folder}: {error.strerror}") from error
     record = _read_record(folder / _RECORD)
-    with httpx.Client(headers={"User-Agent": USER_AGENT}, timeout=30) as client:
-        visitor = Visitor(client, site)
+    with httpx.Client(headers={"User-Agent": USER_AGENT}, timeout=_TIMEOUT_SECONDS) as client:
+        polite = PoliteClient(client, site)
         for file in wanted:
             known = record.get(file.name, {})
             if not (folder / file.name).is_file() and not known.get("absent"):
@@ -100,7 +115,7 @@ def fetch(wanted: Sequence[Wanted], folder: Path, site: str, today: dt.date) -> 
                     file.name, "not published" if known.get("absent") else "finished season, kept"
                 )
                 continue
-            outcome, facts = _update(visitor, file, folder / file.name, known)
+            outcome, facts = _update(polite, file, folder / file.name, known)
             if not outcome.failed:
                 record[file.name] = facts | {"checked": today.isoformat()}
                 with replacing(folder / _RECORD) as saved:
@@ -117,16 +132,15 @@ def _read_record(path: Path) -> dict[str, dict[str, str]]:
 
 
 def _update(
-    visitor: Visitor, file: Wanted, path: Path, known: dict[str, str]
+    client: PoliteClient, file: Wanted, path: Path, known: dict[str, str]
 ) -> tuple[Fetched, dict[str, str]]:
     conditions = {name: value for name, value in known.items() if name in _VALIDATORS}
-    reply = visitor.visit(file.path, conditions)
+    reply = client.get(file.path, conditions)
     if isinstance(reply, str):
         return Fetched(file.name, reply, failed=True), {}
-    if reply.status == 304:
+    if reply.status == HTTPStatus.NOT_MODIFIED:
         return Fetched(file.name, "unchanged"), known
-    # The site answers 300, with a list of similar names, for a season that it does not have.
-    if reply.status in (300, 404, 410) and not path.exists():
+    if reply.status in _ABSENT and not path.exists():
         return Fetched(file.name, "not published"), {"absent": "yes"}
     if fault := _fault(reply, path):
         return Fetched(file.name, f"not saved: {fault}", failed=True), {}
@@ -138,7 +152,7 @@ def _update(
 
 def _fault(reply: Reply, path: Path) -> str | None:
     """Why a reply must not replace the file at `path`."""
-    if reply.status != 200:
+    if reply.status != HTTPStatus.OK:
         return f"the site answered {reply.status}"
     has_length = "Content-Length" in reply.headers or "Transfer-Encoding" in reply.headers
     if not has_length and not reply.body.endswith(b"\n"):

@@ -15,6 +15,13 @@ _TOWNS = (
 )  # fmt: skip
 _TEAMS, _ROUNDS = len(_TOWNS), 2 * (len(_TOWNS) - 1)
 _MARGIN_POWER = 0.96
+_LOWEST_PRICE = 1.01
+_GOALS_A_TEAM = 1.3
+_HOME_ADVANTAGE = 0.13
+_FIRST_HALF_SHARE = 0.45
+_XG_SHAPE = 6
+_UNPLAYED_ROUNDS = 12
+_A_SATURDAY = day_of(dt.date(2000, 1, 1))
 
 
 def simulate(
@@ -37,7 +44,7 @@ def simulate(
     shape = (seasons * _ROUNDS, leagues * _TEAMS)
     strength = _wander(rng, shape, spread=0.2, memory=0.995)
     blind_spot = _wander(rng, shape, spread=0.025 * market_error, memory=0.9)
-    lead = 0.13 + strength[week, home] - strength[week, away]
+    lead = _HOME_ADVANTAGE + strength[week, home] - strength[week, away]
     error = blind_spot[week, home] - blind_spot[week, away]
     error += rng.normal(0, 0.025 * market_error, len(week))
     late_error = rng.normal(0, 0.015 * market_error, len(week))
@@ -45,26 +52,28 @@ def simulate(
     true_lead = lead + edge * signal
 
     starts = np.array([day_of(dt.date(last_season - n, 8, 10)) for n in range(seasons)][::-1])
-    starts += (2 - starts) % 7  # Day 2 of the epoch is a Saturday.
+    starts += (_A_SATURDAY - starts) % 7
+    saturdays = starts[week // _ROUNDS] + 7 * (week % _ROUNDS)
+    plays_on_sunday = home % 3 == 0
     names = np.array(
         [f"{town} {n + 1}" if n else town for n in range(leagues) for town in _TOWNS], object
     )
     means = _goal_means(true_lead)
     goals = rng.poisson(means)
     table = {
-        "date": iso(starts[week // _ROUNDS] + 7 * (week % _ROUNDS) + (home % 3 == 0)),
+        "date": iso(np.where(plays_on_sunday, saturdays + 1, saturdays)),
         "league": np.array([f"Simulated {n + 1}" for n in range(leagues)], object)[league],
         "home": names[home],
         "away": names[away],
     }
     for kind, columns in (
         ("goals", goals),
-        ("half_goals", rng.binomial(goals, 0.45)),
-        ("xg", rng.gamma(6, means / 6).round(2)),
+        ("half_goals", rng.binomial(goals, _FIRST_HALF_SHARE)),
+        ("xg", rng.gamma(_XG_SHAPE, means / _XG_SHAPE).round(2)),
     ):
-        table |= {f"home_{kind}": 1.0 * columns[0], f"away_{kind}": 1.0 * columns[1]}
+        table[f"home_{kind}"], table[f"away_{kind}"] = columns.astype(float)
     for kind, believed in (("odds", lead + error), ("close", lead + late_error)):
-        prices = np.maximum(_chances(believed) ** -_MARGIN_POWER, 1.01).round(2)
+        prices = np.maximum(_chances(believed) ** -_MARGIN_POWER, _LOWEST_PRICE).round(2)
         table |= {
             f"{pick}_{kind}": row
             for pick, row in zip(("home", "draw", "away"), prices, strict=True)
@@ -81,7 +90,7 @@ def sample_league() -> tuple[Table, Table]:
     """The history and the next round's fixtures that the demo uses and data/ holds."""
     table = simulate(seed=3)
     del table["signal"], table["truth"]
-    cut = len(table["date"]) - 12 * _TEAMS // 2
+    cut = len(table["date"]) - _UNPLAYED_ROUNDS * _TEAMS // 2
     known = (
         "date",
         "league",
@@ -102,7 +111,9 @@ def _schedule(seasons: int, leagues: int) -> tuple[Ints, Ints, Ints, Ints]:
     turn = week % (_TEAMS - 1)
     one, other = (turn + seat) % (_TEAMS - 1), (turn - seat) % (_TEAMS - 1)
     other[seat == 0] = _TEAMS - 1
-    swap = (seat + turn * (seat == 0) + week // (_TEAMS - 1)) % 2 == 1
+    # Venues alternate by seat, or by turn for the team that never moves, and then all reverse.
+    half_season = week // (_TEAMS - 1)
+    swap = (np.where(seat == 0, turn, seat) + half_season) % 2 == 1
     first = league * _TEAMS
     return week, league, first + np.where(swap, other, one), first + np.where(swap, one, other)
 
@@ -117,7 +128,7 @@ def _wander(
 
 
 def _goal_means(lead: Floats) -> Floats:
-    return 1.3 * np.exp([lead, -lead])
+    return _GOALS_A_TEAM * np.exp([lead, -lead])
 
 
 def _chances(lead: Floats) -> Floats:

@@ -1,14 +1,31 @@
-"""The lines about a bet that `predict` and `ev` share."""
+"""A bet, for a terminal: the answer of `ev`, and the lines that `predict` shares with it."""
 
 from typing import TYPE_CHECKING, TypeAlias
 
-from knnbet.cli.layout import labelled
+from knnbet.betting.value import UNPROVEN
+from knnbet.cli.text.layout import BLANK, Page, headline, labelled
 
 if TYPE_CHECKING:
     from knnbet.betting.calculator import ExpectedValue
     from knnbet.pricing.prediction import Prediction
 
 Answer: TypeAlias = "Prediction | ExpectedValue"
+
+
+def expected_value_page(answer: "ExpectedValue") -> Page:
+    page: Page = [headline(f"Expected value {answer.ev:+z.1%}", answer.verdict), BLANK]
+    page += labelled("Probability", estimate_text(answer))
+    if answer.wins is not None:
+        record = f"{answer.wins:,} of {answer.neighbours:,} won"
+        page += labelled("Record", record, chance_text(answer))
+    page += bet_lines(answer)
+    if answer.verdict == UNPROVEN:
+        page += labelled(
+            "Unproven",
+            "The EV is only as good as the probability",
+            "`knnbet predict` tests a price against the market",
+        )
+    return page
 
 
 def percent(share: float | None) -> str:
@@ -38,7 +55,7 @@ def chance_text(answer: Answer) -> str:
     return f"If {price_text(answer.price)} were fair, a count this good comes {how_often}"
 
 
-def bet_lines(answer: Answer, book: str = "", limit: float | None = None) -> list[str]:
+def bet_lines(answer: Answer, book: str = "", limit: float | None = None) -> Page:
     """`limit` is the least generous price that would earn `value`."""
     if answer.commission is None:
         return []

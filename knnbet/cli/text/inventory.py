@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby, takewhile
 from pathlib import PurePath
 
-from knnbet.cli.layout import labelled, paragraph, table
+from knnbet.cli.text.layout import BLANK, Entry, Page, labelled, paragraph, table
 from knnbet.features.inventory import Inventory
 from knnbet.matches.omissions import Omission
 from knnbet.messages import counted, listed
@@ -13,22 +13,23 @@ _LEAGUE_HEADER = ["League", "Played", "Unplayed", "From", "To", "Odds", "Closing
 _GRAVEST_FIRST = ("file", "row", "column", "value", "doubt")
 
 
-def inventory_lines(found: Inventory, omissions: Sequence[Omission]) -> list[str]:
+def inventory_page(found: Inventory, omissions: Sequence[Omission]) -> Page:
     span = f", {found.first} to {found.last}" if found.first else ""
     counts = f"{found.played:,} played and {found.unplayed:,} unplayed matches"
-    lines = paragraph(f"{counts} in {counted(found.files, 'file')}{span}")
+    page: Page = [paragraph(f"{counts} in {counted(found.files, 'file')}{span}")]
     if any(league.name for league in found.leagues):
         rows = [
             [f"{cell:,}" if isinstance(cell, int) else cell for cell in vars(league).values()]
             for league in found.leagues
         ]
-        lines += ["", *table([_LEAGUE_HEADER, *rows])]
+        page += [BLANK, table([_LEAGUE_HEADER, *rows])]
     step = "`knnbet backtest` shows whether a forecast adds anything to the price"
     step = step if found.played else "`knnbet score` forecasts these fixtures from a --history"
-    return [*lines, "", *_contents(found), "", *_left_out(omissions), "", f"Next: {step}."]
+    page += [BLANK, *_contents(found), BLANK, *_left_out(omissions)]
+    return [*page, BLANK, paragraph(f"Next: {step}.")]
 
 
-def _contents(found: Inventory) -> list[str]:
+def _contents(found: Inventory) -> Page:
     has = {
         "odds": found.with_odds,
         "closing odds": found.with_closing_odds,
@@ -54,19 +55,21 @@ def _contents(found: Inventory) -> list[str]:
     ]
 
 
-def _left_out(omissions: Sequence[Omission]) -> list[str]:
+def _left_out(omissions: Sequence[Omission]) -> Page:
     if not omissions:
-        return ["Nothing was left out."]
+        return [paragraph("Nothing was left out.")]
     folder = _shared_folder({omission.file for omission in omissions})
-    lines = paragraph(f"Left out, from {folder}" if folder else "Left out")
+    page: Page = [paragraph(f"Left out, from {folder}" if folder else "Left out")]
     in_order = sorted(omissions, key=lambda o: (_GRAVEST_FIRST.index(o.what), *o[1:]))
     for (what, reason), members in groupby(in_order, lambda o: (o.what, o.reason)):
         group = list(members)
-        kept = what == "doubt"
-        lines += ["", f"{counted(len(group), 'row' if kept else what)}{' kept' * kept}: {reason}"]
+        count = (
+            f"{counted(len(group), 'row')} kept" if what == "doubt" else counted(len(group), what)
+        )
+        page += [BLANK, paragraph(f"{count}: {reason}")]
         for _, same_file in groupby(group, lambda o: o.file):
-            lines += paragraph(_in_one_file(*same_file).replace(folder, ""), "  ", "    ")
-    return lines
+            page.append(Entry(_in_one_file(*same_file).replace(folder, "")))
+    return page
 
 
 def _shared_folder(files: set[str]) -> str:

@@ -5,7 +5,8 @@ from typing import Any
 
 from knnbet.arrays import records
 from knnbet.betting.value import CHECK_PRICE, NO_VALUE, UNPROVEN, VALUE
-from knnbet.cli.layout import columns, paragraph
+from knnbet.cli.flags import with_flags
+from knnbet.cli.text.layout import BLANK, Entry, Page, columns, labelled, paragraph
 from knnbet.messages import counted, listed, shown
 from knnbet.pricing.sheet import COUNTS, BetSheet
 
@@ -35,24 +36,25 @@ def totals(sheet: BetSheet) -> str:
     return f"{line}, expected profit {table['expected_profit'].sum():+,.2f}."
 
 
-def sheet_lines(sheet: BetSheet) -> list[str]:
+def sheet_page(sheet: BetSheet) -> Page:
     rows = list(records(sheet.table, COUNTS))
     for number, row in enumerate(rows, 1):
         has_teams = row["home"] or row["away"]
         row["match"] = f"{row['home']} v {row['away']}" if has_teams else f"row {number}"
+        row["note"] = with_flags(row["note"])
     answered = [row for row in rows if row["method"]]
     answered.sort(key=lambda row: (_ORDER.index(row["verdict"]), -(row["ev"] or 0)))
-    lines = paragraph(totals(sheet))
+    page: Page = [paragraph(totals(sheet))]
     if answered:
         marks = _mark_notes(answered)
-        lines += ["", *columns(_cells(sheet, answered), left=("Match", "Book", "Vote")), ""]
-        lines += paragraph(_legend(sheet, answered))
-        lines += [line for note, mark in marks.items() for line in paragraph(note, f"{mark}: ")]
+        page += [BLANK, columns(_cells(sheet, answered), left=("Match", "Book", "Vote")), BLANK]
+        page.append(paragraph(_legend(sheet, answered)))
+        for note, mark in marks.items():
+            page += labelled(f"{mark}:", note, label_width=0)
     if len(answered) < len(rows):
-        reasons = (f"{row['match']}: {row['note']}" for row in rows if not row["method"])
-        lines += ["", "Not forecast"]
-        lines += [line for reason in reasons for line in paragraph(reason, "  ", "    ")]
-    return lines
+        page += [BLANK, paragraph("Not forecast")]
+        page += [Entry(f"{row['match']}: {row['note']}") for row in rows if not row["method"]]
+    return page
 
 
 def _mark_notes(rows: list[Row]) -> dict[str, int]:

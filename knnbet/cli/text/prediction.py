@@ -4,8 +4,9 @@ import datetime as dt
 
 from knnbet.betting.record import standard_error
 from knnbet.betting.value import CHECK_PRICE, UNPROVEN
-from knnbet.cli.bet_text import bet_lines, chance_text, estimate_text, percent
-from knnbet.cli.layout import columns, headline, labelled, table
+from knnbet.cli.flags import with_flags
+from knnbet.cli.text.bet import bet_lines, chance_text, estimate_text, percent
+from knnbet.cli.text.layout import BLANK, Page, columns, headline, labelled, table
 from knnbet.messages import listed, shown
 from knnbet.pricing.prediction import Neighbour, Prediction
 from knnbet.pricing.result import BY_OUTCOME
@@ -14,20 +15,20 @@ _LISTED = 5
 _WORTH_NAMING = 0.004
 
 
-def prediction_lines(answer: Prediction) -> list[str]:
+def prediction_page(answer: Prediction) -> Page:
     date = dt.date.fromisoformat(answer.date)
     title = (_teams(answer), f"{date:%a} {date.day} {date:%b %Y}", answer.state)
     source = " (the odds given)" if answer.book == "market" else ""
     return [
-        *headline(", ".join(filter(None, title)), answer.verdict.upper()),
-        "",
+        headline(", ".join(filter(None, title)), answer.verdict),
+        BLANK,
         *_outcomes(answer),
         *_forecast(answer),
         *_neighbours(answer),
         *bet_lines(answer, source, answer.min_price or answer.max_price),
         *labelled(answer.verdict.capitalize(), _why(answer)),
-        *labelled("Notes", *answer.note.split("; ")),
-        "",
+        *labelled("Notes", *with_flags(answer.note).split("; ")),
+        BLANK,
         *_nearest(answer),
     ]
 
@@ -36,7 +37,7 @@ def _teams(match: Prediction | Neighbour) -> str:
     return f"{match.home or '?'} v {match.away or '?'}" if match.home or match.away else ""
 
 
-def _outcomes(answer: Prediction) -> list[str]:
+def _outcomes(answer: Prediction) -> Page:
     if not answer.by_outcome:
         return []
     rows = [["", "Chance", "Price", "EV", "Verdict"]]
@@ -45,10 +46,10 @@ def _outcomes(answer: Prediction) -> list[str]:
         rows.append(
             [name.title(), percent(chance), shown(price, ".2f"), shown(ev, "+z.1%"), verdict]
         )
-    return [*table(rows, left=(0, 4)), ""]
+    return [table(rows, left=(0, 4)), BLANK]
 
 
-def _forecast(answer: Prediction) -> list[str]:
+def _forecast(answer: Prediction) -> Page:
     if answer.probability is None:
         mean = f"{answer.prediction:.4g}"
         if answer.standard_error is not None:
@@ -89,7 +90,7 @@ def _leanings(answer: Prediction) -> str:
     return f"Pulled {', and '.join(pulls)}" if pulls else ""
 
 
-def _neighbours(answer: Prediction) -> list[str]:
+def _neighbours(answer: Prediction) -> Page:
     count = f"{answer.neighbours:,} earlier matches"
     if answer.wins is not None:
         share = answer.wins / answer.neighbours
@@ -118,7 +119,7 @@ def _why(answer: Prediction) -> str:
     return "The EV is positive, but this evidence cannot show value"
 
 
-def _nearest(answer: Prediction) -> list[str]:
+def _nearest(answer: Prediction) -> Page:
     near = answer.nearest[:_LISTED]
     score_tells = all(n.score for n in near) and (answer.by_outcome or answer.prediction is None)
     form = ".2f" if near[-1].distance > 0.1 else ".3f"
@@ -131,7 +132,7 @@ def _nearest(answer: Prediction) -> list[str]:
         "Closed": [shown(n.close, ".2f") for n in near],
         "Distance": [format(n.distance, form) for n in near],
     }
-    return columns(cells, left=("Nearest", "Match", "Outcome"))
+    return [columns(cells, left=("Nearest", "Match", "Outcome"))]
 
 
 def _outcome(outcome: float | str, answer: Prediction) -> str:

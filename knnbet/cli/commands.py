@@ -1,0 +1,59 @@
+"""The Typer app: its commands, and the options that come before a command."""
+
+from collections.abc import Iterable
+from importlib import import_module
+from typing import Annotated, Literal
+
+import typer
+from typer.completion import get_completion_inspect_parameters, shell_complete
+
+from knnbet.version import VERSION
+
+# Each is the `run` function of the module of that name.
+COMMANDS = ("predict", "score", "ev", "check", "backtest", "tune", "fetch", "demo")
+COMPLETION_VARIABLE = "_KNNBET_COMPLETE"
+
+
+def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,  # Typer's own option guesses the shell, and cannot be told it.
+        rich_markup_mode="rich",
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback(invoke_without_command=True)(_knnbet)
+    for name in commands:
+        app.command(name)(import_module(f"knnbet.cli.{name}").run)
+    return app
+
+
+def enable_completion() -> None:
+    """Typer registers the shells that it can complete for as it makes its completion options."""
+    get_completion_inspect_parameters()
+
+
+def _knnbet(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    shell: Annotated[
+        Literal["bash", "zsh", "fish", "powershell"] | None,
+        typer.Option(
+            "--show-completion",
+            metavar="SHELL",
+            help="Print tab completion for bash, zsh, fish or powershell.",
+        ),
+    ] = None,
+) -> None:
+    """Find similar earlier matches, and see whether a price is worth taking.
+
+    Start with `knnbet demo`. Each command has its own --help, with an example.
+    """
+    if version:
+        print(f"knnbet {VERSION}")
+    elif shell:
+        enable_completion()
+        shell_complete(context.command, {}, "knnbet", COMPLETION_VARIABLE, f"source_{shell}")
+    elif context.invoked_subcommand:
+        return
+    else:
+        print(context.get_help())
+    raise typer.Exit
