@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 from conftest import KNNBET, ROOT
@@ -13,6 +14,7 @@ from rich.text import Text
 import knnbet
 from knnbet.cli.commands import COMMANDS
 from knnbet.cli.flags import with_flags
+from knnbet.cli.output import table_text
 from knnbet.cli.text import layout
 from knnbet.csv_export import csv_text
 from knnbet.messages import option
@@ -274,6 +276,13 @@ def test_a_table_shortens_names_and_never_figures(name, figures):
 )
 def test_keywords_are_shown_as_flags(message, shown):
     assert with_flags(message) == shown
+
+
+@pytest.mark.parametrize("form", ["csv", "json"])
+def test_a_rows_note_names_flags_and_its_other_cells_are_left_alone(form):
+    table = {"note": np.array([f"add {option('home_odds')}"]), "mine": np.array([option("k")])}
+    text = "".join(table_text(table, form))
+    assert ("add --home-odds" in text, "`k`" in text) == (True, True)
 
 
 def test_an_error_names_flags(run):

@@ -12,6 +12,8 @@ _MATCH = ("home", "away", "date", "home_odds", "draw_odds", "away_odds", "price"
 def run(form: options.Form = None) -> None:
     """See the main job on a simulated league.
 
+    It scores one round, and explains the best bet.
+
     Example:
       knnbet demo
     """

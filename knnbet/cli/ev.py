@@ -19,6 +19,8 @@ class Chance:
 def run(form: options.Form = None, path: options.Output = None, **given: Any) -> None:
     """Work out a bet's expected value from your own probability.
 
+    It reads no files, and its best verdict is unproven.
+
     Examples:
       knnbet ev --probability 60% --price 2.0 --stake 10 --neighbours 5
       knnbet ev --wins 3 --neighbours 5 --price 2.0

@@ -122,12 +122,12 @@ def _without_nan(value: Any) -> Any:
 
 def table_text(table: "Table", form: Format) -> Iterator[str]:
     """Rows as CSV, or as a JSON list with one object a line."""
+    import numpy as np
+
     from knnbet.arrays import records
     from knnbet.pricing.sheet import COUNTS
 
-    notes = table["note"].copy()
-    notes[:] = [with_flags(text) for text in notes]
-    table = table | {"note": notes}
+    table = table | {"note": np.array([with_flags(text) for text in table["note"]], object)}
     if form != "json":
         yield from csv_blocks(table, _FRACTIONS)
         return
