@@ -18,7 +18,7 @@ from knnbet.cli.output import table_text
 from knnbet.cli.text import layout
 from knnbet.csv_export import csv_text
 from knnbet.messages import option
-from knnbet.pricing.sheet import COLUMNS
+from knnbet.pricing.answers import COLUMNS
 from knnbet.sources.simulation import sample_league
 
 MATCH = "--home Ashby --away Dunmere --date 2026-02-14"

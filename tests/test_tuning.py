@@ -54,7 +54,9 @@ def test_noise_hurts_is_warned_of_and_tuning_wins_most_of_it_back(make):
 
     def tested(**options):
         result = knnbet.backtest(history, target=target, start=split, **options)
-        return result.quality[0].losses["log_loss"], result.rows.note.str.contains(Remark.CROWDED, regex=False).mean()
+        return result.quality[0].losses["log_loss"], result.rows.note.str.contains(
+            Remark.CROWDED, regex=False
+        ).mean()
 
     (clean, false_alarms), (noisy, warned) = tested(features=honest), tested(features=every)
     tuned, _ = tested(model=knnbet.tune(history, target=target, features=every, until=split).model)
@@ -74,7 +76,9 @@ def test_a_forecast_that_equals_the_market_leaves_the_defaults_and_shows_no_edge
 def test_a_perfect_market_is_seldom_said_to_be_beaten():
     """Without closing odds the forecast strays from the market, and each test can err 1 in 40."""
     leagues = (pd.DataFrame(simulate(seasons=2, seed=seed, market_error=0)) for seed in range(12))
-    results = [knnbet.tune(frame.filter(regex="^(?!.*close)"), features="signal") for frame in leagues]
+    results = [
+        knnbet.tune(frame.filter(regex="^(?!.*close)"), features="signal") for frame in leagues
+    ]
     assert all(result.against_market.error > 0 for result in results)
     assert sum(result.has_edge for result in results) <= 3
 

@@ -125,7 +125,7 @@ def table_text(table: "Table", form: Format) -> Iterator[str]:
     import numpy as np
 
     from knnbet.arrays import records
-    from knnbet.pricing.sheet import COUNTS
+    from knnbet.pricing.answers import COUNTS
 
     table = table | {"note": np.array([with_flags(text) for text in table["note"]], object)}
     if form != "json":

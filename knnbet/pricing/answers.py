@@ -31,7 +31,7 @@ class Answer(Generic[Figure, Count, Text]):
     low: Figure
     high: Figure
     neighbours: Count
-    wins: Count
+    wins: Figure
     market: Figure
     price: Figure
     commission: Figure

@@ -42,7 +42,7 @@ class Neighbour:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Prediction(Answer[float | None, int | None, str]):
+class Prediction(Answer[float | None, int, str]):
     """One match's output columns, and what explains them. None means not known."""
 
     title: str
@@ -102,7 +102,7 @@ def _with_profit(answer: Prediction, side: Side) -> Prediction:
         liability=stake * free.liability,
         expected_profit=stake * answer.ev if stake else 0.0,
         expected_profit_before_commission=stake * free.ev(answer.probability) if stake else 0.0,
-        chance_if_fair=chance_if_fair(answer.wins or 0, answer.neighbours or 0, answer.price, side),
+        chance_if_fair=chance_if_fair(int(answer.wins or 0), answer.neighbours, answer.price, side),
     )
 
 

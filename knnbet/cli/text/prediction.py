@@ -27,7 +27,7 @@ def prediction_page(answer: Prediction) -> Page:
         *_neighbours(answer),
         *bet_lines(answer, source, answer.min_price or answer.max_price),
         *labelled(answer.verdict.capitalize(), _why(answer)),
-        *labelled("Notes", *with_flags(answer.note).split("; ")),
+        *labelled("Notes", *map(with_flags, answer.notes)),
         BLANK,
         *_nearest(answer),
     ]

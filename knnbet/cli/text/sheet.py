@@ -7,8 +7,11 @@ from knnbet.arrays import records
 from knnbet.betting.value import CHECK_PRICE, NO_VALUE, UNPROVEN, VALUE
 from knnbet.cli.flags import with_flags
 from knnbet.cli.text.layout import BLANK, Entry, Page, columns, labelled, paragraph
+from knnbet.forecast.notes import by_row
+from knnbet.forecast.targets.columns import Labels, Number, YesOrNo
 from knnbet.messages import counted, listed, shown
-from knnbet.pricing.sheet import COUNTS, BetSheet
+from knnbet.pricing.answers import COUNTS
+from knnbet.pricing.sheet import BetSheet
 
 _ORDER = (VALUE, CHECK_PRICE, UNPROVEN, NO_VALUE, "")
 _SOURCES = {
@@ -38,10 +41,11 @@ def totals(sheet: BetSheet) -> str:
 
 def sheet_page(sheet: BetSheet) -> Page:
     rows = list(records(sheet.table, COUNTS))
-    for number, row in enumerate(rows, 1):
+    notes = by_row(sheet.notes)
+    for place, row in enumerate(rows):
         has_teams = row["home"] or row["away"]
-        row["match"] = f"{row['home']} v {row['away']}" if has_teams else f"row {number}"
-        row["note"] = with_flags(row["note"])
+        row["match"] = f"{row['home']} v {row['away']}" if has_teams else f"row {place + 1}"
+        row["notes"] = [with_flags(note) for note in notes.get(place, ())]
     answered = [row for row in rows if row["method"]]
     answered.sort(key=lambda row: (_ORDER.index(row["verdict"]), -(row["ev"] or 0)))
     page: Page = [paragraph(totals(sheet))]
@@ -53,7 +57,9 @@ def sheet_page(sheet: BetSheet) -> Page:
             page += labelled(f"{mark}:", note, label_width=0)
     if len(answered) < len(rows):
         page += [BLANK, paragraph("Not forecast")]
-        page += [Entry(f"{row['match']}: {row['note']}") for row in rows if not row["method"]]
+        page += [
+            Entry(f"{row['match']}: {'; '.join(row['notes'])}") for row in rows if not row["method"]
+        ]
     return page
 
 
@@ -61,8 +67,9 @@ def _mark_notes(rows: list[Row]) -> dict[str, int]:
     """Number the distinct notes, and give each row the numbers of its own."""
     marks: dict[str, int] = {}
     for row in rows:
-        notes = filter(None, row["note"].split("; "))
-        row["marks"] = ",".join(str(marks.setdefault(note, len(marks) + 1)) for note in notes)
+        row["marks"] = ",".join(
+            str(marks.setdefault(note, len(marks) + 1)) for note in row["notes"]
+        )
     return marks
 
 
@@ -76,8 +83,8 @@ def _cells(sheet: BetSheet, rows: list[Row]) -> dict[str, list[str]]:
     def money(name: str) -> list[str]:
         return [shown(row.get(name) or None, ",.2f") for row in rows]
 
-    kind, is_lay = sheet.target.kind, rows[0]["side"] == "lay"
-    if kind == "number":
+    is_lay = rows[0]["side"] == "lay"
+    if isinstance(sheet.target, Number):
         forecast = {"Mean": figures("prediction", ".4g"), "+/-": figures("standard_error", ".2g")}
     else:
         forecast = {
@@ -89,7 +96,7 @@ def _cells(sheet: BetSheet, rows: list[Row]) -> dict[str, list[str]]:
         "Date": [date[5:] for date in if_varied("date")],
         "Match": figures("match"),
         "Bet": figures("selection"),
-        "Vote": figures("prediction") if kind == "label" else [],
+        "Vote": figures("prediction") if isinstance(sheet.target, Labels | YesOrNo) else [],
         **forecast,
         "k": if_varied("neighbours"),
         "Price": figures("price", ".2f"),
