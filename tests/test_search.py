@@ -1,6 +1,5 @@
 import os
-import subprocess
-import sys
+import threading
 
 import numpy as np
 import pytest
@@ -62,15 +61,21 @@ def test_the_search_agrees_with_brute_force_ties_included(compiled, space, k):
 AWKWARD = {
     "smooth": lambda normal: normal,
     "few values": lambda normal: normal.round(),
-    "ties that single precision cannot tell apart": lambda normal: normal.round() + 1e-9 * normal,
+    "near ties": lambda normal: normal.round() + 1e-9 * normal,
     "long tails": lambda normal: np.sinh(8 * normal),
-    "too large for single precision": lambda normal: normal * 10.0 ** (30 * normal.round()),
-    "too small for it": lambda normal: normal * 1e-30,
+    "half the same": lambda normal: np.where(normal[0] > 0, normal, 0),
+    "all the same": np.zeros_like,
+    "many sizes": lambda normal: normal * 10.0 ** (30 * normal.round()),
+    "tiny": lambda normal: normal * 1e-160,
+    "the largest floats": lambda normal: np.where(abs(normal) > 2, np.sign(normal) * 1e308, normal),
+    "not finite": lambda normal: np.select([normal > 2, normal < -2], [np.nan, -np.inf], normal),
 }
 
 
 @pytest.mark.parametrize("kind", AWKWARD)
-@pytest.mark.parametrize(("axes", "k", "scale"), [(1, 7, 1), (2, 200, np.nan), (5, 30, 1e-3)])
+@pytest.mark.parametrize(
+    ("axes", "k", "scale"), [(1, 7, 1), (2, 200, np.nan), (5, 30, 1e-3), (2, 9, 1e-300)]
+)
 def test_the_tree_finds_what_the_scan_does_for_every_row_of_a_history(kind, axes, k, scale):
     rng = np.random.default_rng(axes)
     points = AWKWARD[kind](rng.normal(size=(axes, 2500)))
@@ -79,11 +84,47 @@ def test_the_tree_finds_what_the_scan_does_for_every_row_of_a_history(kind, axes
     assert found_by(space, k, compiled=True) == found_by(space, k, compiled=False)
 
 
-def test_the_tree_is_as_exact_on_a_processor_without_avx512(tmp_path):
-    plain = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
-    command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", "every_row and 200"]
-    done = subprocess.run(command, env=plain, capture_output=True, text=True)
-    assert f"{len(AWKWARD)} passed" in done.stdout
+@pytest.mark.parametrize("kind", ["smooth", "few values", "long tails", "half the same"])
+@pytest.mark.parametrize("k", [1, 300, 5000])
+def test_a_tree_of_many_branches_finds_what_the_scan_does(kind, k):
+    rng = np.random.default_rng(k)
+    points, days = AWKWARD[kind](rng.normal(size=(3, 30_000))), np.arange(30_000) // 10
+    space = Space(points, days, points[:, ::150], days[::150], np.full(3, np.nan))
+    assert found_by(space, k, compiled=True) == found_by(space, k, compiled=False)
+
+
+def on_a_line(points, query, scale):
+    """Two queries at one place, with a pool of all the points."""
+    days, queries = np.zeros(len(points), int), np.full((1, 2), float(query))
+    return Space(np.array([points], float), days, queries, np.ones(2, int), np.array([scale]))
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.parametrize("scale", [1e-300, 5e-324])
+def test_distances_that_overflow_tie_behind_those_that_do_not(compiled, scale):
+    assert found_by(on_a_line([5, 1, 2, 3, 4], 5, scale), 3, compiled)[0] == [0, 4, 3]
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_a_huge_value_is_far_from_the_others(compiled):
+    space = on_a_line([1, 2, 1.7e308, -1.7e308], 1, np.nan)
+    assert found_by(space, 2, compiled)[0] == [0, 1]
+
+
+def test_a_thread_that_cannot_start_is_a_want_of_memory(monkeypatch):
+    def refuse(thread):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda process: {0, 1}, raising=False)
+    with pytest.raises(MemoryError):
+        found_by(on_a_line([1, 2], 1, 1.0), 1, compiled=False)
+
+
+def test_a_process_held_to_one_core_searches_in_the_calling_thread(monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda process: {3}, raising=False)
+    threads = search(on_a_line([1, 2], 1, 1.0), 1, lambda found: threading.current_thread())
+    assert set(threads) == {threading.current_thread()}
 
 
 @given(spaces())

@@ -8,11 +8,12 @@ from knnbet.arrays import Floats, Ints
 def squared_distances(points: Floats, query: Floats, weights: Floats) -> Floats:
     """`sum(((point - query) * weight) ** 2)` over the first axis, added up in the tree's order."""
     total = np.zeros(points.shape[1:])
-    for axis, centre, weight in zip(points, query, weights, strict=True):
-        step = axis - centre
-        step *= weight
-        step *= step
-        total += step
+    with np.errstate(over="ignore"):  # Rows that are infinitely far away simply tie.
+        for axis, centre, weight in zip(points, query, weights, strict=True):
+            step = axis - centre
+            step *= weight
+            step *= step
+            total += step
     return total
 
 

@@ -1,23 +1,25 @@
 """The nearest k earlier rows for each query, exactly, in batches and on every core."""
 
-import os
-import sys
-from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from typing import TypeVar
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from knnbet.arrays import Floats, Ints, groups
 from knnbet.neighbours.pools import pool_sizes, running_moments
 from knnbet.neighbours.scan import scan, squared_distances
+from knnbet.neighbours.threads import threaded_map, usable_cores
+
+if TYPE_CHECKING:
+    from knnbet.neighbours.tree import Tree
 
 _T = TypeVar("_T")
 _BATCH_CELLS = 1 << 19
 _GENERATION = 2
+_LARGEST_VALUE = 1e140  # A pool's sum of squares must not overflow.
+_SMALLEST_SCALE = np.finfo(float).tiny  # Nor must a weight.
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,8 @@ class Space:
     """Dated points, and the queries to place among them. Both have shape (axes, count).
 
     `days` must be sorted. An axis whose scale is NaN is measured in its pool's standard
-    deviations, and takes no part where the pool is constant on it.
+    deviations, and takes no part where the pool is constant on it. Values beyond 1e140 either
+    way are taken to be at that limit, and so is NaN.
     """
 
     points: Floats
@@ -61,7 +64,8 @@ class Neighbours:
     def ranking(self) -> Ints:
         """Places in `rows` from nearest to farthest, the later row first in a tie."""
         ranking = np.argsort(self.distances, axis=1)
-        tied = ~np.diff(np.take_along_axis(self.distances, ranking, axis=1)).all(axis=1)
+        in_order = np.take_along_axis(self.distances, ranking, axis=1)
+        tied = (in_order[:, 1:] == in_order[:, :-1]).any(axis=1)
         ranking[tied] = np.lexsort((-self.rows[tied], self.distances[tied]))
         return ranking
 
@@ -81,7 +85,16 @@ def worth_compiling(pools: Ints, axes: int) -> bool:
     """Whether scanning these pools would take longer than loading numba and building trees."""
     scan_seconds = 2e-5 * len(pools) + 6e-10 * (axes + 2) * float(pools.sum())
     tree_seconds = 2e-7 * float(pools.max(initial=0))
-    return scan_seconds > tree_seconds + (0.005 if f"{__package__}.walk" in sys.modules else 0.4)
+    loading_seconds = 0.005 if _load_tree.cache_info().currsize else 0.4
+    return scan_seconds > tree_seconds + loading_seconds
+
+
+@cache
+def _load_tree() -> type["Tree"]:
+    """Import the compiled search, and numba with it. The cache tells whether that has been done."""
+    from knnbet.neighbours.tree import Tree
+
+    return Tree
 
 
 def search(
@@ -92,23 +105,20 @@ def search(
     A query's neighbours come from strictly earlier days. It has fewer than k only when its pool
     has, and is left out when that is empty. A tie goes to the later row.
     """
-    points, queries = map(np.ascontiguousarray, (space.points, space.queries))
-    space = replace(space, points=points, queries=queries)
+    space = replace(space, points=_bounded(space.points), queries=_bounded(space.queries))
     pools = pool_sizes(space.days, space.query_days)
     if compiled is None:
         compiled = worth_compiling(pools, len(space.points))
     batches = _batches(space, pools, np.minimum(k, pools), compiled)
-    if len(pools) == 1:
-        yield from (use(batch()) for batch in batches)
-        return
-    workers = os.cpu_count() or 1
-    with ThreadPoolExecutor(workers) as threads:
-        running: deque[Future[_T]] = deque()
-        for batch in batches:
-            running.append(threads.submit(lambda find: use(find()), batch))
-            if len(running) > 4 * workers:
-                yield running.popleft().result()
-        yield from (future.result() for future in running)
+    workers = 1 if len(pools) == 1 else usable_cores()
+    yield from threaded_map(lambda find: use(find()), batches, workers)
+
+
+def _bounded(values: Floats) -> Floats:
+    """Values from which no distance can come out as NaN, which would be neither near nor far."""
+    if not np.abs(values).max(initial=0) <= _LARGEST_VALUE:
+        values = np.fmax(np.fmin(values, _LARGEST_VALUE), -_LARGEST_VALUE)
+    return np.ascontiguousarray(values)
 
 
 Finder = Callable[[Floats, Floats, Ints, int], tuple[Ints, Floats]]
@@ -125,29 +135,28 @@ def _batches(
 
     def weights_of(some: Ints) -> Floats:
         units = np.where(np.isnan(scales), spreads.take(some, axis=1), scales)
-        return np.divide(1, units, out=np.zeros_like(units), where=units > 0)
+        return np.where(units > 0, 1 / np.maximum(units, _SMALLEST_SCALE), 0.0)
 
     def find(finder: Finder, some: Ints, k: int) -> Neighbours:
         queries, mean, spread = (a.take(some, axis=1) for a in (space.queries, means, spreads))
         weights = weights_of(some)
         rows, reach = finder(queries, weights, pools[some], k)
-        squares = ((queries - mean) ** 2 + spread**2) * weights**2
-        return Neighbours(space, some, weights, pools[some], sum(squares) ** 0.5, rows, reach**0.5)
+        with np.errstate(over="ignore"):
+            typical = sum(((queries - mean) * weights) ** 2 + (spread * weights) ** 2)
+        return Neighbours(space, some, weights, pools[some], typical**0.5, rows, reach**0.5)
 
     # Queries with pools of about one size share a tree, so few of its rows are too late for them.
     # The largest goes first, and then the others are built while it is being searched.
     ages = np.log(pools.max() / pools[answerable]) // np.log(_GENERATION)
-    for _, places in groups(ages.astype(np.int8) * compiled):
+    for _, places in groups(ages.astype(np.int8) if compiled else np.zeros_like(ages)):
         members = answerable[places]
-        latest = members[[pools[members].argmax()]]
         finder: Finder = partial(scan, space.points)
         if compiled:
-            from knnbet.neighbours.tree import Tree
-            from knnbet.neighbours.walk import nearest
-
-            tree = Tree.of(space.points[:, : pools[latest].item()], weights_of(latest).ravel())
-            finder = partial(nearest, tree)
-            members = members[tree.order(space.queries.take(members, axis=1))]
+            latest = members[[pools[members].argmax()]]
+            weights = weights_of(latest).ravel()
+            tree = _load_tree().of(space.points[:, : pools[latest].item()], weights)
+            finder = tree.nearest
+            members = members[tree.order(space.queries.take(members, axis=1), weights)]
         for k, places in groups(ks[members]):
             step = max(1, min(_BATCH_CELLS // k, len(places) // 4 + 16))
             for start in range(0, len(places), step):
