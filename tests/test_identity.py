@@ -86,7 +86,7 @@ def test_namesakes_in_two_countries_keep_apart(leagues):
     assert form_of(history, "Arsenal", "Elm", "2020-06-01") == 3
     assert form_of(history, "Arsenal", "Fir", "2020-06-01") == -1
     assert form_of(history, "Arsenal", "Oak", "2020-06-01", league=leagues[1]) == -1
-    with pytest.raises(DataError, match="--league"):
+    with pytest.raises(DataError, match="`league`"):
         form_of(history, "Arsenal", "Oak", "2020-06-01")
 
 
@@ -109,12 +109,8 @@ def test_a_closing_only_file_gives_the_close_and_never_the_early_odds(write):
     early = write(f"{HEADER},{ODDS}\n2020-01-01,E0,Ash,Oak,2,1,2,3.4,3.8\n", "early.csv")
     late = f"{HEADER},PSCH,PSCD,PSCA,MaxCH\n2020-01-01,E0,Ash,Oak,2,1,3,3.4,2.5,3.1\n"
     match = knnbet.load([early, write(late, "late.csv")]).to_frame().iloc[0]
-    assert match[["home_odds", "home_close", "ps_home_odds", "max_home_odds"]].tolist() == [
-        2,
-        3,
-        "",
-        "",
-    ]
+    odds = match[["home_odds", "home_close", "ps_home_odds", "max_home_odds"]]
+    assert odds.dropna().to_dict() == {"home_odds": 2, "home_close": 3}
 
 
 def test_a_book_is_never_pieced_together_from_two_rows(write):
@@ -127,7 +123,7 @@ def test_the_copies_of_a_disputed_row_fill_no_other_match(write):
     rows = "2020-01-01,E0,Elm,Fir,1,0\n2024-01-01,E0,Ash,Oak,2,0,1,1,1,1,1\n"
     kept = write(f"{HEADER},a,b,c,d,e\n{rows}", "kept.csv")
     disputed = [write(f"{HEADER},{n}\n2024-01-01,E0,Ash,Oak,0,3,7\n", f"{n}.csv") for n in "xy"]
-    assert set(knnbet.load([kept, *disputed]).to_frame()[["x", "y"]].stack()) == {""}
+    assert knnbet.load([kept, *disputed]).to_frame()[["x", "y"]].isna().all(axis=None)
 
 
 def test_a_match_dated_a_day_apart_in_two_files_counts_once_on_the_later_day():

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import knnbet
 from knnbet.pricing.answers import COLUMNS
 from knnbet.reading.fixtures import read_fixtures
-from knnbet.reading.tidy import Reading
+from knnbet.reading.inputs import Reading
 
 ASKED = ["date", "league", "home", "away", "home_odds", "draw_odds", "away_odds"]
 OPTIONS = st.sampled_from(

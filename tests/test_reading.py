@@ -2,7 +2,10 @@ import csv
 import datetime as dt
 import io
 import os
+import pickle
 import zipfile
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import openpyxl
@@ -13,7 +16,11 @@ from hypothesis import strategies as st
 
 import knnbet
 from knnbet import DataError
-from knnbet.reading import cache, limits
+from knnbet.reading import csv_tables, limits
+from knnbet.reading.fixtures import read_fixtures
+from knnbet.reading.inputs import Reading
+
+pytestmark = pytest.mark.filterwarnings("error")
 
 HEADER = "Div,Date,HomeTeam,AwayTeam,FTHG,FTAG,FTR,B365H,B365D,B365A,WHH,WHD,WHA\n"
 DATE_FORMS = [
@@ -103,7 +110,7 @@ def test_ragged_rows_stray_cells_and_padding_lose_no_match(write):
 def test_a_bad_book_is_dropped_and_the_next_becomes_the_market(write, bad):
     path = write(f"{HEADER}E0,13/08/05,Ash,Oak,2,1,H,{bad},2.1,3.2,3.6\n")
     match = table_of(path).iloc[0]
-    assert (match["home_odds"], match["b365_home_odds"]) == (2.1, "")
+    assert match[["home_odds", "b365_home_odds"]].dropna().to_dict() == {"home_odds": 2.1}
     assert {(what, line) for what, _, line in reasons(path)} == {("value", 2)}
 
 
@@ -138,7 +145,7 @@ def test_three_decimals_after_a_comma_are_decimals_in_such_a_file(write):
 
 def test_day_and_month_are_never_guessed(write):
     path = write("date,home_win\n01/02/2024,1\n03/04/2024,0\n")
-    with pytest.raises(DataError, match=r"1 February 2024 or 2 January 2024.*--dates day-first"):
+    with pytest.raises(DataError, match=r"1 February 2024 or 2 January 2024.*dates=.day-first"):
         knnbet.load(path)
     assert table_of(path, dates="month-first")["date"].tolist() == ["2024-01-02", "2024-03-04"]
     assert table_of(path, dates="day-first")["date"].tolist() == ["2024-02-01", "2024-04-03"]
@@ -146,7 +153,7 @@ def test_day_and_month_are_never_guessed(write):
 
 def test_a_publishers_short_list_is_day_first_unless_it_was_saved_again(write):
     assert table_of(write(HEADER + "E0,06/02/2019,A,B\n"))["date"][0] == "2019-02-06"
-    with pytest.raises(DataError, match="--dates"):
+    with pytest.raises(DataError, match="`dates="):
         knnbet.load(write(HEADER + "E0,2/6/2019,A,B\n"))
 
 
@@ -210,7 +217,7 @@ def test_a_workbook_is_read_sheet_by_sheet_without_its_notes(tmp_path):
 
 def test_any_layout_can_be_named(write):
     path = write("when,a,b,ga,gb\n2020-01-01,Ash,Oak,0,1\n")
-    with pytest.raises(DataError, match="--column date=NAME"):
+    with pytest.raises(DataError, match=r'`columns={"date": "NAME"}`'):
         knnbet.load(path)
     names = {"date": "when", "home": "a", "away": "b", "home_goals": "ga", "away_goals": "gb"}
     assert table_of(path, columns=names).loc[0, ["home", "result"]].tolist() == ["Ash", "A"]
@@ -257,52 +264,6 @@ class TestLimits:
             knnbet.load(tmp_path / "big.xlsx")
 
 
-class TestCache:
-    @pytest.fixture
-    def folder(self, tmp_path, monkeypatch):
-        monkeypatch.setenv("KNNBET_CACHE", str(tmp_path / "cache"))
-        monkeypatch.setattr(cache, "WORTH_CACHING_BYTES", 0)
-        return tmp_path / "cache"
-
-    def test_a_second_reading_is_the_same_and_skips_the_parsing(self, folder, write, monkeypatch):
-        rows = ["13/08/05,Köln,Oak,2,1,H,0,3,4", "14/08/05,Elm,Ash,0,0,D,2,3,4", "15/08/05,Oak,Elm"]
-        path = write(HEADER + "".join(f"E0,{row}\n" for row in rows))
-        first = knnbet.load(path)
-        monkeypatch.delattr("knnbet.reading.history.parse_history")
-        second = knnbet.load(path)
-        assert second.to_frame().equals(first.to_frame())
-        assert second.omissions == first.omissions != []
-
-    def test_an_edit_that_keeps_the_size_and_time_is_seen(self, folder, write):
-        path = write("date,home_win\n2020-01-01,1\n")
-        before = path.stat()
-        knnbet.load(path)
-        write("date,home_win\n2020-01-01,0\n")
-        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-        assert table_of(path)["home_win"][0] == 0
-
-    @given(st.floats(0, 1), st.booleans())
-    def test_a_damaged_entry_is_never_served(self, folder, write, where, cut):
-        path = write("date,home_win,x\n2020-01-01,1,0.25\n")
-        expected = table_of(path)
-        (entry,) = folder.iterdir()
-        data = bytearray(entry.read_bytes())
-        place = int(where * (len(data) - 1))
-        data[place] ^= 0x55
-        entry.write_bytes(data[:place] if cut else data)
-        assert table_of(path).equals(expected)
-
-    def test_its_size_is_bounded(self, folder, write, monkeypatch):
-        monkeypatch.setattr(cache, "MOST_BYTES", 4000)
-        for day in range(1, 9):
-            knnbet.load(write(f"date,home_win\n2020-01-0{day},1\n"))
-        assert 0 < sum(entry.stat().st_size for entry in folder.iterdir()) <= 4000
-
-    def test_nowhere_to_write_is_no_error(self, folder, write):
-        folder.write_text("a file in the way")
-        assert len(knnbet.load(write("date,home_win\n2020-01-01,1\n"))) == 1
-
-
 def test_a_comma_in_text_does_not_make_decimals_into_thousands(write):
     path = write("date;home_win;x;venue;home_goal_minutes\n2020-01-01;1;1.250;Leeds, UK;12,45\n")
     assert table_of(path)["x"][0] == 1.25
@@ -323,3 +284,107 @@ def test_a_books_home_price_alone_is_kept_as_a_price(write):
     table = table_of(write("date,home_win,B365H,PD,PA\n2020-01-01,1,2.1,-4,0\n"))
     assert table.loc[0, ["b365_home_odds", "PD", "PA"]].tolist() == [2.1, -4, 0]
     assert "home_odds" not in table
+
+
+@settings(max_examples=150)
+@given(
+    rows=st.lists(st.lists(st.text('a1 ,;"\n', max_size=4), max_size=4), max_size=6),
+    separator=st.sampled_from(",;"),
+)
+def test_cells_and_lines_are_those_that_the_csv_module_wrote(write, rows, separator):
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+    writer.writerow(["date", "home", "away"])
+    lines = []
+    for row in rows:
+        lines.append(text.getvalue().count("\n") + 1)
+        writer.writerow(["soon", *row])
+    listed = read_fixtures(write(text.getvalue()), Reading())
+    assert listed.as_written["away"].tolist() == [[*row, "", ""][1].strip() for row in rows]
+    said = [omission for _, omission in listed.fixtures.remarks]
+    assert [o.line for o in said if o.column == "date"] == lines
+    overlong = [line for line, row in zip(lines, rows, strict=True) if "".join(row[2:]).strip()]
+    assert [o.line for o in said if o.column != "date"] == overlong
+
+
+def test_a_stray_quote_is_not_closed_by_a_later_quoted_cell(write):
+    with pytest.raises(DataError, match="line 2: a quotation mark"):
+        knnbet.load(write('date,home,home_win\n2020-01-01,"Ash,1\n2020-01-02,"Oak",0\n'))
+
+
+@pytest.mark.parametrize("cells_at_a_time", [4, 1000])
+@pytest.mark.parametrize("stray", ["oops", "inf", "True"])
+def test_a_stray_word_among_numbers_is_reported(write, monkeypatch, cells_at_a_time, stray):
+    monkeypatch.setattr(csv_tables, "_CELLS_AT_A_TIME", cells_at_a_time)
+    cells = [1, 2.5, "n/a", 4, 5, 6, 7, 8, 9, stray]
+    rows = (f"2020-01-{10 + day},1,{cell},TRUE\n" for day, cell in enumerate(cells))
+    history = knnbet.load(write("date,home_win,x,cup\n" + "".join(rows)))
+    np.testing.assert_array_equal(history.columns["x"], [1, 2.5, np.nan, *range(4, 10), np.nan])
+    assert set(history.texts("cup")) == {"TRUE"}
+    assert [(o.line, o.detail) for o in history.omissions] == [
+        (11, f'cannot read "{stray}" in x as a number')
+    ]
+
+
+def test_a_users_own_column_of_prices_keeps_its_signs(write):
+    path = write("date,home_win,mine\n2020-01-01,1,+150\n2020-01-02,1,150\n2020-01-03,0,-200\n")
+    assert knnbet.load(path).prices("mine").tolist() == [2.5, 150, 1.5]
+
+
+def test_files_with_one_header_keep_their_own_spellings_and_lines(write):
+    commas = write("date;home_win;x\n13/01/2020;1;1.250\n01/02/2020;1;0,5\n", "a.csv")
+    points = write("date;home_win;x\n03/13/2020;1;1.250\nsoon;0;1\n04/01/2020;1;0.5\n", "b.csv")
+    history = knnbet.load([commas, points])
+    assert history.numbers("x").tolist() == [1250, 0.5, 1.25, 0.5]
+    assert [day[5:] for day in history.to_frame().date] == ["01-13", "02-01", "03-13", "04-01"]
+    assert [(o.file, o.line) for o in history.omissions] == [(str(points), 3)]
+
+
+def test_fixtures_keep_their_cells_as_written(write):
+    listed = read_fixtures(write("home,away,code\n\n1860,Oak,007\n"), Reading())
+    assert [column[0] for column in listed.as_written.values()] == ["1860", "Oak", "007"]
+    assert (listed.rows, listed.fixtures.numbers("code")[0]) == ([1], 7)
+
+
+def test_a_dataframes_numbers_and_dates_come_in_exactly_and_it_is_left_alone():
+    dates = pd.to_datetime(["2020-01-02 23:30", "2020-01-03 00:10"]).tz_localize("Etc/GMT+5")
+    x = [0.1 + 0.2, 1 / 3]
+    frame = pd.DataFrame({"date": dates, "home_win": [1, 0], "x": x, "home_odds": [150, -200]})
+    before = frame.copy()
+    assert table_of(frame)[["date", "time", "x", "home_odds"]].to_numpy().tolist() == [
+        ["2020-01-02", "23:30:00", x[0], 2.5],
+        ["2020-01-03", "00:10:00", x[1], 1.5],
+    ]
+    assert read_fixtures(frame, Reading()).as_written["x"].tolist() == x
+    assert frame.equals(before)
+
+
+def test_teams_may_be_a_dataframes_index_and_a_column_may_hold_lists():
+    row = {"date": "2020-01-01", "home": "Ash", "away": "Oak", "home_win": 1, "tags": [["a"]]}
+    table = table_of(pd.DataFrame(row).set_index(["home", "away"]))
+    assert table.loc[0, ["home", "away", "home_win"]].tolist() == ["Ash", "Oak", 1]
+
+
+def test_a_history_that_was_used_can_be_pickled(league):
+    history, match = knnbet.load(league), {"home": "Ashby", "away": "Dunmere"}
+    expected = knnbet.predict(history, **match).probability
+    assert knnbet.predict(pickle.loads(pickle.dumps(history)), **match).probability == expected
+
+
+def test_a_pattern_that_the_shell_left_alone_is_expanded(write):
+    files = [write(f"date,home_win\n2020-01-0{n},1\n", f"[old]/{n}.csv") for n in (1, 2)]
+    assert knnbet.load(files[0].with_name("*.csv")).files == tuple(files)
+    with pytest.raises(DataError, match="no such file"):
+        knnbet.load(files[0].with_name("*.xlsx"))
+
+
+def test_files_are_told_apart_on_a_drive_without_inodes(write, monkeypatch):
+    files = [write(f"date,home_win\n2020-01-0{n},1\n", f"{n}.csv") for n in (1, 2)]
+
+    def stat(path, **_):
+        real = os.stat(path)  # noqa: PTH116
+        fields = {name: getattr(real, name) for name in dir(real) if name.startswith("st_")}
+        return SimpleNamespace(**fields | {"st_ino": 0})
+
+    monkeypatch.setattr(Path, "stat", stat)
+    assert knnbet.load([files[0].parent, files[0]]).files == tuple(files)

@@ -32,8 +32,7 @@ from knnbet.pricing.sheet import bet_sheet
 from knnbet.reading.dates import typed_day
 from knnbet.reading.fixtures import read_fixtures, upcoming
 from knnbet.reading.history import read_history
-from knnbet.reading.stacking import Source
-from knnbet.reading.tidy import Reading
+from knnbet.reading.inputs import Reading, Source
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -24,7 +24,7 @@ from knnbet.matches.names import form_instead_of, our_name
 from knnbet.messages import did_you_mean, option
 from knnbet.pricing.offers import Terms
 from knnbet.reading.dates import DateOrder
-from knnbet.reading.tidy import Reading
+from knnbet.reading.inputs import Reading
 
 
 class ReadOptions(TypedDict, total=False):

@@ -3,9 +3,9 @@
 import datetime as dt
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -77,3 +77,9 @@ def odds_column(name: str) -> OddsColumn | None:
         return None
     selection = re.sub("5$", ".5", selection).replace("nobtts", "no_btts")
     return OddsColumn(BOOK_NAMES[book] if book else OWN, selection, bool(closing))
+
+
+@lru_cache(maxsize=256)
+def odds_columns(names: tuple[str, ...]) -> Mapping[str, OddsColumn]:
+    """Those of a table's columns that hold odds under our own names."""
+    return {name: odds for name in names if (odds := odds_column(name)) and odds.name == name}

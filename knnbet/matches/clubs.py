@@ -12,15 +12,16 @@ from functools import cached_property
 import numpy as np
 
 from knnbet.arrays import Ints, Texts
+from knnbet.matches.days import NO_DAY
 from knnbet.matches.names import DIVISIONS
 from knnbet.matches.spelling import folded
 from knnbet.matches.table import History, Matches, remembered
-from knnbet.messages import did_you_mean, listed, quoted
+from knnbet.messages import did_you_mean, listed, option, quoted
 
 NONE = -1
 _AWAY_FOR_A_SEASON = 180
 _STILL_PLAYING = 21
-_DAY_BITS = 21
+_DAYS_IN_A_STAMP = 4 * -NO_DAY  # Room for every day, on either side of 1970.
 _COUNTRY, _LEAGUE = "country ", "league "
 
 
@@ -39,8 +40,14 @@ def _places(matches: Matches) -> tuple[Texts, list[str], Ints]:
     for pair in pairs.tolist():
         name = leagues[pair // len(stated)]
         known.append(folded(stated[pair % len(stated)] or DIVISIONS.get(name.upper(), "")))
-        scopes.append(_COUNTRY + known[-1] if known[-1] else name and _LEAGUE + folded(name))
+        scopes.append(_scope(known[-1], folded(name)))
     return np.array(known, dtype=object)[place], scopes, place
+
+
+def _scope(country: str, league: str) -> str:
+    if country:
+        return _COUNTRY + country
+    return _LEAGUE + league if league else ""
 
 
 @dataclass(frozen=True)
@@ -64,11 +71,11 @@ class Clubs:
 
         self.days = history.days.repeat(2)
         name, scope = sides.T.ravel(), scope.repeat(2)
-        counts = np.flatnonzero((history.played & (sides > 0).all(axis=0)).repeat(2))
+        played = np.flatnonzero((history.played & (sides > 0).all(axis=0)).repeat(2))
         stamps = self._stamp(name, scope, self.days)
-        self._order = counts[np.argsort(stamps[counts], kind="stable")]
+        self._order = played[np.argsort(stamps[played], kind="stable")]
         self._stamps = stamps[self._order]
-        spells = self._stamps >> _DAY_BITS
+        spells = self._stamps // _DAYS_IN_A_STAMP
         continues = np.append(False, spells[1:] == spells[:-1])[: len(spells)]
         debuts = self._order[~continues]
         self._scopes_of: dict[int, list[int]] = defaultdict(list)
@@ -88,22 +95,23 @@ class Clubs:
         self.previous[self._order[twice + 1]] = self._order[twice]
 
     def _stamp(self, name: Ints, scope: Ints, days: Ints) -> Ints:
+        """One number that sorts by name, then scope, then day. A spell is a name in a scope."""
         spell = name.astype(np.int64) * len(self._scopes) + scope
-        return (spell << _DAY_BITS) + days + (1 << _DAY_BITS - 1)
+        return spell * _DAYS_IN_A_STAMP + (days - NO_DAY)
 
     def _last_in_scope(self, name: Ints, scope: Ints, days: Ints) -> Ints:
         if not len(self._order):
             return np.full(len(name), NONE)
         wanted = self._stamp(name, scope, days)
         place = np.searchsorted(self._stamps, wanted) - 1
-        found = (place >= 0) & (self._stamps[place] >> _DAY_BITS == wanted >> _DAY_BITS)
-        return np.where(found, self._order[place], NONE)
+        same_spell = self._stamps[place] // _DAYS_IN_A_STAMP == wanted // _DAYS_IN_A_STAMP
+        return np.where((place >= 0) & same_spell, self._order[place], NONE)
 
     def _last_in_each(self, name: int, day: int) -> dict[int, int]:
         scopes = np.array(self._scopes_of.get(name, []), np.intp)
         lasts = self._last_in_scope(np.full_like(scopes, name), scopes, np.full_like(scopes, day))
         return {
-            s: last for s, last in zip(scopes.tolist(), lasts.tolist(), strict=True) if last >= 0
+            s: last for s, last in zip(scopes.tolist(), lasts.tolist(), strict=True) if last != NONE
         }
 
     def _last(self, name: Ints, scope: Ints, days: Ints) -> Ints:
@@ -202,7 +210,7 @@ class Clubs:
         row, side = divmod(appearances[0], 2)
         name = quoted(self._history.text(("home", "away")[side], row))
         leagues = listed(self._history.text("league", last // 2) for last in appearances)
-        return f"{name} plays in {leagues}. Say which with --league, or a league column"
+        return f"{name} plays in {leagues}. Say which with {option('league')}, or a league column"
 
 
 @remembered

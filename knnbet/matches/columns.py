@@ -44,6 +44,13 @@ class Categories:
         """The `meaning` of each row as a number, worked out once for each label."""
         return np.array([meaning(label) for label in self.labels], float).take(self.codes)
 
+    def where(self, test: Callable[[str], object]) -> Flags:
+        """The rows whose label passes a test."""
+        return np.array([bool(test(label)) for label in self.labels]).take(self.codes)
+
+    def relabelled(self, spelling: Callable[[str], str]) -> "Categories":
+        return Categories.of([spelling(label) for label in self.labels], self.codes)
+
     @cached_property
     def numbers(self) -> Floats:
         """The numbers in a column that also holds words."""
@@ -61,6 +68,10 @@ def is_filled(column: Column) -> Flags:
     return filled
 
 
+def numbers_in(column: Column) -> Floats:
+    return column.numbers if isinstance(column, Categories) else column
+
+
 def as_categories(column: Column) -> Categories:
     """Numbers become labels where they serve as names, as in a column of shirt numbers."""
     if isinstance(column, Categories):
@@ -68,6 +79,32 @@ def as_categories(column: Column) -> Categories:
     distinct, places = np.unique(column, return_inverse=True)
     labels = ["" if np.isnan(x) else repr(x).removesuffix(".0") for x in distinct.tolist()]
     return Categories.of(labels, places)
+
+
+def concatenated(parts: Sequence[Column]) -> Column:
+    """One part after another. If any part is text, so is the whole."""
+    floats = [part for part in parts if not isinstance(part, Categories)]
+    if len(floats) == len(parts):
+        return np.concatenate(floats)
+    labels: list[str] = []
+    places = []
+    for part in map(as_categories, parts):
+        places.append(part.codes + len(labels))
+        labels += part.labels
+    return Categories.of(labels, np.concatenate(places))
+
+
+def replaced(column: Column, rows: Ints, values: Column) -> Column:
+    """A copy of a column, with `values` in some of its rows."""
+    places = np.arange(len(column))
+    places[rows] = len(column) + np.arange(len(rows))
+    return concatenated([column, values])[places]
+
+
+def blanked(column: Column, rows: Flags) -> Column:
+    if isinstance(column, Categories):
+        return Categories(column.labels, np.where(rows, 0, column.codes))
+    return np.where(rows, np.nan, column)
 
 
 def read_only(column: Column) -> Column:

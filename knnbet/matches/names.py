@@ -16,7 +16,11 @@ DIVISIONS = {code: country for country, codes in _TABLE["divisions"].items() for
 EXTRA_LEAGUES: list[str] = _TABLE["extra_leagues"]["codes"]
 
 _ALIASES = {key(name): ours for ours, others in COLUMNS.items() for name in (ours, *others)}
-TEXT_COLUMNS = ("time", "league", "home", "away", "home_goal_minutes", "away_goal_minutes")
+_TEXT_COLUMNS = (
+    "date", "time", "country", "league", "home", "away", "status", "final_score", "result",
+    "home_win", "home_goal_minutes", "away_goal_minutes", "minute", "score", "side", "book",
+)  # fmt: skip
+_TEXT_KEYS = frozenset(map(key, _TEXT_COLUMNS))
 GOALS = ("home_goals", "away_goals")
 HALF_GOALS = ("home_half_goals", "away_half_goals")
 SHOTS = ("home_shots", "away_shots")
@@ -38,6 +42,11 @@ def our_name(name: str) -> str | None:
     """Our name for a column that we know, under any of its names."""
     odds = odds_column(name)
     return _ALIASES.get(key(name)) or (odds.name if odds else None)
+
+
+def is_text(name: str) -> bool:
+    """Whether one of our columns is read by its spelling, so that a team may be called 1860."""
+    return key(name) in _TEXT_KEYS
 
 
 def column_key(name: str) -> str:

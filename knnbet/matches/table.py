@@ -12,7 +12,15 @@ import numpy as np
 from knnbet.arrays import Flags, Floats, Ints, Table, Texts
 from knnbet.betting.margin import decimal_prices
 from knnbet.betting.odds import decimal_price
-from knnbet.matches.columns import Categories, Column, Columns, as_categories, is_filled, locked
+from knnbet.matches.columns import (
+    Categories,
+    Column,
+    Columns,
+    as_categories,
+    is_filled,
+    locked,
+    numbers_in,
+)
 from knnbet.matches.days import iso
 from knnbet.matches.names import MISSING, STATE, column_key, form_instead_of
 from knnbet.matches.omissions import Omission
@@ -84,8 +92,7 @@ class Matches:
         return is_filled(self.column(name))
 
     def numbers(self, name: str) -> Floats:
-        column = self.column(name)
-        return column.numbers if isinstance(column, Categories) else column
+        return numbers_in(self.column(name))
 
     def prices(self, name: str) -> Floats:
         """Any column as decimal odds, with NaN for what is no price."""

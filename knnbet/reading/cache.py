@@ -1,100 +1,129 @@
-"""Histories that were read before, filed under a hash of everything that went into them.
+"""Files that were read before, filed under a hash of everything that went into reading them.
 
-The hash covers the files' bytes, the reading options and the reading code, so an entry cannot be
-stale. An entry that is damaged fails its checksums and is read again from the files.
+The hash covers the files' bytes, the options, knnbet's own files and the libraries that parse, so
+an entry cannot be stale. An entry is a line of JSON, the arrays that it lists, and a checksum. One
+that fails its checksum is read again from the files.
 """
 
 import hashlib
 import json
-import zipfile
-from collections.abc import Mapping
+import os
+import zlib
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from knnbet.arrays import Ints
 from knnbet.errors import DataError
 from knnbet.files import cache_folder, replacing
-from knnbet.matches.omissions import Omission
-from knnbet.matches.table import History
-from knnbet.reading.words import BLANK, PackedWords
+from knnbet.reading.inputs import Inputs
+from knnbet.reading.packing import Packed, PackedColumn
 
-WORTH_CACHING_BYTES = 300_000
 MOST_BYTES = 400_000_000
+MOST_ENTRIES = 200
+_PACKAGE = Path(__file__).parent.parent
+_PARSERS = ("pandas", "charset_normalizer", "python_calamine")
+_CHECKSUM_BYTES = 4
 
 
-def entry_for(contents: Mapping[Path, bytes], options: object) -> Path:
-    digest = hashlib.sha256(
-        repr((options, [(str(p), len(b)) for p, b in contents.items()])).encode()
-    )
-    package = Path(__file__).parent.parent
-    code = sorted([*package.glob("matches/*.*"), *package.glob("betting/*.py")])
-    for data in (*map(Path.read_bytes, code), *contents.values()):
+def cached(inputs: Inputs, options: object, parse: Callable[[], Packed]) -> Packed:
+    """What `parse` makes of the inputs. The repr of `options` must show all else that it uses."""
+    if inputs.frames:
+        return parse()
+    sizes = [(str(path), len(data)) for path, data in inputs.files.items()]
+    digest = hashlib.sha256(_code_hash() + ascii((options, sizes)).encode())
+    for data in inputs.files.values():
         digest.update(data)
-    return cache_folder() / f"history-{digest.hexdigest()}.npz"
+    entry = cache_folder() / f"read-{digest.hexdigest()}.bin"
+    packed = _recall(entry)
+    if packed is None:
+        packed = parse()
+        with suppress(OSError, DataError):  # Having nowhere to write only costs time.
+            _keep(entry, packed)
+            _drop_least_used(entry.parent)
+    return packed
 
 
-def recall(entry: Path, files: tuple[Path, ...]) -> History | None:
+@cache
+def _code_hash() -> bytes:
+    digest = hashlib.sha256()
+    for root, folders, names in os.walk(_PACKAGE):
+        folders[:] = sorted(set(folders) - {"__pycache__"})
+        for name in sorted(names):
+            digest.update(Path(root, name).read_bytes())
+    # When a library was installed stands for its version, which is slow to look up.
+    for spec in map(find_spec, _PARSERS):
+        if spec and spec.origin:
+            digest.update(ascii((spec.origin, Path(spec.origin).stat().st_mtime_ns)).encode())
+    return digest.digest()
+
+
+def _checksum(entry: Path, parts: list[Any]) -> bytes:
+    """It starts from the entry's name, so that one entry cannot pass for another."""
+    checksum = zlib.crc32(entry.name.encode())
+    for part in parts:
+        checksum = zlib.crc32(part, checksum)
+    return checksum.to_bytes(_CHECKSUM_BYTES)
+
+
+def _recall(entry: Path) -> Packed | None:
     try:
-        with entry.open("rb") as file, np.load(file, allow_pickle=False) as saved:
-            facts = json.loads(saved["facts"].tobytes())
-            days = saved["days"]
-            history = History(
-                days=days,
-                columns=_columns(facts["spans"], saved["codes"], len(days)),
-                words=PackedWords(saved["words"].tobytes()),
-                values=saved["values"],
-                files=files,
-                omissions=[Omission(*fields) for fields in facts["omissions"]],
-                headers=frozenset(facts["headers"]),
-            )
-    except (OSError, EOFError, ValueError, KeyError, RuntimeError, zipfile.BadZipFile):
+        data = entry.read_bytes()
+    except OSError:
+        return None
+    if _checksum(entry, [memoryview(data)[:-_CHECKSUM_BYTES]]) != data[-_CHECKSUM_BYTES:]:
         return None
     with suppress(OSError):
-        entry.touch()
-    return history
-
-
-def keep(entry: Path, history: History) -> None:
-    """Save a history if there is room and leave to, then drop the entries used longest ago."""
-    spans = {name: _span(codes) for name, codes in history.columns.items()}
-    filled = [history.columns[name][start:end] for name, (start, end) in spans.items()]
-    facts = {
-        "spans": spans,
-        "omissions": history.omissions,
-        "headers": sorted(history.headers),
+        os.utime(entry)
+    first_array = data.index(b"\n") + 1
+    index = json.loads(data[:first_array])
+    arrays = _arrays(data, first_array, index["arrays"])
+    days = next(arrays).copy()
+    tables = {
+        table: {
+            name: PackedColumn(start, next(arrays), next(arrays), labels)
+            for name, (start, labels) in columns.items()
+        }
+        for table, columns in index["tables"].items()
     }
-    with suppress(OSError, DataError):
-        entry.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        with replacing(entry) as file:
-            np.savez(
-                file,
-                facts=np.frombuffer(json.dumps(facts).encode(), np.uint8),
-                words=np.frombuffer(history.words.data, np.uint8),
-                days=history.days,
-                codes=np.concatenate(filled or [np.empty(0, np.uint8)]),
-                values=history.values,
-            )
-        total = 0
-        for old in sorted(entry.parent.glob("history-*.npz"), key=lambda p: -p.stat().st_mtime_ns):
-            total += old.stat().st_size
-            if total > MOST_BYTES:
-                old.unlink()
+    return Packed(days, tables, index["facts"])
 
 
-def _span(codes: Ints) -> tuple[int, int]:
-    """The rows outside which a column is blank. Most books cover only some seasons."""
-    filled = (codes != BLANK).tobytes()
-    return max(filled.find(True), 0), filled.rfind(True) + 1
+def _arrays(data: bytes, offset: int, kinds: list[tuple[str, int]]) -> Iterator[NDArray[Any]]:
+    for dtype, count in kinds:
+        array = np.frombuffer(data, dtype, count, offset)
+        offset += array.nbytes
+        yield array
 
 
-def _columns(spans: Mapping[str, tuple[int, int]], codes: Ints, rows: int) -> dict[str, Ints]:
-    columns, at = {}, 0
-    for name, (start, end) in spans.items():
-        column = codes[at : (at := at + end - start)]
-        if len(column) < rows:
-            filled, column = column, np.zeros(rows, codes.dtype)
-            column[start:end] = filled
-        columns[name] = column
-    return columns
+def _keep(entry: Path, packed: Packed) -> None:
+    columns = [column for table in packed.tables.values() for column in table.values()]
+    arrays = [packed.days, *(a for column in columns for a in (column.cells, column.numbers))]
+    if sum(array.nbytes for array in arrays) > MOST_BYTES:
+        return
+    index = {
+        "arrays": [(array.dtype.str, len(array)) for array in arrays],
+        "tables": {
+            table: {name: (column.start, column.labels) for name, column in named.items()}
+            for table, named in packed.tables.items()
+        },
+        "facts": packed.facts,
+    }
+    parts: list[Any] = [json.dumps(index).encode() + b"\n", *map(np.ascontiguousarray, arrays)]
+    entry.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with replacing(entry) as file:
+        file.writelines([*parts, _checksum(entry, parts)])
+
+
+def _drop_least_used(folder: Path) -> None:
+    entries = {entry: entry.stat() for entry in folder.glob("read-*.bin")}
+    total = 0
+    for count, entry in enumerate(sorted(entries, key=lambda e: -entries[e].st_mtime_ns), 1):
+        total += entries[entry].st_size
+        if total > MOST_BYTES or count > MOST_ENTRIES:
+            entry.unlink(missing_ok=True)

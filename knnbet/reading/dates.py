@@ -2,19 +2,25 @@
 
 import datetime as dt
 import re
+import time
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from knnbet.arrays import Ints
 from knnbet.errors import DataError, UsageError
+from knnbet.matches.columns import Categories
 from knnbet.matches.days import NO_DAY, date_of, day_of
-from knnbet.messages import quoted
+from knnbet.messages import option, quoted
 
 DateOrder = Literal["day-first", "month-first"]
 
+_SAY_THE_ORDER = f"{option('dates', 'day-first')} or {option('dates', 'month-first')}"
+_FIRST_DAY, _LAST_DAY = day_of(dt.date(1800, 1, 1)), day_of(dt.date(2199, 12, 31))
+_SECONDS_A_DAY = 86_400
 _SPREADSHEET_EPOCH = day_of(dt.date(1899, 12, 30))
 _MONTH_NAMES = (
     "january", "february", "march", "april", "may", "june",
@@ -65,7 +71,7 @@ def _day(year: str, month: str, day: str) -> int:
         date = dt.date(century + int(year), _MONTHS.get(month) or int(month), int(day))
     except (ValueError, OverflowError):
         return NO_DAY
-    return day_of(date) if 1800 <= date.year < 2200 else NO_DAY
+    return day_of(date) if _FIRST_DAY <= day_of(date) <= _LAST_DAY else NO_DAY
 
 
 def _counted_day(text: str) -> int:
@@ -77,9 +83,9 @@ def _counted_day(text: str) -> int:
         case 8:
             return _day(whole[:4], whole[4:6], whole[6:])
         case 9 | 10:
-            return int(whole) // 86_400
+            return int(whole) // _SECONDS_A_DAY
         case 12 | 13:
-            return int(whole) // 86_400_000
+            return int(whole) // (1000 * _SECONDS_A_DAY)
     return NO_DAY
 
 
@@ -94,9 +100,11 @@ def column_days(
     if not told and (example := _year_may_be_first(texts)):
         raise DataError(
             f"{source}: {quoted(example)} may have its year first. Write years in full, or if the "
-            "year is last add --dates day-first or --dates month-first"
+            f"year is last add {_SAY_THE_ORDER}"
         )
-    day_first, month_first = np.array([readings(t)[:2] for t in texts], np.int64).reshape(-1, 2).T
+    both = [readings(text) for text in texts]
+    day_first = np.array([reading.day_first for reading in both], np.int64)
+    month_first = np.array([reading.month_first for reading in both], np.int64)
     only_day = (day_first != NO_DAY) & (month_first == NO_DAY)
     only_month = (month_first != NO_DAY) & (day_first == NO_DAY)
     either = (day_first != month_first) & ~only_day & ~only_month
@@ -107,14 +115,14 @@ def column_days(
         raise DataError(
             f"{source}: {quoted(texts[only_day.argmax()])} has the day first but "
             f"{quoted(texts[only_month.argmax()])} has the month first. Correct one, "
-            "or add --dates day-first or --dates month-first"
+            f"or add {_SAY_THE_ORDER}"
         )
     padded = all(re.match(r"\d\d\D\d\d", texts[place]) for place in np.flatnonzero(either).tolist())
     order = told or (customary if padded else None)
     if order is None:
         raise DataError(
             f"{source}: {_two_ways(texts[either.argmax()])}, and no other date there settles it. "
-            "Add --dates day-first or --dates month-first"
+            f"Add {_SAY_THE_ORDER}"
         )
     days: Ints = day_first if order == "day-first" else month_first
     return days
@@ -129,14 +137,30 @@ def _year_may_be_first(texts: Sequence[str]) -> str | None:
     return None
 
 
-def typed_day(typed: str | dt.date, option: str, order: DateOrder | None = None) -> int:
-    text = str(typed).strip()
+def datetime_days(datetimes: NDArray[np.datetime64]) -> Ints:
+    days = datetimes.astype("datetime64[D]").astype(np.int64)
+    return np.where(~np.isnat(datetimes) & (days >= _FIRST_DAY) & (days <= _LAST_DAY), days, NO_DAY)
+
+
+def datetime_clocks(datetimes: NDArray[np.datetime64]) -> Categories:
+    """The times of day, which are blank if all are midnight."""
+    since_midnight = np.where(np.isnat(datetimes), -1, datetimes.astype(np.int64) % _SECONDS_A_DAY)
+    seconds, places = np.unique(since_midnight, return_inverse=True)
+    if not (seconds > 0).any():
+        return Categories.blank(len(datetimes))
+    clocks = ["" if s < 0 else time.strftime("%H:%M:%S", time.gmtime(s)) for s in seconds.tolist()]
+    return Categories.of(clocks, places)
+
+
+def typed_day(typed: str | dt.date, keyword: str, order: DateOrder | None = None) -> int:
+    """The day that the user gave for a keyword such as "start"."""
+    text, name = str(typed).strip(), option(keyword)
     try:
-        day = int(column_days([text], option, order, None)[0])
+        day = int(column_days([text], name, order, None)[0])
     except DataError:
-        raise UsageError(f"{option} {_two_ways(text)}. Type it as YYYY-MM-DD") from None
+        raise UsageError(f"{name} {_two_ways(text)}. Type it as YYYY-MM-DD") from None
     if day == NO_DAY:
-        raise UsageError(f"{option}: cannot read {quoted(text)} as a date. Type it as YYYY-MM-DD")
+        raise UsageError(f"{name}: cannot read {quoted(text)} as a date. Type it as YYYY-MM-DD")
     return day
 
 

@@ -1,26 +1,31 @@
 """Reading Fixtures: every row that is not empty, in the order given."""
 
 import datetime as dt
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, count
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from knnbet.arrays import Ints, Table
 from knnbet.errors import DataError
+from knnbet.matches.columns import Categories, Column, is_filled
 from knnbet.matches.days import day_of
 from knnbet.matches.names import STATE
 from knnbet.matches.omissions import OVERLONG, Omission
 from knnbet.matches.spelling import key
-from knnbet.matches.table import Fixtures, History
-from knnbet.reading.coded import typed
+from knnbet.matches.table import Fixtures, History, Matches
+from knnbet.reading.cache import cached
+from knnbet.reading.cleaning import NAME_THE_DATE, clean
+from knnbet.reading.inputs import Inputs, Reading, Source
 from knnbet.reading.layouts import layout_of
-from knnbet.reading.stacking import Opened, Source, stack, tidy_sheets
+from knnbet.reading.packing import Packed, PackedColumn
+from knnbet.reading.stacking import Stack
 from knnbet.reading.states import read_state
-from knnbet.reading.tidy import Reading, TidySheet
-from knnbet.reading.words import BLANK, Words
+from knnbet.reading.tables import MatchTable, SavedTable
 
 
 @dataclass(frozen=True)
@@ -37,27 +42,27 @@ class FixtureList:
     rows: Sequence[int] = ()
 
 
+class _FixtureTable(NamedTuple):
+    """The same `rows` of a saved table, cleaned and as they were written."""
+
+    cleaned: MatchTable
+    written: MatchTable
+    rows: Ints
+
+
 def read_fixtures(source: Source, reading: Reading) -> FixtureList:
     """A list with no dates and no results is taken to be today's."""
-    opened, words = Opened.of(source), Words()
-    sheets, omissions = tidy_sheets(opened, words, reading, day_of(dt.date.today()))
-    written = stack(sheets, [_as_written(sheet) for sheet in sheets], words)
-    as_written = {name: written.texts(name) for name in written.columns}
-    for sheet in sheets:
-        _state_assumptions(sheet, reading)
-    rows = sheets[0].rows.tolist()
-    return FixtureList(_fixtures(sheets, words), as_written, opened.files, omissions, rows)
-
-
-def _state_assumptions(tidied: TidySheet, reading: Reading) -> None:
-    draft, header = tidied.draft, tidied.sheet.header
-    places = layout_of(header, reading.renames).places
-    if "date" not in places:
-        text = "no date column, so it is taken as today's (name one with --column date=NAME)"
-        draft.report("doubt", text, "", np.ones(len(draft.lines), bool), lambda _: text)
-    if "score" in map(key, header) and "minute" not in places and "home_win" in draft.columns:
-        text = "a score with no minute column is taken as final, and the forecast is pre-match"
-        draft.report("doubt", text, "", draft.columns["home_win"] != BLANK, lambda _: text)
+    inputs, today = Inputs.of(source), day_of(dt.date.today())
+    packed = cached(inputs, ("fixtures", reading, today), lambda: _parse(inputs, reading, today))
+    facts = packed.facts
+    remarks = [(row, Omission(*fields)) for row, fields in facts["remarks"]]
+    fixtures = Fixtures(packed.days, packed.columns("matches"), remarks, dict(facts["faults"]))
+    as_written = {
+        name: column.texts() if isinstance(column, Categories) else column
+        for name, column in packed.columns("written").items()
+    }
+    omissions = [Omission(*fields) for fields in facts["omissions"]]
+    return FixtureList(fixtures, as_written, tuple(inputs.files), omissions, facts["rows"])
 
 
 def upcoming(history: History) -> FixtureList:
@@ -72,39 +77,86 @@ def upcoming(history: History) -> FixtureList:
     return FixtureList(Fixtures.of(history, np.flatnonzero(due)))
 
 
-def _as_written(tidied: TidySheet) -> dict[str, Ints]:
-    columns: dict[str, Ints] = {}
+def _parse(inputs: Inputs, reading: Reading, today: int) -> Packed:
+    from knnbet.reading.parsing import parse_tables
+
+    prepare = partial(_fixture_table, reading=reading, today=today)
+    tables, refused = parse_tables(inputs, reading.renames, prepare, all_text=True)
+    cleaned = [table.cleaned for table in tables]
+    matches = Stack(cleaned).matches
+    remarks = list(_remarks(cleaned))
+    state, state_faults = _states(matches)
+    columns = {n: c for n, c in matches.columns.items() if n not in ("minute", "score")} | state
+    written = Stack([table.written for table in tables]).matches.columns
+    facts = {
+        "omissions": refused,
+        "remarks": remarks,
+        "faults": list((state_faults | _faults(remarks)).items()),
+        "rows": tables[0].rows.tolist(),
+    }
+    return Packed(matches.days, {"matches": _packed(columns), "written": _packed(written)}, facts)
+
+
+def _packed(columns: Mapping[str, Column]) -> dict[str, PackedColumn]:
+    return {name: PackedColumn.of(column) for name, column in columns.items()}
+
+
+def _fixture_table(saved: SavedTable, reading: Reading, today: int) -> _FixtureTable:
+    table = _with_assumptions_stated(clean(saved, reading, today), reading)
+    rows = np.searchsorted(saved.lines, table.lines)
+    return _FixtureTable(table, replace(table, columns=_as_written(saved.take(rows))), rows)
+
+
+def _with_assumptions_stated(table: MatchTable, reading: Reading) -> MatchTable:
+    places = layout_of(table.header, reading.renames).places
+    if "date" not in places:
+        text = f"no date column, so it is taken as today's (name one with {NAME_THE_DATE})"
+        table = table.reporting(np.ones(len(table), bool), "doubt", text, "", text)
+    if "score" in map(key, table.header) and "minute" not in places:
+        text = "a score with no minute column is taken as final, and the forecast is pre-match"
+        table = table.reporting(is_filled(table.numbers("home_win")), "doubt", text, "", text)
+    return table
+
+
+def _as_written(saved: SavedTable) -> dict[str, Column]:
+    """Every column that has a name or a value, with a number added to a name that is taken."""
+    columns = {}
     taken = {""}
-    for name, codes in zip(tidied.sheet.header, tidied.sheet.cells[:, tidied.rows], strict=True):
-        if key(name) or codes.any():
+    for name, column in zip(saved.header, saved.columns, strict=True):
+        if key(name) or is_filled(column).any():
             numbered = (f"{name or 'column'} {n}" for n in count(2))
             name = next(n for n in chain([name], numbered) if key(n) not in taken)
-            columns[name] = codes
+            columns[name] = column
             taken.add(key(name))
     return columns
 
 
-def _fixtures(sheets: list[TidySheet], words: Words) -> Fixtures:
-    table = stack(sheets, [sheet.draft.columns for sheet in sheets], words)
-    remarks: list[tuple[int, Omission]] = []
+def _remarks(tables: Sequence[MatchTable]) -> Iterator[tuple[int, Omission]]:
+    """Each omission that is about one row, with that row's place among all the fixtures."""
     start = 0
-    for draft in (sheet.draft for sheet in sheets):
-        rows = dict(zip(draft.lines.tolist(), count(start))) if draft.omissions else {}
-        remarks += [(rows[o.line], o) for o in draft.omissions if o.line in rows]
-        start += len(draft.lines)
-    columns = typed(table.columns, table.words, table.values)
-    faults = {
+    for table in tables:
+        row_at = dict(zip(table.lines.tolist(), count(start)))
+        yield from ((row_at[o.line], o) for o in table.omissions if o.line in row_at)
+        start += len(table)
+
+
+def _faults(remarks: Sequence[tuple[int, Omission]]) -> dict[int, str]:
+    """The rows that cannot be forecast, because of what was left out of them."""
+    return {
         row: "its values may be out of place. Correct the row"
-        for row, o in remarks
-        if o.reason == OVERLONG
+        for row, omission in remarks
+        if omission.reason == OVERLONG
     }
-    state = np.full((3, len(table)), np.nan)
-    for row, texts in enumerate(zip(table.texts("minute"), table.texts("score"), strict=True)):
+
+
+def _states(matches: Matches) -> tuple[dict[str, Column], dict[int, str]]:
+    """The minute and goals of the matches in play, and the faults of those that cannot be read."""
+    minutes, scores = matches.texts("minute"), matches.texts("score")
+    state = np.full((len(STATE), len(matches)), np.nan)
+    faults = {}
+    for row in np.flatnonzero(matches.filled("minute") | matches.filled("score")).tolist():
         try:
-            state[:, row] = read_state(*texts) if any(texts) else np.nan
+            state[:, row] = read_state(minutes[row], scores[row])
         except DataError as error:
-            faults.setdefault(row, str(error))
-    columns = {name: column for name, column in columns.items() if name not in ("minute", "score")}
-    if not np.isnan(state).all():
-        columns |= dict(zip(STATE, state, strict=True))
-    return Fixtures(table.days, columns, remarks, faults)
+            faults[row] = str(error)
+    return ({} if np.isnan(state).all() else dict(zip(STATE, state, strict=True))), faults

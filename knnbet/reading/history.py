@@ -1,73 +1,69 @@
 """Reading a History: every match once, in date order."""
 
 from collections.abc import Iterator
+from functools import partial
 
-import numpy as np
-
-from knnbet.arrays import Ints
 from knnbet.errors import DataError
 from knnbet.matches.days import NO_DAY
-from knnbet.matches.names import COLUMNS
 from knnbet.matches.omissions import Omission
 from knnbet.matches.spelling import key
 from knnbet.matches.table import History
-from knnbet.reading.coded import typed
-from knnbet.reading.dates import readings
-from knnbet.reading.duplicates import Merger, merge
+from knnbet.reading.cache import cached
+from knnbet.reading.cleaning import NAME_THE_DATE, clean
+from knnbet.reading.duplicates import Merger, Relation, merge
+from knnbet.reading.inputs import Inputs, Reading, Source
+from knnbet.reading.packing import Packed, PackedColumn
 from knnbet.reading.pooling import pooled_columns
-from knnbet.reading.stacking import Opened, Source, stack, tidy_sheets
-from knnbet.reading.tidy import Reading, TidySheet
-from knnbet.reading.words import Words
+from knnbet.reading.stacking import Stack
+
+_MERGED_AWAY = {
+    Relation.COPY: ("row", "duplicate", "the same match as"),
+    Relation.CONFLICT: ("row", "disagrees on the score", "its score disagrees with"),
+    Relation.SECOND_MATCH: ("doubt", "read as a second match that day", "its score differs from"),
+}
 
 
 def read_history(source: Source, reading: Reading) -> History:
-    return parse_history(Opened.of(source), reading)
+    inputs = Inputs.of(source)
+    return _history(cached(inputs, ("history", reading), lambda: _parse(inputs, reading)), inputs)
 
 
-def parse_history(opened: Opened, reading: Reading) -> History:
-    words = Words()
-    sheets, omissions = tidy_sheets(opened, words, reading)
-    readings.cache_clear()  # Its few strings would pin down the memory of millions around them.
-    omissions += [omission for sheet in sheets for omission in sheet.draft.omissions]
-    table = stack(sheets, [sheet.draft.columns for sheet in sheets], words)
-    for sheet in sheets:  # The table can then be put in order in the memory that they leave.
-        sheet.draft.columns.clear()
-    dated = np.flatnonzero(table.days != NO_DAY)
-    if len(table) and not len(dated):
-        first = next(omission for omission in omissions if omission.what == "row")
-        raise DataError(f"{first}. Write dates as YYYY-MM-DD, or add --column date=NAME")
+def parse_history(inputs: Inputs, reading: Reading) -> History:
+    """A History that leaves no entry in the cache."""
+    return _history(_parse(inputs, reading), inputs)
 
-    origin = np.repeat(np.arange(len(sheets)), [len(sheet.days) for sheet in sheets])
-    merger = merge(table, dated, origin)
-    closing_only = {
-        market: np.array([market in sheet.draft.closing_only for sheet in sheets])[origin]
-        for market in sorted({market for sheet in sheets for market in sheet.draft.closing_only})
-    }
-    columns = pooled_columns(table, merger, closing_only)
+
+def _history(packed: Packed, inputs: Inputs) -> History:
     return History(
-        days=table.days[merger.order],
-        columns=typed(
-            {n: columns[n] for n in COLUMNS if n in columns} | columns, table.words, table.values
-        ),
-        files=opened.files,
-        omissions=[*omissions, *_merged_away(merger, sheets, origin)],
-        headers=frozenset(map(key, {name for sheet in sheets for name in sheet.sheet.header})),
+        days=packed.days,
+        columns=packed.columns("matches"),
+        files=tuple(inputs.files),
+        omissions=[Omission(*fields) for fields in packed.facts["omissions"]],
+        headers=frozenset(packed.facts["headers"]),
     )
 
 
-def _merged_away(merger: Merger, sheets: list[TidySheet], origin: Ints) -> Iterator[Omission]:
-    lines = np.concatenate([sheet.draft.lines for sheet in sheets])
-    for what, reason, relation, pairs in (
-        ("row", "duplicate", "the same match as", merger.copies),
-        ("row", "disagrees on the score", "its score disagrees with", merger.conflicts),
-        (
-            "doubt",
-            "read as a second match that day",
-            "its score differs from",
-            merger.second_matches,
-        ),
-    ):
-        for kept, other in pairs:
-            source, kept_source = (sheets[origin[row]].sheet.source for row in (other, kept))
-            detail = f"{relation} {kept_source}, line {lines[kept]}"
-            yield Omission(what, reason, source, int(lines[other]), detail)
+def _parse(inputs: Inputs, reading: Reading) -> Packed:
+    from knnbet.reading.parsing import parse_tables
+
+    tables, refused = parse_tables(inputs, reading.renames, partial(clean, reading=reading))
+    omissions = [*refused, *(omission for table in tables for omission in table.omissions)]
+    stack = Stack(tables)
+    if len(stack.days) and (stack.days == NO_DAY).all():
+        first = next(omission for omission in omissions if omission.what == "row")
+        raise DataError(f"{first}. Write dates as YYYY-MM-DD, or add {NAME_THE_DATE}")
+    merger = merge(stack)
+    columns = {name: PackedColumn.of(column) for name, column in pooled_columns(stack, merger)}
+    facts = {
+        "omissions": [*omissions, *_merged_away(stack, merger)],
+        "headers": sorted(map(key, {name for table in tables for name in table.header})),
+    }
+    return Packed(stack.days[merger.order], {"matches": columns}, facts)
+
+
+def _merged_away(stack: Stack, merger: Merger) -> Iterator[Omission]:
+    for relation, (what, reason, wording) in _MERGED_AWAY.items():
+        for kept, other in merger.related(relation):
+            source, kept_source = (stack.tables[stack.origin[row]].source for row in (other, kept))
+            detail = f"{wording} {kept_source}, line {stack.lines[kept]}"
+            yield Omission(what, reason, source, int(stack.lines[other]), detail)

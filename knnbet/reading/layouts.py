@@ -1,15 +1,16 @@
 """Which of a file's columns is which."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
-from knnbet.matches.books import OWN, OddsColumn, market_of, odds_column
-from knnbet.matches.names import COLUMNS, PUBLISHERS, our_name
+from knnbet.matches.books import OWN, PRICES, OddsColumn, market_of, odds_column
+from knnbet.matches.names import COLUMNS, PUBLISHERS, is_text, our_name
 from knnbet.matches.spelling import key
 from knnbet.reading.dates import DateOrder
 
 Renames = tuple[tuple[str, str], ...]
+_LONGEST_DOUBTFUL_NAME = 3
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,17 @@ class Layout:
     places: dict[str, list[int]]
     dates: DateOrder | None
     refused: str | None
+
+    @cached_property
+    def text_places(self) -> set[int]:
+        """The places whose cells must be seen as they are written, even if all are numbers."""
+        names = [name for name in self.places if is_text(name) or name in PRICES]
+        return {place for name in names for place in self.places[name]}
+
+    @cached_property
+    def number_places(self) -> set[int]:
+        """The places that may hold numbers."""
+        return {place for name in self.places if not is_text(name) for place in self.places[name]}
 
 
 @lru_cache(maxsize=256)
@@ -63,4 +75,5 @@ def _publisher(keys: set[str]) -> dict[str, Any]:
 def _is_odds(name: str, odds: OddsColumn, known: set[str | None]) -> bool:
     """A name as short as `PA` is Pinnacle's away price only if `PH` is there too."""
     first, _, last = market_of(odds.selection)
-    return len(name) > 3 or {odds._replace(selection=pick).name for pick in (first, last)} <= known
+    both_sides = {odds._replace(selection=pick).name for pick in (first, last)}
+    return len(name) > _LONGEST_DOUBTFUL_NAME or both_sides <= known

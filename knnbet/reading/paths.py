@@ -1,5 +1,6 @@
 """The files behind a path, and their bytes."""
 
+import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -9,28 +10,45 @@ from knnbet.errors import DataError
 from knnbet.reading import limits
 
 _SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls"}
+_HIDDEN = (".", "~$")  # Excel marks a workbook that is open with a file named ~$...
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
     """The named files, and the tables at any depth in the named folders, each once."""
     files: dict[object, Path] = {}
-    for path in (Path(path).expanduser() for path in paths):
-        if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
-            raise DataError(f"{path}: no such file or folder. Check the path")
+    for path in (match for given in paths for match in _expanded(Path(given).expanduser())):
         found = sorted(_tables_in(path)) if path.is_dir() else [path]
         if not found:
             raise DataError(f"{path}: no CSV files or workbooks in this folder. Check the path")
         for file in found:
-            status = file.stat()
-            files.setdefault((status.st_dev, status.st_ino), file)
+            files.setdefault(_identity(file), file)
     return list(files.values())
+
+
+def _expanded(path: Path) -> list[Path]:
+    """The path itself, or else what it matches as a pattern, which not every shell expands."""
+    if os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
+        return [path]
+    pattern = str(path).replace("[", "[[]")  # Only * and ? are wild: folders have [ in their names.
+    matches = [] if "\0" in pattern else glob.glob(pattern, recursive=True)  # noqa: PTH207
+    existing = map(Path, sorted(filter(os.path.exists, matches)))
+    found = [match for match in existing if not match.name.startswith(_HIDDEN)]
+    if not found:
+        raise DataError(f"{path}: no such file or folder. Check the path")
+    return found
+
+
+def _identity(file: Path) -> object:
+    """What two names for one file share. Some Windows drives give every file an inode of 0."""
+    status = file.stat()
+    return (status.st_dev, status.st_ino) if status.st_ino else file.resolve()
 
 
 def _tables_in(folder: Path) -> Iterator[Path]:
     for root, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
-        for path in (Path(root, name) for name in names if not name.startswith((".", "~$"))):
+        for path in (Path(root, name) for name in names if not name.startswith(_HIDDEN)):
             if path.suffix.lower() in _SUFFIXES and path.is_file():
                 yield path
 

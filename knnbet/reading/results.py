@@ -1,20 +1,23 @@
-"""A sheet's scores and results, made to agree with each other."""
+"""A table's scores and results, made to agree with each other."""
 
 import re
 
 import numpy as np
 
 from knnbet.arrays import Flags
+from knnbet.matches.columns import Categories, blanked, is_filled
 from knnbet.matches.names import GOALS, HALF_GOALS, ON_TARGET, SHOTS, XG, YES_OR_NO
-from knnbet.reading.draft import Draft
-from knnbet.reading.words import BLANK
+from knnbet.reading.tables import MatchTable
 
+_LETTERS = ("", "H", "D", "A")
+_BLANK, _HOME, _DRAW, _AWAY = range(len(_LETTERS))
+_COUNTS_ARE_UNDER = 1000
 _RESULTS = {
     **dict.fromkeys(("h", "home", "home win", "home_win"), "H"),
     **dict.fromkeys(("d", "draw", "tie", "x"), "D"),
     **dict.fromkeys(("a", "away", "away win", "away_win"), "A"),
 }
-_HOME_WINS = YES_OR_NO | {"d": "0", "draw": "0"}
+_HOME_WINS = {word: int(won) for word, won in YES_OR_NO.items()} | {"d": 0, "draw": 0}
 _NOT_PLAYED = {"incomplete", "postponed", "suspended", "abandoned", "canceled", "cancelled"}
 _SCORE = re.compile(r"(\d{1,3}) ?[-:\u2013] ?(\d{1,3})")
 
@@ -25,37 +28,70 @@ def split_score(text: str) -> tuple[str, str]:
     return (found[1], found[2]) if found else ("", "")
 
 
-def settle_outcomes(draft: Draft) -> None:
-    """Leave `result` as H, D or A and `home_win` as 1 or 0, wherever the sheet tells them."""
-    _split_final_score(draft)
-    _drop_unplayed(draft)
-    _check_figures(draft)
-    words = draft.words
-    home, away = draft.numbers(*GOALS)
-    scored = ~np.isnan(home + away)
-    half = ~scored & ~(np.isnan(home) & np.isnan(away))
-    draft.report("value", "half a score", GOALS[0], half, lambda _: "only one side has a score")
+def split_final_score(table: MatchTable) -> MatchTable:
+    """Take the goals from a column of scores such as "2-1", unless they have their own."""
+    name = "final_score" if "final_score" in table.columns else "result"
+    if name not in table.columns or GOALS[0] in table.columns:
+        return table
+    scores = table.categories(name)
+    home = scores.relabelled(lambda text: split_score(text)[0]).numbers
+    away = scores.relabelled(lambda text: split_score(text)[1]).numbers
+    if np.isnan(home).all():
+        return table
+    table = table.reporting_unread(np.isnan(home), name, "a score").without([name])
+    return table.with_columns({"home_goals": home, "away_goals": away})
 
-    stated, won = draft.codes(["result", "home_win"])
-    codes = np.array([words["A"], words["D"], words["H"]], np.int32)
-    result = np.where(scored, codes[(home > away).astype(int) + (home >= away)], BLANK)
-    if (stated != result).any() and stated.any():
-        known = _result_spellings({words.texts[code].lower() for code in np.unique(stated)})
-        read = words.respell(stated, lambda text: known.get(text.lower(), ""))
-        draft.report_unread(["result"], stated[None], (read == BLANK) & ~scored, "H, D or A")
-        _report_conflicts(draft, scored & (read != BLANK) & (read != result), "result")
-        result = np.where(scored, result, read)
 
-    home_win = np.where(
-        result == BLANK, BLANK, np.where(result == codes[2], words["1"], words["0"])
-    )
-    if won.any():
-        read = words.respell(won, lambda text: _HOME_WINS.get(text.lower(), ""))
-        draft.report_unread(["home_win"], won[None], read == BLANK, "yes or no")
-        differs = (home_win != BLANK) & (read != BLANK) & (read != home_win)
-        _report_conflicts(draft, differs, "home_win")
-        home_win = np.where(home_win == BLANK, read, home_win)
-    draft.put(["result", "home_win"], np.array([result, home_win], np.int32))
+def drop_unplayed_scores(table: MatchTable) -> MatchTable:
+    """Some publishers list a match that is yet to be played as 0-0."""
+    if "status" not in table.columns:
+        return table
+    unplayed = table.categories("status").where(lambda text: text.lower() in _NOT_PLAYED)
+    names = [name for name in (*GOALS, *HALF_GOALS, "result", "home_win") if name in table.columns]
+    return table.with_columns({name: blanked(table.columns[name], unplayed) for name in names})
+
+
+def read_match_figures(table: MatchTable) -> MatchTable:
+    """Goals and shots are whole numbers, and xG is any that is not negative."""
+    names = [name for name in GOALS + HALF_GOALS + SHOTS + ON_TARGET + XG if name in table.columns]
+    figures = {}
+    for name in names:
+        values = table.numbers(name)
+        readable = (values >= 0) & (values < _COUNTS_ARE_UNDER)
+        if name not in XG:
+            readable &= values == np.floor(values)
+        table = table.reporting_unread(~readable, name, "a count")
+        figures[name] = np.where(readable, values, np.nan)
+    return table.with_columns(figures)
+
+
+def read_result(table: MatchTable) -> MatchTable:
+    """Make `result` H, D or A: by the score where there is one, and otherwise as it is stated."""
+    home, away = map(table.numbers, GOALS)
+    half = np.isnan(home) != np.isnan(away)
+    table = table.reporting(half, "value", "half a score", GOALS[0], "only one side has a score")
+    by_score = np.select([home > away, home == away, home < away], [_HOME, _DRAW, _AWAY], _BLANK)
+    scored = by_score != _BLANK
+
+    written = table.categories("result")
+    letters = _result_spellings({label.lower() for label in written.used})
+    stated = written.read(lambda text: _LETTERS.index(letters.get(text.lower(), "")))
+    table = table.reporting_unread((stated == _BLANK) & ~scored, "result", "H, D or A")
+    differs = scored & (stated != _BLANK) & (stated != by_score)
+    table = _reporting_conflicts(table, differs, "result")
+    result = np.where(scored, by_score, stated).astype(np.int32)
+    return table.with_columns({"result": Categories(_LETTERS, result)})
+
+
+def read_home_win(table: MatchTable) -> MatchTable:
+    """Make `home_win` 1 or 0: by the result where there is one, and otherwise as it is stated."""
+    result = table.categories("result")
+    by_result = result.read(lambda letter: letter == "H" if letter else np.nan)
+    stated = table.categories("home_win").read(lambda text: _HOME_WINS.get(text.lower(), np.nan))
+    table = table.reporting_unread(np.isnan(stated), "home_win", "yes or no")
+    differs = is_filled(result) & is_filled(stated) & (stated != by_result)
+    table = _reporting_conflicts(table, differs, "home_win")
+    return table.with_columns({"home_win": np.where(is_filled(result), by_result, stated)})
 
 
 def _result_spellings(found: set[str]) -> dict[str, str]:
@@ -69,38 +105,6 @@ def _result_spellings(found: set[str]) -> dict[str, str]:
     return _RESULTS | {"1": "H", "2": "A"} if is_1x2 else _RESULTS
 
 
-def _report_conflicts(draft: Draft, rows: Flags, column: str) -> None:
+def _reporting_conflicts(table: MatchTable, rows: Flags, column: str) -> MatchTable:
     detail = f"{column} disagrees with the score, which is used"
-    draft.report("value", "contradicts the score", column, rows, lambda _: detail)
-
-
-def _split_final_score(draft: Draft) -> None:
-    name = "final_score" if "final_score" in draft.columns else "result"
-    if name not in draft.columns or GOALS[0] in draft.columns:
-        return
-    scores, respell = draft.columns[name], draft.words.respell
-    home = respell(scores, lambda text: split_score(text)[0])
-    if home.any():
-        draft.report_unread([name], scores[None], home == BLANK, "a score")
-        draft.put(GOALS, np.array([home, respell(scores, lambda text: split_score(text)[1])]))
-        del draft.columns[name]
-
-
-def _drop_unplayed(draft: Draft) -> None:
-    """Some publishers list a match that is yet to be played as 0-0."""
-    if "status" in draft.columns:
-        status = draft.columns["status"]
-        off = draft.words.respell(status, lambda text: text * (text.lower() in _NOT_PLAYED))
-        names = [*GOALS, *HALF_GOALS, "result", "home_win"]
-        draft.put(names, np.where(off == BLANK, draft.codes(names), BLANK))
-
-
-def _check_figures(draft: Draft) -> None:
-    names = [name for name in GOALS + HALF_GOALS + SHOTS + ON_TARGET + XG if name in draft.columns]
-    codes = draft.codes(names)
-    values = draft.words.numbers.take(codes)
-    whole = (values == np.floor(values)) | np.array([name in XG for name in names], bool)[:, None]
-    unread = ~((values >= 0) & (values < 1000) & whole) & (codes != BLANK)
-    if unread.any():
-        draft.report_unread(names, codes, unread, "a count")
-        draft.put(names, np.where(unread, BLANK, codes))
+    return table.reporting(rows, "value", "contradicts the score", column, detail)

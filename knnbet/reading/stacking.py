@@ -1,99 +1,71 @@
-"""Files, folders and DataFrames, read into clean sheets and stacked into one table."""
+"""Several tables as one, each under the last."""
 
-import os
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 
-from knnbet.arrays import Ints
-from knnbet.errors import UsageError
-from knnbet.matches.omissions import NotMatches, Omission
+from knnbet.arrays import Ints, groups
+from knnbet.matches.columns import Categories, Column, Columns, concatenated
 from knnbet.matches.spelling import key
+from knnbet.matches.table import Matches
 from knnbet.reading import limits
-from knnbet.reading.coded import Matches
-from knnbet.reading.paths import find_files, read_bytes
-from knnbet.reading.sheets import Sheet, frame_sheet, sheets_in
-from knnbet.reading.tidy import Reading, TidySheet, tidy
-from knnbet.reading.words import PackedWords, Words
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-OneSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
-Source: TypeAlias = "OneSource | Sequence[OneSource]"
+from knnbet.reading.tables import MatchTable
 
 
-@dataclass(frozen=True)
-class Opened:
-    """Files and DataFrames. `unread` has the bytes of each file, until it is parsed."""
+class Stack:
+    """A column is put together only when it is asked for, and has gaps where a table lacks it.
 
-    files: tuple[Path, ...]
-    unread: dict[Path, bytes]
-    frames: Sequence["pd.DataFrame"] = ()
+    `origin` gives each row's place in `tables`.
+    """
 
-    @classmethod
-    def of(cls, source: Source) -> "Opened":
-        parts: list[Any] = list(source) if isinstance(source, list | tuple) else [source]
-        paths = [part for part in parts if isinstance(part, str | os.PathLike)]
-        frames = [part for part in parts if hasattr(part, "iloc") and hasattr(part, "columns")]
-        if not parts or len(paths) + len(frames) < len(parts):
-            raise UsageError("matches must come as a path, a pandas DataFrame, or a list of those")
-        files = tuple(find_files(paths))
-        return cls(files, {path: read_bytes(path) for path in files}, frames)
+    def __init__(self, tables: Sequence[MatchTable]) -> None:
+        sizes = [len(table) for table in tables]
+        self.tables = tables
+        self.days = np.concatenate([table.days for table in tables])
+        self.lines = np.concatenate([table.lines for table in tables])
+        self.origin = np.repeat(np.arange(len(tables)), sizes)
+        self._starts = np.cumsum([0, *sizes])
+        self._parts: dict[str, dict[int, Column]] = defaultdict(dict)
+        spellings: dict[str, str] = {}
+        for place, table in enumerate(tables):
+            for name, column in table.columns.items():
+                self._parts[spellings.setdefault(key(name), name)][place] = column
+        self.names = list(self._parts)
+        cells = len(self.names) * len(self.days)
+        limits.check(cells, limits.CELLS, "cells in all", tables[0].source)
 
+    @cached_property
+    def matches(self) -> Matches:
+        return self.take(np.arange(len(self.days)))
 
-def tidy_sheets(
-    opened: Opened, words: Words, reading: Reading, default_day: int | None = None
-) -> tuple[list[TidySheet], list[Omission]]:
-    """The sheets that hold matches, and the files that do not. It is an error if none does."""
-    sheets = [tidy(frame_sheet(f, words), words, reading, default_day) for f in opened.frames]
-    refusals: dict[str, NotMatches] = {}
-    rows = 0
-    for path in opened.files:
-        try:
-            found = list(sheets_in(opened.unread.pop(path), str(path), words, reading.renames))
-            sheets += _tidy_file(found, words, reading, default_day)
-            rows += sum(len(sheet.lines) for sheet in found)
-        except NotMatches as refusal:
-            refusals[str(path)] = refusal
-        limits.check(rows, limits.ROWS, "rows in all", str(path))
-    if not sheets:
-        raise next(iter(refusals.values()))
-    return sheets, [
-        Omission("file", "not a table of matches", file, 0, str(why).removeprefix(f"{file}: "))
-        for file, why in refusals.items()
-    ]
+    def take(self, rows: Ints) -> Matches:
+        return Matches(self.days[rows], Columns(self.names, self.gatherer(rows)))
 
+    def gatherer(self, rows: Ints) -> Callable[[str], Column]:
+        """A function that gives these rows of any column, and keeps none of them in memory."""
+        places = dict(groups(self.origin[rows]))
+        own_rows = {table: rows[at] - self._starts[table] for table, at in places.items()}
 
-def _tidy_file(
-    sheets: list[Sheet], words: Words, reading: Reading, default_day: int | None
-) -> list[TidySheet]:
-    """A workbook's pages of notes are passed over, so long as another page holds matches."""
-    tidied, refusals = [], {}
-    for sheet in sheets:
-        try:
-            tidied.append(tidy(sheet, words, reading, default_day))
-        except NotMatches as refusal:
-            refusals[refusal] = sheet.cells.size
-    if not tidied:
-        raise max(refusals, key=refusals.__getitem__)
-    return tidied
+        def gather(name: str) -> Column:
+            parts = self._parts.get(name, {})
+            tables = [table for table in parts if table in places]
+            if not tables:
+                is_text = any(isinstance(part, Categories) for part in parts.values())
+                return Categories.blank(len(rows)) if is_text else np.full(len(rows), np.nan)
+            values = concatenated([parts[table][own_rows[table]] for table in tables])
+            return _spread(values, np.concatenate([places[table] for table in tables]), len(rows))
+
+        return gather
 
 
-def stack(sheets: list[TidySheet], parts: list[dict[str, Ints]], words: Words) -> Matches:
-    """One table from each sheet's columns in `parts`, which are blank where a sheet lacks them."""
-    names: dict[str, str] = {}
-    spellings = dict.fromkeys(name for part in parts for name in part)
-    same = {name: names.setdefault(key(name), name) for name in spellings}
-    days = np.concatenate([sheet.days for sheet in sheets])
-    limits.check(len(names) * len(days), limits.CELLS, "cells in all", sheets[0].sheet.source)
-    columns = {name: np.zeros(len(days), words.code_type) for name in names.values()}
-    start = 0
-    for sheet, part in zip(sheets, parts, strict=True):
-        rows = slice(start, start := start + len(sheet.days))
-        for name, codes in part.items():
-            columns[same[name]][rows] = codes
-    return Matches(days, columns, PackedWords.of(words.texts), words.numbers)
+def _spread(values: Column, places: Ints, rows: int) -> Column:
+    """A column with `values` at some places and gaps elsewhere."""
+    if isinstance(values, Categories):
+        codes = np.zeros(rows, np.int32)
+        codes[places] = values.codes
+        return Categories(values.labels, codes)
+    numbers = np.full(rows, np.nan)
+    numbers[places] = values
+    return numbers

@@ -1,20 +1,66 @@
-"""The cells of a workbook, as text."""
+"""The tables in a workbook."""
 
 import io
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
 
+import numpy as np
+import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
 from knnbet.errors import DataError
-from knnbet.reading import limits
+from knnbet.reading import headers, limits
+from knnbet.reading.frames import table_of, text_of
+from knnbet.reading.layouts import Renames
+from knnbet.reading.tables import SavedTable, cell_text
 
 _CELL = re.compile(rb"""\br=["']([A-Z]+)(\d+)""")
 
+Row = Sequence[Any]
 
-def worksheets(data: bytes, source: str) -> dict[str, list[list[str]]]:
-    """The rows of each sheet, by the sheet's name."""
+
+def workbook_tables(data: bytes, source: str, renames: Renames) -> Iterator[SavedTable]:
+    for name, rows in _worksheets(data, source).items():
+        if rows:
+            for top, end in pairwise([*_header_places(rows, renames), len(rows)]):
+                yield _table(rows[top:end], top + 1, f"{source} (sheet {name})")
+
+
+def _header_places(rows: Sequence[Row], renames: Renames) -> list[int]:
+    _, top = headers.first_header(map(_texts, rows[: headers.HEADER_WITHIN]), renames)
+    first = tuple(_texts(rows[top]))
+    telling = headers.telling_names(first, renames)
+    later = [
+        place
+        for place, row in enumerate(rows[top + 1 :], top + 1)
+        if any(isinstance(cell, str) and cell.strip() in telling for cell in row)
+        and headers.is_later_header(_texts(row), first, renames)
+    ]
+    return [top, *later]
+
+
+def _table(rows: Sequence[Row], header_line: int, source: str) -> SavedTable:
+    header, body = headers.header_of(_texts(rows[0]), source), rows[1:]
+    lines = header_line + 1 + np.arange(len(body))
+    columns = [
+        pd.Series([None if row[place] == "" else row[place] for row in body], dtype=object)
+        for place in range(len(header))
+    ]
+    overlong = [place for place, row in enumerate(body) if any(_texts(row[len(header) :]))]
+    return replace(table_of(source, header, columns, lines), overlong=lines[overlong].tolist())
+
+
+def _texts(row: Row) -> list[str]:
+    return [cell_text(text_of(cell)) for cell in row]
+
+
+def _worksheets(data: bytes, source: str) -> dict[str, Sequence[Row]]:
+    """The rows of each worksheet, by its name."""
     try:
         if zipfile.is_zipfile(io.BytesIO(data)):
             _check_unpacked(data, source)
@@ -26,14 +72,7 @@ def worksheets(data: bytes, source: str) -> dict[str, list[list[str]]]:
         raise DataError(
             f"{source}: cannot open it as a workbook ({error}). Save it again as .xlsx or CSV"
         ) from error
-    return {
-        name: [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
-        for name, sheet in sheets.items()
-    }
-
-
-def _text(cell: object) -> str:
-    return str(cell).removesuffix(".0") if type(cell) is float else str(cell)
+    return {name: sheet.to_python(skip_empty_area=False) for name, sheet in sheets.items()}
 
 
 def _check_unpacked(data: bytes, source: str) -> None:
@@ -56,4 +95,6 @@ def _check_unpacked(data: bytes, source: str) -> None:
 
 
 def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+    """A is 1, Z is 26 and AA is 27."""
+    digits = [letter - ord("A") + 1 for letter in reversed(letters)]
+    return sum(digit * 26**place for place, digit in enumerate(digits))

@@ -15,8 +15,7 @@ from knnbet.files import replacing
 from knnbet.matches.names import DIVISIONS, EXTRA_LEAGUES
 from knnbet.messages import listed, option, quoted
 from knnbet.reading.history import parse_history
-from knnbet.reading.stacking import Opened
-from knnbet.reading.tidy import Reading
+from knnbet.reading.inputs import Inputs, Reading
 from knnbet.sources.http import USER_AGENT, PoliteClient, Reply
 
 _FIRST_SEASON, _DEFAULT_SEASONS = 1993, 10
@@ -169,4 +168,4 @@ def _fault(reply: Reply, path: Path) -> str | None:
 
 
 def _results_in(data: bytes, path: Path) -> int:
-    return int(parse_history(Opened((path,), {path: data}), Reading()).played.sum())
+    return int(parse_history(Inputs({path: data}), Reading()).played.sum())

@@ -1,0 +1,134 @@
+"""The sections of CSV files, parsed by pandas into numbers and text."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence, Set
+
+import numpy as np
+import pandas as pd
+
+from knnbet.matches.columns import Categories, Column, concatenated, is_filled
+from knnbet.reading import limits
+from knnbet.reading.csv_rows import Section, cells_in, of_one_width
+from knnbet.reading.layouts import Renames, layout_of
+from knnbet.reading.numbers import has_comma_in_a_number
+from knnbet.reading.tables import LARGEST_EXACT, SavedTable, some_rows, text_column
+
+_CELLS_AT_A_TIME = 500_000  # While it parses, pandas holds some tens of bytes for each.
+_NARROWEST = 2  # With one column, an empty row could not be told from the end of the text.
+_PLUS = ord("+")
+_LEADING_PLUS = re.compile(rb"\+(?<![\w.]\+)")
+
+
+def csv_tables(sections: Sequence[Section], renames: Renames, all_text: bool) -> list[SavedTable]:
+    """A table for each section.
+
+    Sections with one header are parsed together, since a call to pandas costs more than a season's
+    cells. So a column may be text because of another section's cells, which changes no value.
+    """
+    alike = defaultdict(list)
+    for place, section in enumerate(sections):
+        alike[section.header, section.separator].append(place)
+    tables: dict[int, SavedTable] = {}
+    for places in alike.values():
+        parsed = _parse_together([sections[place] for place in places], renames, all_text)
+        tables.update(zip(places, parsed, strict=True))
+    return [tables[place] for place in range(len(sections))]
+
+
+def _parse_together(
+    sections: Sequence[Section], renames: Renames, all_text: bool
+) -> Iterator[SavedTable]:
+    header, separator = sections[0].header, sections[0].separator
+    width = max(len(header), _NARROWEST)
+    limits.check(
+        width * sum(len(s.rows) for s in sections), limits.CELLS, "cells", sections[0].source
+    )
+    fitted = [of_one_width(section.rows, separator, width) for section in sections]
+    rows = [row for own_rows, _ in fitted for row in own_rows]
+
+    layout, everything = layout_of(header, renames), set(range(width))
+    as_text = everything if all_text else layout.text_places | _signed_places(rows, separator)
+    columns = _columns(rows, separator, width, as_text)
+    # Beside decimal commas 1.909 is thousands, which pandas has read as a decimal.
+    if not all_text and any(has_comma_in_a_number(columns[p]) for p in layout.number_places):
+        columns = _columns(rows, separator, width, everything)
+
+    start = 0
+    for section, (_, overlong) in zip(sections, fitted, strict=True):
+        span, lines = slice(start, start + len(section.rows)), section.lines
+        own = [some_rows(c, span) if len(sections) > 1 else c for c in columns[: len(header)]]
+        yield SavedTable(
+            section.source, header, own, lines, separator.decode(), lines[overlong].tolist()
+        )
+        start = span.stop
+
+
+def _signed_places(rows: Sequence[bytes], separator: bytes) -> set[int]:
+    """The columns with a cell such as +150, which is American odds and not the number 150."""
+    return {
+        place
+        for row in rows
+        if _PLUS in row and _LEADING_PLUS.search(row)
+        for place, cell in enumerate(cells_in(row, separator))
+        if _PLUS in cell and cell.lstrip(b' \t"').startswith(b"+")
+    }
+
+
+def _columns(
+    rows: Sequence[bytes], separator: bytes, width: int, as_text: Set[int]
+) -> list[Column]:
+    """Floats where a whole column is plain numbers, and otherwise its text."""
+    if not rows:
+        return [Categories.blank(0)] * width
+    step = _CELLS_AT_A_TIME // width
+    batches = [
+        _parse(rows[start : start + step], separator, width, as_text)
+        for start in range(0, len(rows), step)
+    ]
+    columns = [_joined(parts) for parts in zip(*batches, strict=True)]
+    if unsure := {place for place, column in enumerate(columns) if column is None}:
+        return _columns(rows, separator, width, as_text | unsure)
+    return [column for column in columns if column is not None]
+
+
+def _joined(parts: Sequence[Column | None]) -> Column | None:
+    """The batches of one column, or None if they are not all of one kind."""
+    if len(parts) == 1:
+        return parts[0]
+    known = [part for part in parts if part is not None]
+    kinds = {type(part) for part in known if is_filled(part).any()}
+    return concatenated(known) if len(known) == len(parts) and len(kinds) <= 1 else None
+
+
+def _parse(
+    rows: Sequence[bytes], separator: bytes, width: int, as_text: Set[int]
+) -> list[Column | None]:
+    """None stands for a column that pandas made into something else, such as booleans."""
+    frame = pd.read_csv(
+        io.BytesIO(b"\n".join(rows)),
+        sep=separator.decode(),
+        header=None,
+        names=range(width),
+        index_col=False,
+        converters=dict.fromkeys(as_text, str),
+        keep_default_na=False,
+        na_values=[""],
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        low_memory=False,
+    )
+    # The numbers come out in one block, because pandas is slow to hand over each column.
+    kinds = [dtype.kind for dtype in frame.dtypes]
+    numeric = [place for place in range(width) if kinds[place] in "iuf" and place not in as_text]
+    numbers = np.ascontiguousarray(frame.take(numeric, axis=1).to_numpy(float).T)
+    too_large = (np.abs(numbers) > LARGEST_EXACT).any(axis=1).tolist()
+    floats = {p: None if big else x for p, x, big in zip(numeric, numbers, too_large, strict=True)}
+    return [floats[place] if place in floats else _text(frame[place]) for place in range(width)]
+
+
+def _text(column: "pd.Series[str]") -> Categories | None:
+    places, distinct = pd.factorize(np.asarray(column, object))
+    cells = distinct.tolist()
+    return text_column(cells, places) if all(isinstance(cell, str) for cell in cells) else None

@@ -1,0 +1,45 @@
+"""Prices in any notation, as decimal odds."""
+
+from functools import partial
+
+import numpy as np
+
+from knnbet.arrays import Flags, Floats
+from knnbet.betting.margin import decimal_prices
+from knnbet.betting.odds import decimal_price
+from knnbet.matches.books import PRICES, UNREADABLE, odds_columns
+from knnbet.matches.columns import Categories, Column, is_filled
+from knnbet.reading.tables import MatchTable
+
+_SMALLEST_AMERICAN = 100
+
+
+def make_prices_decimal(table: MatchTable) -> MatchTable:
+    """Odds that cannot be read become gaps. A price on offer becomes `UNREADABLE`."""
+    names = [*odds_columns(tuple(table.columns)), *(n for n in PRICES if n in table.columns)]
+    if not names:
+        return table
+    values = np.array([table.numbers(name) for name in names])
+    plainly_decimal = (values > 1) & (values < _SMALLEST_AMERICAN)
+    # An unsigned 150 is American among other such odds, or in a row with a negative one.
+    mostly_large = (np.abs(values) >= _SMALLEST_AMERICAN).sum() > max(plainly_decimal.sum(), 1)
+    is_american = mostly_large | (values <= -_SMALLEST_AMERICAN).any(axis=0)
+    has_others = (~plainly_decimal & ~np.isnan(values)).any(axis=1)
+
+    decimal = {}
+    for place, name in enumerate(names):
+        column = table.columns[name]
+        if has_others[place] or isinstance(column, Categories):
+            prices = np.where(plainly_decimal[place], values[place], _decimal(column, is_american))
+            unread = np.isnan(prices) & is_filled(column)
+            table = table.reporting_unread(unread, name, "odds")
+            decimal[name] = np.where(unread, UNREADABLE, prices) if name in PRICES else prices
+    return table.with_columns(decimal)
+
+
+def _decimal(column: Column, is_american: Flags) -> Floats:
+    if isinstance(column, Categories):
+        as_american = column.read(partial(decimal_price, american=True))
+        return np.where(is_american, as_american, column.read(decimal_price))
+    is_winnings = is_american & (column >= _SMALLEST_AMERICAN)
+    return decimal_prices(np.where(is_winnings, 1 + column / 100, column))
