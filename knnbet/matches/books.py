@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from knnbet.betting.selections import canonical, opposite
 from knnbet.matches.spelling import key
 
 _TABLE = tomllib.loads(Path(__file__).with_name("books.toml").read_text(encoding="utf-8"))
@@ -34,8 +35,9 @@ BOOK_NAMES = {
     key(name): book for book in BOOKS.values() for name in (book.prefix, book.name, *book.also)
 }
 _BOOK = "|".join(BOOK_NAMES)
-_OUR_ODDS = re.compile(rf"({_BOOK})?(home|draw|away|(?:no)?btts|(?:over|under)\d+5)(odds|close)")
-_PUBLISHED_ODDS = re.compile(rf"({_BOOK})(c?)([hda]|[<>]\d+5)")
+_OUR_ODDS = re.compile(rf"({_BOOK})?((?:home|draw|away|no|btts|over|under|score).*)(odds|close)")
+_PUBLISHED_ODDS = re.compile(rf"({_BOOK})(c?)(?:([hda])|([<>])([\d.]+))")
+_SECOND_OF_TWO = re.compile(r".*under|no_btts|away[+-]|away_ah")
 _LETTERS = {"h": "home", "d": "draw", "a": "away", ">": "over", "<": "under"}
 
 Market = tuple[str, str, str]
@@ -46,13 +48,16 @@ RESULT_MARKET: Market = ("home", "draw", "away")
 
 
 def market_of(selection: str) -> Market:
-    """The selections that make up one book. A two-way market has none in the middle."""
+    """The selections that make up one book.
+
+    A two-way market has none in the middle, and a lone selection has no others at all.
+    """
     if selection in RESULT_MARKET:
         return RESULT_MARKET
-    if selection.endswith("btts"):
-        return ("btts", "", "no_btts")
-    line = selection.removeprefix("over").removeprefix("under")
-    return (f"over{line}", "", f"under{line}")
+    other = opposite(selection)
+    if other is None:
+        return (selection, "", "")
+    return (other, "", selection) if _SECOND_OF_TWO.match(selection) else (selection, "", other)
 
 
 class OddsColumn(NamedTuple):
@@ -62,6 +67,9 @@ class OddsColumn(NamedTuple):
 
     @property
     def name(self) -> str:
+        """Blank for the empty places in a market."""
+        if not self.selection:
+            return ""
         suffix = "close" if self.closing else "odds"
         return f"{self.book.prefix}_{self.selection}_{suffix}".removeprefix("_")
 
@@ -70,13 +78,14 @@ class OddsColumn(NamedTuple):
 def odds_column(name: str) -> OddsColumn | None:
     """What a name such as `home_odds`, `b365_over2.5_odds` or `PSCH` says of its prices."""
     if ours := _OUR_ODDS.fullmatch(key(name)):
-        book, selection, closing = ours[1], ours[2], ours[3] == "close"
+        book, written, closing = ours[1], ours[2], ours[3] == "close"
     elif theirs := _PUBLISHED_ODDS.fullmatch(key(name)):
-        book, selection, closing = theirs[1], _LETTERS[theirs[3][0]] + theirs[3][1:], theirs[2]
+        book, closing = theirs[1], bool(theirs[2])
+        written = _LETTERS[theirs[3]] if theirs[3] else _LETTERS[theirs[4]] + theirs[5]
     else:
         return None
-    selection = re.sub("5$", ".5", selection).replace("nobtts", "no_btts")
-    return OddsColumn(BOOK_NAMES[book] if book else OWN, selection, bool(closing))
+    selection = canonical(written)
+    return OddsColumn(BOOK_NAMES[book] if book else OWN, selection, closing) if selection else None
 
 
 @lru_cache(maxsize=256)

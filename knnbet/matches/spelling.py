@@ -4,13 +4,25 @@ import re
 import unicodedata
 from functools import lru_cache
 
-_PUNCTUATION = re.compile(r"""[\s_.()\[\]'"\ufeff-]""")
+_PUNCTUATION = re.compile(r"""[\s_()\[\]'"\ufeff]""")
+_GAP_IN_A_NUMBER = re.compile(r"(?<=\d)[ _](?=\d)")
+_SELECTION_WITH_MARKS = (
+    r"(?:home|away)[+-]\d+(?:\.\d+)?"
+    r"|(?:over|under|[<>])\d+\.(?:\d\d+|0)"
+    r"|score\d+[-.]\d+"
+)
+_SPARE_MARK = re.compile(rf"({_SELECTION_WITH_MARKS})|[.-]")
 
 
 @lru_cache(maxsize=1 << 14)
 def key(name: str) -> str:
-    """A column's name without its case, spacing and punctuation."""
-    return _PUNCTUATION.sub("", unicodedata.normalize("NFKC", name)).casefold()
+    """A column's name without its case, spacing and punctuation.
+
+    The marks stay where they tell selections apart, as in home-1.5, over2.25 and score1-11.
+    """
+    name = unicodedata.normalize("NFKC", name).casefold().replace("\N{MINUS SIGN}", "-")
+    name = _PUNCTUATION.sub("", _GAP_IN_A_NUMBER.sub(".", name))
+    return _SPARE_MARK.sub(r"\1", name)
 
 
 def folded(name: str) -> str:

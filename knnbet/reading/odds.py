@@ -46,6 +46,8 @@ def _quotes(names: tuple[str, ...]) -> list[_Quotes]:
     columns = set(odds_columns(names).values())
     found = []
     for market, closing in sorted({(market_of(c.selection), c.closing) for c in columns}):
+        if not market[2]:  # A lone selection has no book to check or choose.
+            continue
         present = {c.book for c in columns if c.selection in market and c.closing == closing}
         order = _CLOSING_ORDER if closing else _EARLY_ORDER
         books = [book for book in order if book is OWN or book in present]

@@ -1,0 +1,71 @@
+"""The names of selections: what a bet is on."""
+
+import re
+
+_PLAIN = (
+    "home", "draw", "away", "btts", "no_btts", "home_ah", "away_ah",
+    "home_or_draw", "draw_or_away", "home_or_away",
+)  # fmt: skip
+_NAMES = {name.replace("_", ""): name for name in _PLAIN} | {
+    "homednb": "home+0",
+    "awaydnb": "away+0",
+}
+_OTHER = {
+    **{"home": "away", "over": "under", "btts": "no_btts", "home_ah": "away_ah"},
+    **{"away": "home", "under": "over", "no_btts": "btts", "away_ah": "home_ah"},
+}
+_TOTAL = re.compile(r"(home|away)?_?(over|under)(\d{1,4}(?:\.\d+)?)")
+_HANDICAP = re.compile(r"(home|away)([+-](?:0|[1-9]\d{0,2})(?:\.\d+)?)")
+_SCORE = re.compile(r"score(\d{1,3})[-:.](\d{1,3})")
+_HALF_WITHOUT_ITS_POINT = re.compile(r"\d+5")
+
+
+def canonical(name: str) -> str | None:
+    """A selection's one name, from its name in any case and with any spaces or underscores.
+
+    The names are home, draw, away, home_or_draw, draw_or_away, home_or_away, btts and no_btts;
+    totals such as over2.25, under3 and home_over1.5; handicaps such as home-0.75 and away+0;
+    home_ah and away_ah, whose line is in each match's own row; and scores such as score2-1.
+    """
+    text = re.sub(r"(?<=\d)[ _](?=\d)", ".", name.casefold().replace("\N{MINUS SIGN}", "-"))
+    text = re.sub(r"[\s_]", "", text)
+    if total := _TOTAL.fullmatch(text):
+        return _total(*total.groups())
+    if handicap := _HANDICAP.fullmatch(text):
+        return _handicap(handicap[1], float(handicap[2]))
+    if score := _SCORE.fullmatch(text):
+        return f"score{int(score[1])}-{int(score[2])}"
+    return _NAMES.get(text)
+
+
+def opposite(selection: str) -> str | None:
+    """The other side of a two-way market, for a canonical name.
+
+    There is none for home, draw and away, which are three, nor for a double chance or a score.
+    """
+    if total := _TOTAL.fullmatch(selection):
+        return selection.replace(total[2], _OTHER[total[2]])
+    if handicap := _HANDICAP.fullmatch(selection):
+        return _handicap(_OTHER[handicap[1]], -float(handicap[2]))
+    return None if selection in ("home", "away") else _OTHER.get(selection)
+
+
+def _total(team: str | None, side: str, digits: str) -> str | None:
+    """over25 means 2.5, so a line of 25 is written over25.0."""
+    line = int(digits) / 10 if _HALF_WITHOUT_ITS_POINT.fullmatch(digits) else float(digits)
+    if not _is_in_quarters(line):
+        return None
+    written = f"{line:g}"
+    if _HALF_WITHOUT_ITS_POINT.fullmatch(written):
+        written += ".0"
+    return f"{team}_{side}{written}" if team else f"{side}{written}"
+
+
+def _handicap(team: str, line: float) -> str | None:
+    if not _is_in_quarters(line):
+        return None
+    return f"{team}+0" if line == 0 else f"{team}{line:+g}"
+
+
+def _is_in_quarters(line: float) -> bool:
+    return (4 * line).is_integer()

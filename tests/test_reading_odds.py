@@ -1,0 +1,43 @@
+"""Which odds are kept, under which names, and when they were taken."""
+
+import pandas as pd
+import pytest
+
+import knnbet
+
+MATCH = "Div,Date,HomeTeam,AwayTeam,FTR"
+
+
+@pytest.fixture
+def file(write):
+    """A football-data.co.uk file with these columns, and a match a week from 13 July 2025."""
+
+    def file(header, *rows, name="matches.csv"):
+        days = pd.date_range("2025-07-13", periods=len(rows), freq="7D")
+        lines = (f"E0,{day:%d/%m/%Y},A,B,H,{row}\n" for day, row in zip(days, rows, strict=True))
+        return write(f"{MATCH},{header}\n" + "".join(lines), name)
+
+    return file
+
+
+def cells(source, *names):
+    """Each row's values in some columns, with 0 for a missing number."""
+    frame = knnbet.load(source).to_frame().reindex(columns=list(names))
+    return frame.fillna(0).to_numpy().tolist()
+
+
+def left_out(source):
+    return [(o.line, o.column) for o in knnbet.load(source).omissions]
+
+
+def test_any_selection_may_have_odds_of_its_own(file):
+    header = "b365_over2.25_odds,b365_under2.25_odds,ps_home-1_odds,ps_away+1_odds,Home DNB odds"
+    path = file(f"{header},score2-1_odds,odds", "1.9,2,2.1,1.8,1.4,17/2,long")
+    names = ["under2.25_odds", "away+1_odds", "home+1_odds", "home+0_odds", "score2-1_odds"]
+    assert cells(path, *names) == [[2, 1.8, 0, 1.4, 9.5]]
+    assert left_out(path) == []
+
+
+def test_other_exchanges_are_known_by_name(file):
+    path = file("smarkets_home_odds,Matchbook_H,BDQ_home_odds", "2.1,2.2,2.3")
+    assert cells(path, "smk_home_odds", "mb_home_odds", "bdq_home_odds") == [[2.1, 2.2, 2.3]]
