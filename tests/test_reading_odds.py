@@ -41,3 +41,21 @@ def test_any_selection_may_have_odds_of_its_own(file):
 def test_other_exchanges_are_known_by_name(file):
     path = file("smarkets_home_odds,Matchbook_H,BDQ_home_odds", "2.1,2.2,2.3")
     assert cells(path, "smk_home_odds", "mb_home_odds", "bdq_home_odds") == [[2.1, 2.2, 2.3]]
+
+
+def test_a_two_way_book_is_checked_though_it_has_no_draw_column(file):
+    path = file("bet365_H,bet365_A", "1.8,2.05", "2.8,3.9")
+    assert cells(path, "home_odds", "b365_home_odds") == [[1.8, 1.8], [0, 0]]
+    assert left_out(path) == [(3, "b365_home_odds")]
+
+
+def test_an_exchange_that_adds_up_to_too_little_is_dropped_but_an_empty_one_is_a_price(file):
+    path = file("BFEH,BFED,BFEA", "4,4,4", "2,2,2", "3,,")
+    assert cells(path, "home_odds", "bfe_home_odds") == [[0, 0], [0, 2], [0, 3]]
+
+
+def test_pinnacles_stale_prices_are_dropped_without_a_list(file):
+    path = file("PSH,PSD,PSA,PSCH,PSCD,PSCA", *["2,3.5,4,2.1,3.4,3.9"] * 3, "9,9,9,9,9,9")
+    kept = cells(path, "home_odds", "ps_home_odds", "home_close")
+    assert kept == [[2, 2, 2.1], [2, 2, 2.1], [0, 0, 0], [0, 0, 0]]
+    assert left_out(path) == []

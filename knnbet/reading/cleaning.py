@@ -30,6 +30,7 @@ _STEPS = (
     results.read_result,
     results.read_home_win,
     prices.make_prices_decimal,
+    odds.drop_stale_prices,
     odds.choose_markets,
     numbers.read_own_numbers,
 )
