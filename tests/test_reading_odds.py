@@ -59,3 +59,43 @@ def test_pinnacles_stale_prices_are_dropped_without_a_list(file):
     kept = cells(path, "home_odds", "ps_home_odds", "home_close")
     assert kept == [[2, 2, 2.1], [2, 2, 2.1], [0, 0, 0], [0, 0, 0]]
     assert left_out(path) == []
+
+
+def test_the_main_books_closing_odds_are_kept_in_a_history_only(file):
+    header = "AvgH,AvgD,AvgA,B365CH,B365CD,B365CA,WHCH,WHCD,WHCA,MaxCH"
+    path = file(header, "2,3.4,3.8,2.1,3.3,3.5,2.2,3.3,3.3,2.3", "2,3.4,3.8,9,9,9,2.2,3.3,3.3,2.3")
+    names = ["home_close", "b365_home_close", "wh_home_close", "max_home_close"]
+    assert cells(path, *names) == [[2.1, 2.1, 0, 2.3], [2.2, 0, 0, 2.3]]
+    assert not any(map(read_fixtures(path, Reading()).fixtures.find, names))
+
+
+def test_each_row_says_when_its_odds_were_taken_even_after_a_round_trip(file, run, tmp_path):
+    rows = ["2,3.4,3.8,2.1,3.3,3.5", ",,,2.1,3.3,3.5", ",,,,,"]
+    path, saved = file("AvgH,AvgD,AvgA,AvgCH,AvgCD,AvgCA", *rows), tmp_path / "clean.csv"
+    assert run("check", path, "--output", saved).code == 0
+    for source in (path, saved, [path, saved]):
+        found = cells(source, "home_odds", "home_close", "odds_taken")
+        assert found == [[2, 2.1, "early"], [2.1, 0, "late"], [0, 0, ""]]
+
+
+def test_closing_odds_never_pass_for_a_rows_early_odds_in_another_market(file):
+    path = file("AvgH,AvgD,AvgA,AvgC>2.5,AvgC<2.5", "2,3.4,3.8,1.9,1.9")
+    assert cells(path, "over2.5_odds", "over2.5_close", "odds_taken") == [[0, 1.9, "early"]]
+
+
+def test_late_odds_become_the_close_where_another_file_has_earlier_ones(file):
+    late = file("PSCH,PSCD,PSCA", "3,3.4,2.5", "3,3.4,2.5", name="late.csv")
+    own = file("home_odds,draw_odds,away_odds", "2,3.4,3.8", ",,", name="own.csv")
+    names = ["home_odds", "ps_home_odds", "home_close", "ps_home_close", "odds_taken"]
+    assert cells(own, "odds_taken") == [[0], [0]]
+    for files in ([late, own], [own, late]):
+        assert cells(files, *names) == [[2, 0, 3, 3, "early"], [3, 3, 0, 0, "late"]]
+
+
+def test_a_file_may_say_when_its_odds_were_taken(file):
+    path = file("B365H,Odds Taken", "2,LATE", "2,", "2,Friday")
+    assert cells(path, "odds_taken") == [["late"], ["early"], [""]]
+    assert left_out(path) == [(4, "odds_taken")]
+    assert read_fixtures(path, Reading()).fixtures.faults == {
+        2: 'cannot read "Friday" in odds_taken as early or late. Correct the cell'
+    }

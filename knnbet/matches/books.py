@@ -28,6 +28,11 @@ class Book:
         """The most that a sound book adds up to. An exchange above it is an empty market."""
         return 1.06 if self.kind == "exchange" else 1.3
 
+    @property
+    def keeps_close(self) -> bool:
+        """Whether a History holds its closing odds. Those of minor bookmakers only take room."""
+        return self.kind != "bookmaker" or self.prefix in ("", "b365")
+
 
 OWN = Book("", "market")
 BOOKS = {prefix: Book(prefix, **facts) for prefix, facts in _TABLE["books"].items()}
@@ -92,3 +97,11 @@ def odds_column(name: str) -> OddsColumn | None:
 def odds_columns(names: tuple[str, ...]) -> Mapping[str, OddsColumn]:
     """Those of a table's columns that hold odds under our own names."""
     return {name: odds for name in names if (odds := odds_column(name)) and odds.name == name}
+
+
+def closing_names(names: tuple[str, ...]) -> dict[str, str]:
+    """The early and the closing name of all that some columns hold at either time."""
+    return {
+        odds._replace(closing=False).name: odds._replace(closing=True).name
+        for odds in odds_columns(names).values()
+    }

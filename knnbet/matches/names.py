@@ -19,8 +19,11 @@ _ALIASES = {key(name): ours for ours, others in COLUMNS.items() for name in (our
 _TEXT_COLUMNS = (
     "date", "time", "country", "league", "home", "away", "status", "final_score", "result",
     "home_win", "home_goal_minutes", "away_goal_minutes", "minute", "score", "side", "book",
+    "odds_taken",
 )  # fmt: skip
 _TEXT_KEYS = frozenset(map(key, _TEXT_COLUMNS))
+#: Whether a row's odds are "early", a day or so before kick-off, or "late". It may be blank.
+ODDS_TAKEN = "odds_taken"
 GOALS = ("home_goals", "away_goals")
 HALF_GOALS = ("home_half_goals", "away_half_goals")
 SHOTS = ("home_shots", "away_shots")

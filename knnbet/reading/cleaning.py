@@ -12,7 +12,7 @@ from knnbet.matches.names import COLUMNS, form_instead_of, is_text, our_name
 from knnbet.matches.omissions import OVERLONG, NotMatches, Omission
 from knnbet.matches.spelling import key
 from knnbet.messages import listed, option, quoted
-from knnbet.reading import dates, numbers, odds, prices, results
+from knnbet.reading import closing, dates, numbers, odds, prices, results
 from knnbet.reading.inputs import Reading
 from knnbet.reading.layouts import Layout, layout_of
 from knnbet.reading.tables import MatchTable, SavedTable
@@ -21,19 +21,6 @@ NAME_THE_DATE = option("columns", {"date": "NAME"})
 
 # A row with one cell is a stray mark and not a match, unless the cell is in one of these.
 _NEVER_STRAY = ("date", "home", "away", "result", "home_win")
-
-#: What happens, in this order, to a table whose columns are named and whose rows are dated.
-_STEPS = (
-    results.split_final_score,
-    results.drop_unplayed_scores,
-    results.read_match_figures,
-    results.read_result,
-    results.read_home_win,
-    prices.make_prices_decimal,
-    odds.drop_stale_prices,
-    odds.choose_markets,
-    numbers.read_own_numbers,
-)
 
 
 def clean(saved: SavedTable, reading: Reading, today: int | None = None) -> MatchTable:
@@ -47,9 +34,26 @@ def clean(saved: SavedTable, reading: Reading, today: int | None = None) -> Matc
     if "date" in table.columns:
         table = _dated(table, saved, layout, reading)
     table = numbers.settle_decimal_mark(table, saved.separator)
-    for step in _STEPS:
-        table = step(table)
-    return table
+    table = _with_outcomes(table)
+    table = _with_odds(table, layout)
+    return numbers.read_own_numbers(table)
+
+
+def _with_outcomes(table: MatchTable) -> MatchTable:
+    table = results.split_final_score(table)
+    table = results.drop_unplayed_scores(table)
+    table = results.read_match_figures(table)
+    table = results.read_result(table)
+    return results.read_home_win(table)
+
+
+def _with_odds(table: MatchTable, layout: Layout) -> MatchTable:
+    table = prices.make_prices_decimal(table)
+    table = odds.drop_stale_prices(table)
+    table = closing.read_odds_taken(table, layout.books_are_early)
+    table = odds.choose_markets(table)
+    table = closing.use_closing_odds_alone(table)
+    return closing.drop_minor_closing_odds(table)
 
 
 def _check_holds_matches(saved: SavedTable, layout: Layout, may_be_undated: bool) -> None:

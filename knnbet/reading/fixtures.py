@@ -14,7 +14,7 @@ from knnbet.arrays import Ints, Table
 from knnbet.errors import DataError
 from knnbet.matches.columns import Categories, Column, is_filled
 from knnbet.matches.days import day_of
-from knnbet.matches.names import STATE
+from knnbet.matches.names import ODDS_TAKEN, STATE
 from knnbet.matches.omissions import OVERLONG, Omission
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures, History, Matches
@@ -26,6 +26,8 @@ from knnbet.reading.packing import Packed, PackedColumn
 from knnbet.reading.stacking import Stack
 from knnbet.reading.states import read_state
 from knnbet.reading.tables import MatchTable, SavedTable
+
+_MUST_BE_READ = (ODDS_TAKEN,)
 
 
 @dataclass(frozen=True)
@@ -142,11 +144,13 @@ def _remarks(tables: Sequence[MatchTable]) -> Iterator[tuple[int, Omission]]:
 
 def _faults(remarks: Sequence[tuple[int, Omission]]) -> dict[int, str]:
     """The rows that cannot be forecast, because of what was left out of them."""
-    return {
-        row: "its values may be out of place. Correct the row"
-        for row, omission in remarks
-        if omission.reason == OVERLONG
-    }
+    faults = {}
+    for row, omission in remarks:
+        if omission.reason == OVERLONG:
+            faults[row] = "its values may be out of place. Correct the row"
+        elif omission.column in _MUST_BE_READ:
+            faults.setdefault(row, f"{omission.detail}. Correct the cell")
+    return faults
 
 
 def _states(matches: Matches) -> tuple[dict[str, Column], dict[int, str]]:

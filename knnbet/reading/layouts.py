@@ -20,6 +20,7 @@ class Layout:
     places: dict[str, list[int]]
     dates: DateOrder | None
     refused: str | None
+    books_are_early: bool
 
     @cached_property
     def text_places(self) -> set[int]:
@@ -62,7 +63,7 @@ def layout_of(header: tuple[str, ...], renames: Renames) -> Layout:
         elif spots[0] not in used and name not in taken:
             places[header[spots[0]]] = spots
     refused = None if chosen else publisher.get("refused")
-    return Layout(places, publisher.get("dates"), refused)
+    return Layout(places, publisher.get("dates"), refused, publisher.get("books_are_early", False))
 
 
 def _publisher(keys: set[str]) -> dict[str, Any]:

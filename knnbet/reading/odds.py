@@ -1,6 +1,6 @@
 """A table's odds, checked book by book, with one book chosen as the market."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -45,12 +45,8 @@ def drop_stale_prices(table: MatchTable) -> MatchTable:
 
 def choose_markets(table: MatchTable) -> MatchTable:
     """Fill `home_odds`, `home_close` and their like from the first sound book of each match."""
-    all_quotes = _quotes(tuple(odds_columns(tuple(table.columns))))
-    early = {quotes.market for quotes in all_quotes if not quotes.closing}
-    for quotes in all_quotes:
+    for quotes in _quotes(tuple(odds_columns(tuple(table.columns)))):
         table = _choose_market(table, quotes)
-        if quotes.closing:
-            table = _retire_closing(table, quotes, only_odds=quotes.market not in early)
     return table
 
 
@@ -128,13 +124,3 @@ def _reporting_unsound(
     return table.reporting(
         rows & ~gaps, "value", reason, column, lambda row: f"{odds} add up to {totals[row]:.0%}"
     )
-
-
-def _retire_closing(table: MatchTable, quotes: _Quotes, only_odds: bool) -> MatchTable:
-    """Keep just the chosen closing odds; or, if a file has no others, treat them as its odds."""
-    closing = odds_columns(tuple(name for name in quotes.columns if name in table.columns))
-    if not only_odds:
-        return table.without({name for name, odds in closing.items() if odds.book is not OWN})
-    early = {o._replace(closing=False).name: table.columns[name] for name, o in closing.items()}
-    columns = {**table.without(closing).columns, **early}
-    return replace(table, columns=columns, closing_only=table.closing_only | {quotes.market})

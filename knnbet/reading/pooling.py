@@ -6,9 +6,17 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from knnbet.arrays import Flags, Ints
-from knnbet.matches.books import OWN, Market, OddsColumn, market_of, odds_columns
-from knnbet.matches.columns import Column, blanked, is_filled, numbers_in, replaced
-from knnbet.matches.names import COLUMNS
+from knnbet.matches.books import closing_names, market_of, odds_column, odds_columns
+from knnbet.matches.columns import Column, as_categories, blanked, is_filled, numbers_in, replaced
+from knnbet.matches.names import COLUMNS, ODDS_TAKEN
+from knnbet.reading.closing import (
+    EARLY,
+    LATE,
+    UNSTATED,
+    any_filled,
+    odds_taken_codes,
+    odds_taken_column,
+)
 from knnbet.reading.duplicates import Merger, Relation
 from knnbet.reading.stacking import Stack
 
@@ -24,16 +32,32 @@ def pooled_columns(stack: Stack, merger: Merger) -> Iterator[tuple[str, Column]]
     if len(matches):
         # The versions of each match that has copies: its kept row, then the others, fullest first.
         rows, match = np.append(matches, copies), np.append(np.arange(len(matches)), match)
-        versions: Mapping[str, Column] = stack.take(rows).columns
-        for market in sorted({m for table in stack.tables for m in table.closing_only}):
-            is_closing = np.array([market in t.closing_only for t in stack.tables])[stack.origin]
-            versions = _put_back_closing(versions, market, is_closing[rows], match)
-        pooled = _best_versions(versions, match)
+        pooled = _pooled(stack.take(rows).columns, match)
 
     gather, names = stack.gatherer(merger.order), dict.fromkeys([*stack.names, *pooled])
     for name in dict.fromkeys([*(name for name in COLUMNS if name in names), *names]):
         column = gather(name)
         yield name, replaced(column, place[matches], pooled[name]) if pooled else column
+
+
+def _pooled(versions: Mapping[str, Column], match: Ints) -> dict[str, Column]:
+    """One row for each match. Late odds are its market only until some file has earlier ones."""
+    if ODDS_TAKEN not in versions:
+        return _best_versions(versions, match)
+
+    def in_any_version(rows: Flags) -> Flags:
+        return np.bincount(match, rows) > 0
+
+    markets = [name for name, odds in odds_columns(tuple(versions)).items() if not odds.closing]
+    has_odds = any_filled(versions, markets, len(match))
+    taken = odds_taken_codes(as_categories(versions[ODDS_TAKEN]))
+    is_late = has_odds & (taken == LATE)
+    has_late, has_earlier = in_any_version(is_late), in_any_version(has_odds & ~is_late)
+    if (superseded := is_late & has_earlier[match]).any():
+        versions = _late_odds_as_close(versions, superseded)
+    is_early = in_any_version(has_odds & (taken == EARLY)) | (has_late & has_earlier)
+    pooled_taken = np.select([is_early, has_late], [EARLY, LATE], UNSTATED)
+    return _best_versions(versions, match) | {ODDS_TAKEN: odds_taken_column(pooled_taken)}
 
 
 def _best_versions(versions: Mapping[str, Column], match: Ints) -> dict[str, Column]:
@@ -56,22 +80,18 @@ def _units(names: tuple[str, ...]) -> list[list[str]]:
     return list(units.values())
 
 
-def _put_back_closing(
-    given: Mapping[str, Column], market: Market, is_closing: Flags, match: Ints
-) -> dict[str, Column]:
-    """Closing odds stand in for the market only until some file has earlier ones."""
-    versions = dict(given)
-    early = {
-        name: odds
-        for name, odds in odds_columns(tuple(versions)).items()
-        if odds.selection in market and not odds.closing
-    }
-    has_early = np.any([is_filled(versions[name]) for name in early], axis=0) & ~is_closing
-    put_back = is_closing & np.isin(match, match[has_early])
-    for name, odds in early.items():
-        if odds.book is OWN and put_back.any():
-            close = OddsColumn(OWN, odds.selection, closing=True).name
-            had = numbers_in(versions[close]) if close in versions else np.nan
-            versions[close] = np.where(put_back, numbers_in(versions[name]), had)
-        versions[name] = blanked(versions[name], put_back)
-    return versions
+def _late_odds_as_close(versions: Mapping[str, Column], rows: Flags) -> dict[str, Column]:
+    """Move some rows' odds to the closing columns, unless a row has closing odds already."""
+    names, gaps = tuple(versions), np.full(len(rows), np.nan)
+    closing = [name for name, odds in odds_columns(names).items() if odds.closing]
+    moving = rows & ~any_filled(versions, closing, len(rows))
+    moved = dict(versions)
+    for early, close in closing_names(names).items():
+        if early not in versions:
+            continue
+        moved[early] = blanked(versions[early], rows)
+        odds = odds_column(close)
+        if odds is None or odds.book.keeps_close:
+            had = numbers_in(versions.get(close, gaps))
+            moved[close] = np.where(moving, numbers_in(versions[early]), had)
+    return moved

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +10,13 @@ from knnbet.arrays import Flags, Floats, Ints
 from knnbet.csv_export import FORMULA_STARTS
 from knnbet.matches.books import PRICES
 from knnbet.matches.columns import Categories, Column, as_categories, is_filled, numbers_in
-from knnbet.matches.names import MISSING
+from knnbet.matches.names import MISSING, ODDS_TAKEN
 from knnbet.matches.omissions import Omission
 from knnbet.messages import quoted
 
 #: Above this a float cannot hold every whole number, so such a column is first read as text.
 LARGEST_EXACT = 2.0**53
+_NEVER_ASSUMED = (*PRICES, ODDS_TAKEN)
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,6 @@ class MatchTable:
     days: Ints
     columns: Mapping[str, Column]
     omissions: tuple[Omission, ...] = ()
-    closing_only: frozenset[Any] = frozenset()
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -117,11 +116,11 @@ class MatchTable:
     def reporting_unread(self, rows: Flags, name: str, kind: str) -> "MatchTable":
         """With an omission for each cell in `rows` that is not the `kind` that its column holds.
 
-        A word such as "n/a" is only a gap, except where it stands for the price on offer.
+        A word such as "n/a" is only a gap, except where a gap would be filled by an assumption.
         """
         if name not in self.columns or not (rows & is_filled(self.columns[name])).any():
             return self
-        cells, gaps = self.categories(name), {""} if name in PRICES else MISSING
+        cells, gaps = self.categories(name), {""} if name in _NEVER_ASSUMED else MISSING
 
         def detail(row: int) -> str:
             return f"cannot read {quoted(cells.labels[cells.codes[row]])} in {name} as {kind}"
