@@ -99,3 +99,31 @@ def test_a_file_may_say_when_its_odds_were_taken(file):
     assert read_fixtures(path, Reading()).fixtures.faults == {
         2: 'cannot read "Friday" in odds_taken as early or late. Correct the cell'
     }
+
+
+def test_asian_handicaps_are_a_two_way_market_on_the_rows_line(file):
+    header = "AHh,AvgAHH,AvgAHA,PAHH,PAHA,AHCh,PCAHH,PCAHA,MaxCAHH"
+    prices = "1.9,1.95,1.93,1.99"
+    path = file(header, f"-0.75,{prices},-1,2.05,1.87,2.1", f"-0.3,{prices},+0.5,2.05,1.87,2.1")
+    names = ["handicap", "home_ah_odds", "ps_away_ah_odds", "handicap_close", "away_ah_close"]
+    assert cells(path, *names, "max_home_ah_close") == [
+        [-0.75, 1.9, 1.99, -1, 1.87, 2.1],
+        [0, 0, 0, 0.5, 1.87, 2.1],
+    ]
+    assert left_out(path) == [(3, "handicap")]
+
+
+def test_a_books_handicap_prices_count_only_on_the_rows_line(file):
+    header = "BbAHh,GBAHH,GBAHA,GBAH,B365AHH,B365AHA,B365AH"
+    path = file(header, "-0.5,1.8,2,-0.5,2.1,1.8,-0.75", ",1.8,2,-0.5,2.1,1.8,-0.75")
+    names = ["handicap", "home_ah_odds", "gb_home_ah_odds", "b365_home_ah_odds", "B365AH"]
+    assert cells(path, *names) == [[-0.5, 1.8, 1.8, 0, 0], [-0.75, 2.1, 0, 2.1, 0]]
+
+
+def test_a_line_and_its_prices_are_pooled_together(file):
+    one = file("AHh,B365AHH,B365AHA,a,b,c,d,e", "-1,2.1,1.8,1,1,1,1,1", name="one.csv")
+    two = file("AHh,AvgAHH,AvgAHA,PAHH,PAHA", "-0.5,1.8,2,1.85,2.05", name="two.csv")
+    late = file("AHCh,AvgCAHH,AvgCAHA", "-0.25,1.7,2.2", name="late.csv")
+    names = ["handicap", "home_ah_odds", "b365_home_ah_odds", "handicap_close", "home_ah_close"]
+    assert cells(late, *names) == [[-0.25, 1.7, 0, 0, 0]]
+    assert cells([one, two, late], *names) == [[-0.5, 1.8, 0, -0.25, 1.7]]

@@ -41,15 +41,21 @@ BOOK_NAMES = {
 }
 _BOOK = "|".join(BOOK_NAMES)
 _OUR_ODDS = re.compile(rf"({_BOOK})?((?:home|draw|away|no|btts|over|under|score).*)(odds|close)")
-_PUBLISHED_ODDS = re.compile(rf"({_BOOK})(c?)(?:([hda])|([<>])([\d.]+))")
+_PUBLISHED_ODDS = re.compile(rf"({_BOOK})(c?)(?:([hda]|ah[ha])|([<>])([\d.]+))")
 _SECOND_OF_TWO = re.compile(r".*under|no_btts|away[+-]|away_ah")
-_LETTERS = {"h": "home", "d": "draw", "a": "away", ">": "over", "<": "under"}
+_LETTERS = {
+    "h": "home", "d": "draw", "a": "away", ">": "over", "<": "under",
+    "ahh": "home_ah", "aha": "away_ah",
+}  # fmt: skip
 
 Market = tuple[str, str, str]
 PRICES = ("price", "back_price", "lay_price")
 #: Stands for a price that was given but could not be read, so that no other takes its place.
 UNREADABLE = -1.0
 RESULT_MARKET: Market = ("home", "draw", "away")
+HANDICAP_MARKET: Market = ("home_ah", "", "away_ah")
+#: The columns with the home side's line in that market, beside the odds and at the close.
+HANDICAP, HANDICAP_CLOSE = "handicap", "handicap_close"
 
 
 def market_of(selection: str) -> Market:
@@ -101,7 +107,8 @@ def odds_columns(names: tuple[str, ...]) -> Mapping[str, OddsColumn]:
 
 def closing_names(names: tuple[str, ...]) -> dict[str, str]:
     """The early and the closing name of all that some columns hold at either time."""
-    return {
+    lines = {HANDICAP: HANDICAP_CLOSE} if HANDICAP in names or HANDICAP_CLOSE in names else {}
+    return lines | {
         odds._replace(closing=False).name: odds._replace(closing=True).name
         for odds in odds_columns(names).values()
     }

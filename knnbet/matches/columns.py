@@ -68,6 +68,13 @@ def is_filled(column: Column) -> Flags:
     return filled
 
 
+def any_filled(columns: Mapping[str, Column], names: Iterable[str], rows: int) -> Flags:
+    filled = np.zeros(rows, bool)
+    for name in names:
+        filled |= is_filled(columns[name])
+    return filled
+
+
 def numbers_in(column: Column) -> Floats:
     return column.numbers if isinstance(column, Categories) else column
 

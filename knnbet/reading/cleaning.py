@@ -12,7 +12,7 @@ from knnbet.matches.names import COLUMNS, form_instead_of, is_text, our_name
 from knnbet.matches.omissions import OVERLONG, NotMatches, Omission
 from knnbet.matches.spelling import key
 from knnbet.messages import listed, option, quoted
-from knnbet.reading import closing, dates, numbers, odds, prices, results
+from knnbet.reading import closing, dates, handicaps, numbers, odds, prices, results
 from knnbet.reading.inputs import Reading
 from knnbet.reading.layouts import Layout, layout_of
 from knnbet.reading.tables import MatchTable, SavedTable
@@ -50,6 +50,7 @@ def _with_outcomes(table: MatchTable) -> MatchTable:
 def _with_odds(table: MatchTable, layout: Layout) -> MatchTable:
     table = prices.make_prices_decimal(table)
     table = odds.drop_stale_prices(table)
+    table = handicaps.read_handicaps(table)
     table = closing.read_odds_taken(table, layout.books_are_early)
     table = odds.choose_markets(table)
     table = closing.use_closing_odds_alone(table)

@@ -1,12 +1,12 @@
 """Early odds and closing odds: which of them a row's market is, and which closing odds are kept."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 
 import numpy as np
 
 from knnbet.arrays import Flags, Ints
 from knnbet.matches.books import OWN, OddsColumn, closing_names, odds_columns
-from knnbet.matches.columns import Categories, Column, blanked, is_filled
+from knnbet.matches.columns import Categories, Column, any_filled, blanked, is_filled
 from knnbet.matches.names import ODDS_TAKEN
 from knnbet.reading.tables import MatchTable
 
@@ -22,13 +22,6 @@ def odds_taken_codes(column: Categories) -> Ints:
     """`EARLY`, `LATE`, or `UNSTATED` for any other word."""
     codes = {label: code for code, label in enumerate(_LABELS)}
     return column.read(lambda label: codes.get(label.lower(), UNSTATED)).astype(np.int32)
-
-
-def any_filled(columns: Mapping[str, Column], names: Iterable[str], rows: int) -> Flags:
-    filled = np.zeros(rows, bool)
-    for name in names:
-        filled |= is_filled(columns[name])
-    return filled
 
 
 def read_odds_taken(table: MatchTable, books_are_early: bool) -> MatchTable:

@@ -1,19 +1,34 @@
 """Filling a kept row's gaps from its copies in other files."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 
 import numpy as np
 
 from knnbet.arrays import Flags, Ints
-from knnbet.matches.books import closing_names, market_of, odds_column, odds_columns
-from knnbet.matches.columns import Column, as_categories, blanked, is_filled, numbers_in, replaced
+from knnbet.matches.books import (
+    HANDICAP,
+    HANDICAP_CLOSE,
+    HANDICAP_MARKET,
+    closing_names,
+    market_of,
+    odds_column,
+    odds_columns,
+)
+from knnbet.matches.columns import (
+    Column,
+    any_filled,
+    as_categories,
+    blanked,
+    is_filled,
+    numbers_in,
+    replaced,
+)
 from knnbet.matches.names import COLUMNS, ODDS_TAKEN
 from knnbet.reading.closing import (
     EARLY,
     LATE,
     UNSTATED,
-    any_filled,
     odds_taken_codes,
     odds_taken_column,
 )
@@ -63,7 +78,10 @@ def _pooled(versions: Mapping[str, Column], match: Ints) -> dict[str, Column]:
 def _best_versions(versions: Mapping[str, Column], match: Ints) -> dict[str, Column]:
     """For each match, every unit of columns from the first version that has the most of it."""
     best: dict[str, Column] = {}
-    for names in _units(tuple(versions)):
+    units = defaultdict(list)
+    for name in versions:
+        units[_unit_of(name)].append(name)
+    for names in units.values():
         filled = np.sum([is_filled(versions[name]) for name in names], axis=0)
         ranked = np.lexsort((-filled, match))
         _, firsts = np.unique(match[ranked], return_index=True)
@@ -71,13 +89,17 @@ def _best_versions(versions: Mapping[str, Column], match: Ints) -> dict[str, Col
     return best
 
 
-def _units(names: tuple[str, ...]) -> list[list[str]]:
-    """Columns that come from one row together, so that nobody's book is made of two others'."""
-    units = defaultdict(list)
-    for name in names:
-        odds = odds_columns(names).get(name)
-        units[(odds.book, market_of(odds.selection), odds.closing) if odds else name].append(name)
-    return list(units.values())
+def _unit_of(name: str) -> Hashable:
+    """Columns of one unit come from one row together.
+
+    So nobody's book is made of two others', and no handicap price ends up on another line.
+    """
+    odds = odds_column(name)
+    if odds is None:
+        return name
+    if odds.selection in HANDICAP_MARKET:
+        return HANDICAP_CLOSE if odds.closing else HANDICAP
+    return odds.book, market_of(odds.selection), odds.closing
 
 
 def _late_odds_as_close(versions: Mapping[str, Column], rows: Flags) -> dict[str, Column]:
