@@ -127,3 +127,13 @@ def test_a_line_and_its_prices_are_pooled_together(file):
     names = ["handicap", "home_ah_odds", "b365_home_ah_odds", "handicap_close", "home_ah_close"]
     assert cells(late, *names) == [[-0.25, 1.7, 0, 0, 0]]
     assert cells([one, two, late], *names) == [[-0.5, 1.8, 0, -0.25, 1.7]]
+
+
+def test_a_commission_is_read_as_the_option_is(file):
+    path = file("Commission,side,book", *(f"{c},lay,365" for c in ("5%", "0.05", "30%", "5", "")))
+    fixtures = read_fixtures(path, Reading()).fixtures
+    assert fixtures.columns["commission"][:4].tolist() == [0.05, 0.05, 0.3, UNREADABLE]
+    assert fixtures.faults == {
+        3: 'cannot read "5" in commission as a rate such as 5%. Correct the cell'
+    }
+    assert fixtures.columns["book"].used == ["365"]

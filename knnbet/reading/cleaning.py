@@ -49,6 +49,7 @@ def _with_outcomes(table: MatchTable) -> MatchTable:
 
 def _with_odds(table: MatchTable, layout: Layout) -> MatchTable:
     table = prices.make_prices_decimal(table)
+    table = prices.read_commission(table)
     table = odds.drop_stale_prices(table)
     table = handicaps.read_handicaps(table)
     table = closing.read_odds_taken(table, layout.books_are_early)

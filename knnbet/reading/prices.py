@@ -1,4 +1,4 @@
-"""Prices in any notation, as decimal odds."""
+"""Prices in any notation, as decimal odds, and the commission on them."""
 
 from functools import partial
 
@@ -6,9 +6,11 @@ import numpy as np
 
 from knnbet.arrays import Flags, Floats
 from knnbet.betting.margin import decimal_prices
-from knnbet.betting.odds import decimal_price
+from knnbet.betting.odds import decimal_price, parse_commission
+from knnbet.errors import UsageError
 from knnbet.matches.books import PRICES, UNREADABLE, odds_columns
 from knnbet.matches.columns import Categories, Column, is_filled
+from knnbet.matches.names import COMMISSION
 from knnbet.reading.tables import MatchTable
 
 _SMALLEST_AMERICAN = 100
@@ -43,3 +45,19 @@ def _decimal(column: Column, is_american: Flags) -> Floats:
         return np.where(is_american, as_american, column.read(decimal_price))
     is_winnings = is_american & (column >= _SMALLEST_AMERICAN)
     return decimal_prices(np.where(is_winnings, 1 + column / 100, column))
+
+
+def read_commission(table: MatchTable) -> MatchTable:
+    """A rate that cannot be read becomes `UNREADABLE`, so that no default takes its place."""
+    if COMMISSION not in table.columns:
+        return table
+    rates = table.categories(COMMISSION).read(_rate)
+    table = table.reporting_unread(rates == UNREADABLE, COMMISSION, "a rate such as 5%")
+    return table.with_columns({COMMISSION: rates})
+
+
+def _rate(text: str) -> float:
+    try:
+        return parse_commission(text) if text else np.nan
+    except UsageError:
+        return UNREADABLE

@@ -10,13 +10,13 @@ from knnbet.arrays import Flags, Floats, Ints
 from knnbet.csv_export import FORMULA_STARTS
 from knnbet.matches.books import PRICES
 from knnbet.matches.columns import Categories, Column, as_categories, is_filled, numbers_in
-from knnbet.matches.names import MISSING, ODDS_TAKEN
+from knnbet.matches.names import COMMISSION, MISSING, ODDS_TAKEN
 from knnbet.matches.omissions import Omission
 from knnbet.messages import quoted
 
 #: Above this a float cannot hold every whole number, so such a column is first read as text.
 LARGEST_EXACT = 2.0**53
-_NEVER_ASSUMED = (*PRICES, ODDS_TAKEN)
+_NEVER_ASSUMED = (*PRICES, COMMISSION, ODDS_TAKEN)
 
 
 @dataclass(frozen=True)
