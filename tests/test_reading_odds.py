@@ -137,3 +137,17 @@ def test_a_commission_is_read_as_the_option_is(file):
         3: 'cannot read "5" in commission as a rate such as 5%. Correct the cell'
     }
     assert fixtures.columns["book"].used == ["365"]
+
+
+def test_knnbets_own_output_is_no_part_of_a_history(run, sample, sample_fixtures, tmp_path):
+    scored, tested = tmp_path / "scored.csv", tmp_path / "tested.csv"
+    run("score", sample_fixtures, "--history", sample, "--output", scored)
+    run("backtest --history", sample, "--output", tested)
+    history = knnbet.load([sample, tmp_path])
+    assert history.to_frame().equals(knnbet.load(sample).to_frame())
+    assert [(o.what, o.reason, o.file) for o in history.omissions] == [
+        ("file", "knnbet's own output", str(path)) for path in (scored, tested)
+    ]
+    with pytest.raises(DataError, match="knnbet's own forecasts"):
+        knnbet.load(scored)
+    assert len(read_fixtures(scored, Reading()).fixtures) == len(pd.read_csv(sample_fixtures))

@@ -12,6 +12,7 @@ from knnbet.matches.spelling import key
 _TABLE = tomllib.loads(Path(__file__).with_name("layouts.toml").read_text(encoding="utf-8"))
 COLUMNS: dict[str, list[str]] = _TABLE["columns"]
 PUBLISHERS: list[dict[str, Any]] = _TABLE["publishers"]
+OWN_OUTPUT: list[str] = _TABLE["own_output"]
 DIVISIONS = {code: country for country, codes in _TABLE["divisions"].items() for code in codes}
 EXTRA_LEAGUES: list[str] = _TABLE["extra_leagues"]["codes"]
 

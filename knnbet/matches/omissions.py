@@ -13,6 +13,14 @@ OVERLONG = "cells past the last column"
 class NotMatches(DataError):
     """A file that holds no table of matches. It is passed over when there are others."""
 
+    reason = "not a table of matches"
+
+
+class OwnOutput(NotMatches):
+    """Forecasts that knnbet wrote, found among the files of a history."""
+
+    reason = "knnbet's own output"
+
 
 class Omission(NamedTuple):
     """`what` is "file", "column", "row" or "value"; or "doubt" for something that was kept."""

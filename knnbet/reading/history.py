@@ -5,7 +5,8 @@ from functools import partial
 
 from knnbet.errors import DataError
 from knnbet.matches.days import NO_DAY
-from knnbet.matches.omissions import Omission
+from knnbet.matches.names import OWN_OUTPUT
+from knnbet.matches.omissions import Omission, OwnOutput
 from knnbet.matches.spelling import key
 from knnbet.matches.table import History
 from knnbet.reading.cache import cached
@@ -15,6 +16,7 @@ from knnbet.reading.inputs import Inputs, Reading, Source
 from knnbet.reading.packing import Packed, PackedColumn
 from knnbet.reading.pooling import pooled_columns
 from knnbet.reading.stacking import Stack
+from knnbet.reading.tables import MatchTable, SavedTable
 
 _MERGED_AWAY = {
     Relation.COPY: ("row", "duplicate", "the same match as"),
@@ -46,7 +48,9 @@ def _history(packed: Packed, inputs: Inputs) -> History:
 def _parse(inputs: Inputs, reading: Reading) -> Packed:
     from knnbet.reading.parsing import parse_tables
 
-    tables, refused = parse_tables(inputs, reading.renames, partial(clean, reading=reading))
+    tables, refused = parse_tables(
+        inputs, reading.renames, partial(_history_table, reading=reading)
+    )
     omissions = [*refused, *(omission for table in tables for omission in table.omissions)]
     stack = Stack(tables)
     if len(stack.days) and (stack.days == NO_DAY).all():
@@ -59,6 +63,15 @@ def _parse(inputs: Inputs, reading: Reading) -> Packed:
         "headers": sorted(map(key, {name for table in tables for name in table.header})),
     }
     return Packed(stack.days[merger.order], {"matches": columns}, facts)
+
+
+def _history_table(saved: SavedTable, reading: Reading) -> MatchTable:
+    if set(map(key, OWN_OUTPUT)) <= set(map(key, saved.header)):
+        raise OwnOutput(
+            f"{saved.source}: holds knnbet's own forecasts, which are no evidence. "
+            "Give the files that they were made from"
+        )
+    return clean(saved, reading)
 
 
 def _merged_away(stack: Stack, merger: Merger) -> Iterator[Omission]:

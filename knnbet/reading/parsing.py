@@ -37,7 +37,7 @@ def parse_tables(
     if not tables:
         raise next(iter(refusals.values()))
     return tables, [
-        Omission("file", "not a table of matches", file, 0, str(why).removeprefix(f"{file}: "))
+        Omission("file", why.reason, file, 0, str(why).removeprefix(f"{file}: "))
         for file, why in refusals.items()
     ]
 
