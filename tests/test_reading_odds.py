@@ -4,6 +4,10 @@ import pandas as pd
 import pytest
 
 import knnbet
+from knnbet import DataError
+from knnbet.matches.books import UNREADABLE
+from knnbet.reading.fixtures import read_fixtures
+from knnbet.reading.inputs import Reading
 
 MATCH = "Div,Date,HomeTeam,AwayTeam,FTR"
 
@@ -102,9 +106,9 @@ def test_a_file_may_say_when_its_odds_were_taken(file):
 
 
 def test_asian_handicaps_are_a_two_way_market_on_the_rows_line(file):
-    header = "AHh,AvgAHH,AvgAHA,PAHH,PAHA,AHCh,PCAHH,PCAHA,MaxCAHH"
-    prices = "1.9,1.95,1.93,1.99"
-    path = file(header, f"-0.75,{prices},-1,2.05,1.87,2.1", f"-0.3,{prices},+0.5,2.05,1.87,2.1")
+    header = "AHh,AvgAHH,AvgAHA,PAHH,PAHA,AHCh,PCAHH,PCAHA,MaxCAHH,B365H"
+    early, closing = "1.9,1.95,1.93,1.99", "2.05,1.87,2.1"
+    path = file(header, f"-0.75,{early},-1,{closing},2", f"-0.3,{early},+0.5,{closing},2")
     names = ["handicap", "home_ah_odds", "ps_away_ah_odds", "handicap_close", "away_ah_close"]
     assert cells(path, *names, "max_home_ah_close") == [
         [-0.75, 1.9, 1.99, -1, 1.87, 2.1],
