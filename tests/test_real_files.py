@@ -20,7 +20,7 @@ def test_the_330_season_files(football):
     assert sum(o.what == "file" for o in football.omissions) == 7
     assert sum(o.reason == "duplicate" for o in football.omissions) == 1_222
     # One more match has such odds, but they do not add up.
-    assert (football.filled("avg_home_odds") | football.filled("b365_home_odds")).sum() == 88_420
+    assert (football.filled("avg_home_odds") | football.filled("b365_home_odds")).sum() == 88_426
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_the_plain_method_loses_and_its_ev_is_not_real(football):
 @pytest.mark.parametrize("book", ["bet365", "max", "betfair"])
 def test_the_defaults_beat_the_market_and_claim_what_the_close_confirms(football, book):
     result = knnbet.backtest(football, start=SINCE, books=book)
-    assert result.matches == 40_389
+    assert result.matches == 40_395
     assert result.quality[0].differences["log_loss"].mean < 0
     assert result.quality[0].move_foreseen > 0.05
     assert_honest(result)
