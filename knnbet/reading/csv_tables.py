@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence, Set
 import numpy as np
 import pandas as pd
 
-from knnbet.matches.columns import Categories, Column, concatenated, is_filled
+from knnbet.matches.columns import Categories, Column, concatenated
 from knnbet.reading import limits
 from knnbet.reading.csv_rows import Section, cells_in, of_one_width
 from knnbet.reading.layouts import Renames, layout_of
@@ -82,31 +82,31 @@ def _columns(
     """Floats where a whole column is plain numbers, and otherwise its text."""
     if not rows:
         return [Categories.blank(0)] * width
+    numbers = np.empty((width, len(rows)))
+    texts: dict[int, list[Categories | None]] = defaultdict(list)
     step = _CELLS_AT_A_TIME // width
-    batches = [
-        _parse(rows[start : start + step], separator, width, as_text)
-        for start in range(0, len(rows), step)
-    ]
-    columns = [_joined(parts) for parts in zip(*batches, strict=True)]
-    if unsure := {place for place, column in enumerate(columns) if column is None}:
+    starts = range(0, len(rows), step)
+    for start in starts:
+        batch = _parse(rows[start : start + step], separator, width, as_text)
+        kinds = [dtype.kind for dtype in batch.dtypes]
+        numeric = [p for p in range(width) if kinds[p] in "iuf" and p not in as_text]
+        # The numbers come out in one block, because pandas is slow to hand over each column.
+        block = batch.take(numeric, axis=1).to_numpy(float).T
+        numbers[numeric, start : start + step] = block
+        for place in np.compress((np.abs(block) > LARGEST_EXACT).any(axis=1), numeric).tolist():
+            texts[place].append(None)
+        for place in set(range(width)).difference(numeric):
+            texts[place].append(_text(batch[place]))
+
+    # pandas may also give booleans, infinities, or numbers in one batch and text in the next.
+    clean = {place: [c for c in parts if c is not None] for place, parts in texts.items()}
+    if unsure := {place for place, parts in clean.items() if len(parts) < len(starts)}:
         return _columns(rows, separator, width, as_text | unsure)
-    return [column for column in columns if column is not None]
+    return [concatenated(clean[p]) if p in clean else numbers[p] for p in range(width)]
 
 
-def _joined(parts: Sequence[Column | None]) -> Column | None:
-    """The batches of one column, or None if they are not all of one kind."""
-    if len(parts) == 1:
-        return parts[0]
-    known = [part for part in parts if part is not None]
-    kinds = {type(part) for part in known if is_filled(part).any()}
-    return concatenated(known) if len(known) == len(parts) and len(kinds) <= 1 else None
-
-
-def _parse(
-    rows: Sequence[bytes], separator: bytes, width: int, as_text: Set[int]
-) -> list[Column | None]:
-    """None stands for a column that pandas made into something else, such as booleans."""
-    frame = pd.read_csv(
+def _parse(rows: Sequence[bytes], separator: bytes, width: int, as_text: Set[int]) -> pd.DataFrame:
+    return pd.read_csv(
         io.BytesIO(b"\n".join(rows)),
         sep=separator.decode(),
         header=None,
@@ -119,16 +119,10 @@ def _parse(
         skipinitialspace=True,
         low_memory=False,
     )
-    # The numbers come out in one block, because pandas is slow to hand over each column.
-    kinds = [dtype.kind for dtype in frame.dtypes]
-    numeric = [place for place in range(width) if kinds[place] in "iuf" and place not in as_text]
-    numbers = np.ascontiguousarray(frame.take(numeric, axis=1).to_numpy(float).T)
-    too_large = (np.abs(numbers) > LARGEST_EXACT).any(axis=1).tolist()
-    floats = {p: None if big else x for p, x, big in zip(numeric, numbers, too_large, strict=True)}
-    return [floats[place] if place in floats else _text(frame[place]) for place in range(width)]
 
 
 def _text(column: "pd.Series[str]") -> Categories | None:
+    """None if pandas made some of its cells into something else."""
     places, distinct = pd.factorize(np.asarray(column, object))
     cells = distinct.tolist()
     return text_column(cells, places) if all(isinstance(cell, str) for cell in cells) else None

@@ -19,24 +19,37 @@ _SMALLEST_AMERICAN = 100
 def make_prices_decimal(table: MatchTable) -> MatchTable:
     """Odds that cannot be read become gaps. A price on offer becomes `UNREADABLE`."""
     names = [*odds_columns(tuple(table.columns)), *(n for n in PRICES if n in table.columns)]
-    if not names:
+    unusual = [name for name in names if not _is_plainly_decimal(table.columns[name])]
+    if not unusual:
         return table
-    values = np.array([table.numbers(name) for name in names])
-    plainly_decimal = (values > 1) & (values < _SMALLEST_AMERICAN)
-    # An unsigned 150 is American among other such odds, or in a row with a negative one.
-    mostly_large = (np.abs(values) >= _SMALLEST_AMERICAN).sum() > max(plainly_decimal.sum(), 1)
-    is_american = mostly_large | (values <= -_SMALLEST_AMERICAN).any(axis=0)
-    has_others = (~plainly_decimal & ~np.isnan(values)).any(axis=1)
-
+    is_american = _american_rows([table.numbers(name) for name in names])
     decimal = {}
-    for place, name in enumerate(names):
-        column = table.columns[name]
-        if has_others[place] or isinstance(column, Categories):
-            prices = np.where(plainly_decimal[place], values[place], _decimal(column, is_american))
-            unread = np.isnan(prices) & is_filled(column)
-            table = table.reporting_unread(unread, name, "odds")
-            decimal[name] = np.where(unread, UNREADABLE, prices) if name in PRICES else prices
+    for name in unusual:
+        column, values = table.columns[name], table.numbers(name)
+        prices = np.where(_can_only_be_decimal(values), values, _decimal(column, is_american))
+        unread = np.isnan(prices) & is_filled(column)
+        table = table.reporting_unread(unread, name, "odds")
+        decimal[name] = np.where(unread, UNREADABLE, prices) if name in PRICES else prices
     return table.with_columns(decimal)
+
+
+def _is_plainly_decimal(column: Column) -> bool:
+    if isinstance(column, Categories):
+        return False
+    return not np.count_nonzero((column <= 1) | (column >= _SMALLEST_AMERICAN))
+
+
+def _can_only_be_decimal(values: Floats) -> Flags:
+    return (values > 1) & (values < _SMALLEST_AMERICAN)
+
+
+def _american_rows(columns: list[Floats]) -> Flags:
+    """An unsigned 150 is American among other such odds, or in a row with a negative one."""
+    large = sum(np.count_nonzero(np.abs(values) >= _SMALLEST_AMERICAN) for values in columns)
+    small = sum(np.count_nonzero(_can_only_be_decimal(values)) for values in columns)
+    has_negative = np.any([values <= -_SMALLEST_AMERICAN for values in columns], axis=0)
+    is_american: Flags = has_negative | (large > max(small, 1))
+    return is_american
 
 
 def _decimal(column: Column, is_american: Flags) -> Floats:
