@@ -2,6 +2,7 @@
 
 import knnbet
 from benchmarks.harness import heading, real_data, row
+from benchmarks.kickoff import late_odds
 from knnbet.report.grid import with_error
 
 SINCE, UNSEEN = "2015-07-01", "2021-07-01"
@@ -128,5 +129,5 @@ def in_play(history):
 
 if __name__ == "__main__":
     football = knnbet.load(real_data())
-    for table in (quality, betting, other_targets, in_play):
+    for table in (quality, betting, late_odds, other_targets, in_play):
         table(football)

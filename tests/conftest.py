@@ -43,6 +43,7 @@ def private_folders(tmp_path_factory):
         patch.setenv("KNNBET_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
         patch.delenv("KNNBET_HISTORY", raising=False)
+        patch.delenv("KNNBET_COMMISSION", raising=False)
         yield
 
 

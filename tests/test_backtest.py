@@ -81,8 +81,22 @@ def test_lays_win_when_the_outcome_does_not(league):
     assert result.betting["positive EV"].profit == pytest.approx(expected)
 
 
-def test_profit_from_the_best_of_many_prices_is_not_put_down_to_the_model(result):
-    assert any("best of many prices, not to the model" in line for line in result.conclusion)
+def test_only_profit_from_the_best_of_many_prices_is_put_down_to_them(league):
+    won = league.home_goals > league.away_goals
+
+    def is_said(prices, books):
+        frame = league.assign(max_home_odds=prices, b365_home_odds=prices, wh_home_odds=prices)
+        return "best of many prices" in " ".join(knnbet.backtest(frame, books=books).conclusion)
+
+    winning, losing = (league.home_odds * np.where(rows, 1.1, 1) for rows in (won, ~won))
+    assert is_said(winning, "max")
+    assert not is_said(losing, "max")
+    assert not is_said(winning, ["b365", "wh"])
+
+
+def test_the_conclusion_is_about_the_stakes_that_were_asked_for(result):
+    kelly = result.betting["Kelly stakes"]
+    assert f"made {kelly.profit:+,.2f} on {kelly.staked:,.2f} staked" in " ".join(result.conclusion)
 
 
 @pytest.mark.parametrize("seed", range(5))

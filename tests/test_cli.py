@@ -319,3 +319,11 @@ def test_rows_are_written_whole_across_blocks(
     assert (
         pd.read_csv(io.StringIO(run(*scoring, "csv").out)).home.tolist() == fixtures.home.tolist()
     )
+
+
+def test_a_publishers_usual_blanks_get_no_warning_but_a_lost_score_does(run, write, sample):
+    frame = pd.read_csv(sample).astype(object)
+    frame.loc[:5, "max_home_odds"] = "#"
+    assert run("predict", ODDS, "--history", write(frame)).err == ""
+    frame.loc[9, "home_goals"] = "two"
+    assert "left out" in run("predict", ODDS, "--history", write(frame)).err

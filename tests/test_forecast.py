@@ -72,7 +72,7 @@ def test_an_anchored_forecast_follows_the_manuals_formula(league):
     total = weights.sum() + 1 / 0.04**2
     centre = logit(fair(pd.DataFrame([ODDS]), "odds")[0]) + weights @ errors / total
 
-    answer = knnbet.predict(past, values={"signal": 0.3}, k=40, **ODDS)
+    answer = knnbet.predict(past, values={"signal": 0.3}, k=40, odds_taken="early", **ODDS)
     assert (answer.method, answer.wins) == ("anchored", won.sum())
     expected = expit(centre + np.array([-1.96, 0, 1.96]) / total**0.5)
     assert [answer.low, answer.probability, answer.high] == pytest.approx(expected, abs=1e-6)
@@ -98,7 +98,7 @@ def test_intervals_cover_the_truth_about_such_matches(method):
 
 
 def test_a_match_without_odds_falls_back_to_plain_and_says_so(league):
-    answer = knnbet.predict(league, home="Ashby", away="Dunmere", date="2026-06-01", price=2)
+    answer = knnbet.predict(league, home="Ashby", away="Dunmere", date="2026-06-01")
     assert (answer.method, answer.market) == ("plain", None)
     assert "no odds" in answer.note
 

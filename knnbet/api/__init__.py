@@ -6,11 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
+from knnbet.api.listing import with_listing
 from knnbet.api.options import (
     ForecastOptions,
     Options,
     ReadOptions,
     check_known,
+    odds_taken_of,
     reading_of,
     settings_of,
     several,
@@ -18,17 +20,20 @@ from knnbet.api.options import (
 )
 from knnbet.api.question import Question, Typed, typed_state
 from knnbet.api.scored import Scoring
+from knnbet.api.timing import with_timing
 from knnbet.betting import odds
 from knnbet.errors import DataError, UsageError
 from knnbet.files import data_folder
 from knnbet.forecast.engine import Progress
 from knnbet.forecast.settings import parse_features
+from knnbet.matches.books import BOOK_NAMES, BOOKS
 from knnbet.matches.names import column_key
 from knnbet.matches.spelling import key
 from knnbet.matches.table import History
 from knnbet.messages import did_you_mean, listed, option, quoted
 from knnbet.pricing.prediction import Prediction, predict_one
 from knnbet.pricing.sheet import bet_sheet
+from knnbet.pricing.terms import Terms
 from knnbet.reading.dates import typed_day
 from knnbet.reading.fixtures import read_fixtures, upcoming
 from knnbet.reading.history import read_history
@@ -67,34 +72,42 @@ def predict(
     btts_odds: Typed = None,
     no_btts_odds: Typed = None,
     price: Typed = None,
+    back_price: Typed = None,
+    lay_price: Typed = None,
     minute: int | str | None = None,
     score: str | None = None,
     values: Mapping[str, float | str] | None = None,
     stake: Typed = None,
     **options: Unpack[Options],
 ) -> Prediction:
-    """Forecast one match, by default today's, and value the price. Raises if it cannot."""
+    """Forecast one match and value the price. Raises if it cannot.
+
+    If the match is among the history's fixtures, what is not given here is taken from there.
+    """
     check_known(options, Options)
     settings, terms, reading = settings_of(options), terms_of(options), reading_of(options)
     if stake is not None and terms.staking:
         raise UsageError(f"give {option('stake')} or {option('bankroll')}, not both")
-    if price is not None and terms.books:
-        raise UsageError(
-            f"give {option('price')} or {option('books')}, not both. {option('commission', 0)} "
-            "marks a bookmaker's price"
-        )
+    if price is not None and lay_price is not None and terms.side == "lay":
+        raise UsageError(f"to lay, give {option('price')} or {option('lay_price')}, not both")
+    book = None
+    if terms.books and any(typed is not None for typed in (price, back_price, lay_price)):
+        book, terms = _whose_price(terms), replace(terms, books=())
     values = {} if values is None else {str(name): x for name, x in values.items()}
     if values and not settings.with_model().features:
         settings = replace(settings, features=parse_features(list(values)))
     question = Question(
-        home=home, away=away, league=league, date=date, price=price, values=values,
+        home=home, away=away, league=league, date=date, values=values,
+        price=price, book=book, back_price=back_price, lay_price=lay_price,
         home_odds=home_odds, draw_odds=draw_odds, away_odds=away_odds,
         over_odds=over_odds, under_odds=under_odds, btts_odds=btts_odds, no_btts_odds=no_btts_odds,
         minute=minute, score=score,
     )  # fmt: skip
     fixture = question.fixture(settings.target_name, reading.dates)
     amount = 1.0 if stake is None else odds.parse_amount(stake, option("stake"))
-    answer = predict_one(_history(history, reading), fixture, settings, terms, amount)
+    past, told, now = _history(history, reading), odds_taken_of(options), dt.datetime.now()
+    fixture = with_listing(past, fixture, date is not None, terms.books, told, now)
+    answer = predict_one(past, with_timing(fixture, told, now), settings, terms, amount)
     used = set(map(column_key, answer.features))
     if unused := [name for name in values if column_key(name) not in used]:
         raise UsageError(
@@ -103,6 +116,23 @@ def predict(
             f"Add {option('features', unused[:1])}"
         )
     return answer
+
+
+def _whose_price(terms: Terms) -> str:
+    """The book that a typed price is from."""
+    name, *others = terms.books
+    book = BOOK_NAMES.get(key(name))
+    if others:
+        raise UsageError(f"a price that you give is one book's. Name just one in {option('books')}")
+    if book is None:
+        offer = did_you_mean(name, (each.name for each in BOOKS.values()))
+        raise UsageError(
+            f"knnbet does not know the book {quoted(name)}.{offer} Leave it out, and for a "
+            f"bookmaker's price add {option('commission', 0)}"
+        )
+    if terms.side == "lay" and book.kind != "exchange":
+        raise UsageError(f"{book.name} is not an exchange, so it takes no lays")
+    return book.name
 
 
 def score(
@@ -132,7 +162,8 @@ def scoring(
     given = None if fixtures is None else read_fixtures(fixtures, reading)
     past = _history(history, reading, given.as_written if given else ())
     given = given or upcoming(past)
-    return Scoring.of(bet_sheet(past, given.fixtures, settings, terms, progress), past, given)
+    timed = with_timing(given.fixtures, odds_taken_of(options), dt.datetime.now())
+    return Scoring.of(bet_sheet(past, timed, settings, terms, progress), past, given)
 
 
 def backtest(
@@ -155,6 +186,7 @@ def backtest(
         None if start is None else typed_day(start, "start", reading.dates),
         None if end is None else typed_day(end, "end", reading.dates),
         None if minute is None else typed_state(minute, "0-0").minute,
+        late=odds_taken_of(options) == "late",
     )
     return run_backtest(
         _history(history, reading), settings, terms, period, several(compare), progress

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict, get_args
 
 from knnbet.api.question import Typed
+from knnbet.api.timing import OddsTaken
 from knnbet.betting import odds
 from knnbet.betting.stakes import Staking
 from knnbet.betting.value import Side
@@ -22,7 +23,7 @@ from knnbet.forecast.settings import (
 )
 from knnbet.matches.names import form_instead_of, our_name
 from knnbet.messages import did_you_mean, option
-from knnbet.pricing.offers import Terms
+from knnbet.pricing.terms import Terms
 from knnbet.reading.dates import DateOrder
 from knnbet.reading.inputs import Reading
 
@@ -47,6 +48,7 @@ class ForecastOptions(ReadOptions, total=False):
 
 
 class Options(ForecastOptions, total=False):
+    odds_taken: OddsTaken | None
     side: Side
     books: str | Sequence[str] | None
     commission: Typed
@@ -54,6 +56,7 @@ class Options(ForecastOptions, total=False):
     kelly: Typed
     max_bet: Typed
     max_day: Typed
+    min_stake: Typed
 
 
 def check_known(options: Mapping[str, object], kind: Any) -> None:
@@ -93,22 +96,32 @@ def settings_of(options: ForecastOptions) -> Settings:
     )
 
 
+def odds_taken_of(options: Options) -> OddsTaken | None:
+    check_choice("odds_taken", options.get("odds_taken"), get_args(OddsTaken))
+    return options.get("odds_taken")
+
+
 def terms_of(options: Options) -> Terms:
     commission = options.get("commission")
     return Terms(
         side=options.get("side", "back"),
         books=several(options.get("books")),
         commission=None if commission is None else odds.parse_commission(commission),
+        usual_commission=odds.usual_commission(),
         staking=_staking(options),
     )
 
 
 def _staking(options: Options) -> Staking | None:
     typed = {name: options.get(name) for name in ("kelly", "max_bet", "max_day")}
-    shares = {name: _share(name, share) for name, share in typed.items() if share is not None}
+    sizes = {name: _share(name, share) for name, share in typed.items() if share is not None}
+    if (least := options.get("min_stake")) is not None:
+        sizes["min_stake"] = odds.parse_number(least, option("min_stake"))
+        if sizes["min_stake"] < 0:
+            raise UsageError(f"{option('min_stake')} must be 0 or more, not {least}")
     if (bankroll := options.get("bankroll")) is not None:
-        return Staking(odds.parse_amount(bankroll, option("bankroll")), **shares)
-    for name in shares:
+        return Staking(odds.parse_amount(bankroll, option("bankroll")), **sizes)
+    for name in sizes:
         raise UsageError(f"{option(name)} sizes stakes from a bankroll. Add {option('bankroll')}")
     return None
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knnbet.betting.margin import book_total, is_sound
-from knnbet.betting.odds import parse_number, parse_price
+from knnbet.betting.odds import LONGEST_PRICE, parse_number, parse_price
 from knnbet.errors import DataError, UsageError
 from knnbet.forecast.targets import built_in_target
 from knnbet.forecast.targets.bets import RESULT
@@ -17,7 +17,7 @@ from knnbet.matches.names import STATE, column_key
 from knnbet.matches.states import State
 from knnbet.matches.table import Fixtures
 from knnbet.messages import listed, option
-from knnbet.pricing.offers import ONE_PRICE_FOR_THREE
+from knnbet.pricing.venues import ONE_PRICE_FOR_THREE
 from knnbet.reading.dates import DateOrder, typed_day
 from knnbet.reading.states import read_state
 
@@ -38,32 +38,45 @@ class Question:
     btts_odds: Typed = None
     no_btts_odds: Typed = None
     price: Typed = None
+    book: str | None = None
+    back_price: Typed = None
+    lay_price: Typed = None
     minute: int | str | None = None
     score: str | None = None
     values: Mapping[str, float | str]
 
     def fixture(self, target_name: str, dates: DateOrder | None) -> Fixtures:
         target = built_in_target(target_name)
-        if target == RESULT and self.price is not None:
-            raise UsageError(f"{option('price')}: {ONE_PRICE_FOR_THREE}")
+        prices = self._prices()
+        if target == RESULT and prices:
+            raise UsageError(f"{option(next(iter(prices)))}: {ONE_PRICE_FOR_THREE}")
         is_line = target and target.name.startswith(("over", "under"))
         cells = _odds(RESULT_MARKET, home=self.home_odds, draw=self.draw_odds, away=self.away_odds)
         line = market_of(target.name if target and is_line else "over2.5")
         cells |= _odds(line, over=self.over_odds, _=None, under=self.under_odds)
         cells |= _odds(market_of("btts"), btts=self.btts_odds, _=None, no_btts=self.no_btts_odds)
-        if self.price is not None:
-            cells["price"] = parse_price(self.price)
+        cells |= prices
         if self.minute is not None or self.score is not None:
             cells |= self._state()
         typed = {
             column_key(n): parse_number(v, f"the value of {n}") for n, v in self.values.items()
         }
         day = typed_day(self.date or dt.date.today(), "date", dates)
-        names = {"league": self.league, "home": self.home, "away": self.away}
+        names = {"league": self.league, "home": self.home, "away": self.away, "book": self.book}
         columns: dict[str, Column] = {name: np.array([x], float) for name, x in cells.items()}
         for name, text in names.items():
             columns[name] = Categories.of([str(text or "").strip()], np.zeros(1, int))
         return Fixtures(np.array([day]), columns, typed=typed)
+
+    def _prices(self) -> dict[str, float]:
+        typed = {"price": self.price, "back_price": self.back_price, "lay_price": self.lay_price}
+        prices = {name: parse_price(t, option(name)) for name, t in typed.items() if t is not None}
+        if prices.get("back_price", 1) > prices.get("lay_price", LONGEST_PRICE):
+            raise UsageError(
+                f"{option('back_price')} is above {option('lay_price')}, which no exchange shows. "
+                "Swap them"
+            )
+        return prices
 
     def _state(self) -> dict[str, float]:
         if self.minute is None or self.score is None:

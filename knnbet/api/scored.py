@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _PLAIN_NUMBER = r"(-?(0|[1-9]\d{0,14})(\.\d+)?)?"
-_SHOWN_ONCE = ("date", "league", "home", "away", "price")
+_SHOWN_ONCE = ("date", "league", "home", "away", "price", "odds_taken")
 
 
 @dataclass(frozen=True)

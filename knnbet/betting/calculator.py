@@ -55,7 +55,8 @@ def expected_value(
     if side not in ("back", "lay"):
         raise UsageError(f"{option('side')} must be back or lay, not {side}")
     p = _probability(probability, neighbours, wins)
-    rate = EXCHANGE_COMMISSION if commission is None else odds.parse_commission(commission)
+    stated = odds.usual_commission() if commission is None else odds.parse_commission(commission)
+    rate = EXCHANGE_COMMISSION if stated is None else stated
     bet = Bet(side, odds.parse_price(price), rate)
     amount = odds.parse_amount(stake, option("stake"))
     if neighbours and wins is None and math.isclose(p * neighbours, round(p * neighbours)):

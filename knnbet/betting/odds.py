@@ -1,6 +1,7 @@
 """Odds, percentages and amounts as bettors write them."""
 
 import math
+import os
 import re
 import unicodedata
 
@@ -103,5 +104,11 @@ def parse_share(typed: str | float, name: str, *, unsure_from: float = 1.0) -> f
     return share
 
 
-def parse_commission(typed: str | float) -> float:
-    return parse_share(typed, option("commission"), unsure_from=_UNLIKELY_COMMISSION)
+def parse_commission(typed: str | float, name: str = option("commission")) -> float:
+    return parse_share(typed, name, unsure_from=_UNLIKELY_COMMISSION)
+
+
+def usual_commission() -> float | None:
+    """The rate that the user pays at an exchange, if KNNBET_COMMISSION states it."""
+    stated = os.environ.get("KNNBET_COMMISSION", "").strip()
+    return parse_commission(stated, "KNNBET_COMMISSION") if stated else None

@@ -16,6 +16,7 @@ class Staking:
     kelly: float = 0.25
     max_bet: float = 0.02
     max_day: float = 0.10
+    min_stake: float = 1.0
 
     def stakes(self, bet: Bet[Floats], probability: Floats, chosen: Flags, days: Ints) -> Floats:
         """The backer's stake on each bet, rounded down to a hundredth; 0 unless it is chosen."""

@@ -1,7 +1,7 @@
 """What a bet is worth. Plain arithmetic, so that it serves one bet or an array of them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 if TYPE_CHECKING:
@@ -10,7 +10,8 @@ if TYPE_CHECKING:
 Side = Literal["back", "lay"]
 Number = TypeVar("Number", float, "Floats")
 
-EXCHANGE_COMMISSION = 0.02
+#: The rate that is assumed of an exchange, and the higher one that many of its customers pay.
+EXCHANGE_COMMISSION, BASE_COMMISSION = 0.02, 0.05
 NO_VALUE, UNPROVEN, VALUE, CHECK_PRICE = "no value", "unproven", "value", "check price"
 _ROUNDING = 1e-12
 
@@ -54,6 +55,11 @@ class Bet(Generic[Number]):
         kept = 1 - self.commission
         against = (1 - probability) / probability
         return 1 + (against / kept if self.side == "back" else against * kept)
+
+    def highest_commission(self, probability: Number) -> Number:
+        """The rate at which the expected value would be zero."""
+        chance, free = self.chance(probability), replace(self, commission=0 * self.commission)
+        return 1 - (1 - chance) * self.liability / (chance * free.gain)
 
     def kelly(self, probability: Number) -> Number:
         """The share of a bankroll to put at risk for the fastest expected growth."""

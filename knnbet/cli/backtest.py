@@ -48,7 +48,7 @@ def run(
     past = output.load_history(history, given, [path, report])
     with output.progress_bar("Forecasting") as progress:
         result = api.backtest(past, progress=progress, **given)
-    output.note_omissions(past.omissions)
+    output.note_omissions(past, [text.partition("=")[0] for text in result.settings["features"]])
     if path:
         output.write(output.table_text(result.table, output.format_for(None, path)), path)
         output.note(f"Wrote {path}.")

@@ -34,7 +34,7 @@ def run(form: options.Form = None) -> None:
         return
     best = max(records(scored.table), key=lambda row: row["ev"])
     match = {name: best[name] for name in _MATCH}
-    answer = api.predict(scored.history, **match, commission=0, stake=10)
+    answer = api.predict(scored.history, **match, books="max", stake=10)
     output.show(
         [
             *paragraphs([_SIMULATED, _SHEET_TITLE]),

@@ -27,16 +27,25 @@ class Terms:
         Literal["back", "lay"] | None, _bet("NAME", "back (default), or lay at a lay price.")
     ]
     commission: Annotated[
-        str | None, _bet("RATE", "On winnings. Default: 2%, but 0 for a bookmaker's odds.")
+        str | None,
+        _bet("RATE", "On winnings. Default: KNNBET_COMMISSION or 2%, but 0 at a bookmaker."),
     ]
 
 
 class Betting:
+    odds_taken: Annotated[
+        Literal["early", "late"] | None,
+        _bet(
+            "WHEN",
+            "early, a day or so before kick-off, or late. "
+            "Default: late on the day, but early for a publisher's early odds.",
+        ),
+    ]
     books: Annotated[
         list[str] | None,
         _bet(
             "NAME",
-            "Whose price to take; of several, the best. "
+            "Whose price is typed, or whose to take; of several, the best. "
             "Default: the price given, else Bet365, else the market's odds. Repeatable.",
             "--book",
         ),
@@ -47,6 +56,7 @@ class Betting:
     ]
     max_bet: Annotated[str | None, _stakes("SHARE", "The most to risk on one bet. Default: 2%.")]
     max_day: Annotated[str | None, _stakes("SHARE", "The most to risk on one day. Default: 10%.")]
+    min_stake: Annotated[str | None, _stakes("AMOUNT", "The least that can be staked. Default: 1.")]
 
 
 class Forecasting:

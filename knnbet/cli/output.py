@@ -5,7 +5,7 @@ import math
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,9 +29,9 @@ if TYPE_CHECKING:
 
 _QUIET_SECONDS = 0.4
 _FRACTIONS = (
-    "probability", "standard_error", "low", "high", "market", "close", "price_shift",
-    "ev", "break_even", "distance", "expected_profit", "expected_profit_before_commission",
-    "home_probability", "draw_probability", "away_probability",
+    "probability", "standard_error", "low", "high", "market", "close", "price_shift", "ev",
+    "break_even", "max_commission", "distance", "expected_profit",
+    "expected_profit_before_commission", "home_probability", "draw_probability", "away_probability",
 )  # fmt: skip
 
 
@@ -101,11 +101,15 @@ def _tell(text: str) -> None:
         print(text, end="", file=sys.stderr, flush=True)
 
 
-def note_omissions(omissions: "Sequence[Omission]") -> None:
-    from knnbet.matches.omissions import in_one_line
+def note_omissions(
+    history: "History", features: Collection[str], others: "Sequence[Omission]" = ()
+) -> None:
+    """Warn of what was left out of the history, if it bears on the answer, and of any `others`."""
+    from knnbet.matches.omissions import bearing_on_forecasts, in_one_line
 
+    omissions = [*bearing_on_forecasts(history.omissions, len(history), features), *others]
     if omissions:
-        warning(in_one_line(omissions))
+        warning(in_one_line(list(dict.fromkeys(omissions))))
 
 
 def as_json(value: Any) -> str:

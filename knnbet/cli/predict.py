@@ -6,8 +6,9 @@ from knnbet.cli import options, output
 from knnbet.cli.declaring import in_panel, pairs, takes
 from knnbet.cli.flags import with_flags
 
-_NOT_IN_CSV = ("nearest", "leanings", "closing_range", "features")
+_NOT_IN_CSV = ("nearest", "leanings", "reasons", "closing_range", "features")
 _match = in_panel("Match")
+_bet = in_panel("Bet")
 _odds = in_panel("Pre-match odds")
 
 
@@ -15,7 +16,9 @@ class Match:
     home: Annotated[str | None, _match("TEAM", "As the history spells it.")]
     away: Annotated[str | None, _match("TEAM", "As the history spells it.")]
     league: Annotated[str | None, _match("NAME", "Needed only when two clubs share a name.")]
-    date: Annotated[str | None, _match("DATE", "Only earlier days are used. Default: today.")]
+    date: Annotated[
+        str | None, _match("DATE", "Only earlier days are used. Default: as listed, or today.")
+    ]
     values: Annotated[
         list[str] | None,
         _match("NAME=X", "Its value of a feature. Repeatable.", "--value", callback=pairs),
@@ -31,7 +34,20 @@ class Match:
     no_btts_odds: Annotated[str | None, _odds("ODDS", "Not both.")]
 
 
-@takes(Match, options.OneBet, options.Terms, options.Betting, options.Forecasting, options.Reading)
+class Exchange:
+    back_price: Annotated[str | None, _bet("ODDS", "An exchange's best price to back.")]
+    lay_price: Annotated[str | None, _bet("ODDS", "Its price to lay. The two make a market.")]
+
+
+@takes(
+    Match,
+    options.OneBet,
+    Exchange,
+    options.Terms,
+    options.Betting,
+    options.Forecasting,
+    options.Reading,
+)
 def run(
     history: options.HistoryPaths = None,
     form: options.Form = None,
@@ -40,7 +56,8 @@ def run(
 ) -> None:
     r"""Forecast one match and say whether its price is worth taking.
 
-    Without --price, the odds given are the price.
+    Without --price, the odds given are the price. For a match among the
+    history's fixtures, the two teams are enough.
 
     Example:
       knnbet predict --history seasons/ --home Arsenal --away Chelsea \
@@ -51,7 +68,7 @@ def run(
 
     past = output.load_history(history, given, [path])
     answer, form = api.predict(past, **given), output.format_for(form, path)
-    output.note_omissions(past.omissions)
+    output.note_omissions(past, answer.features)
     if form == "table":
         output.show(prediction_page(answer), path)
         return

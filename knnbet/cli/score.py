@@ -47,11 +47,10 @@ def run(
     with output.progress_bar("Forecasting") as progress:
         scored = api.scoring(fixtures, history, progress, cast(Options, given))
     output.check_outputs([path], [*scored.history.files, *scored.listed.files])
-    output.note_omissions(
-        list(dict.fromkeys([*scored.history.omissions, *scored.listed.omissions]))
-    )
     sheet = scored.sheet
-    lacks_odds = len(sheet.chosen) and not scored.listed.fixtures.find("home_odds")
+    features = [name for job in sheet.parts[0].plan.jobs for name in job.recipe.names]
+    output.note_omissions(scored.history, features, scored.listed.omissions)
+    lacks_odds = len(sheet.chosen) and not sheet.answers.odds_taken.any()
     if lacks_odds and sheet.target.selection == "home" and scored.history.find("home_odds"):
         output.warning(_NO_ODDS)
     form = output.format_for(form, path)

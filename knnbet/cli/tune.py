@@ -42,7 +42,7 @@ def run(
     past = output.load_history(history, given, [path, report])
     with output.progress_bar("Tuning") as progress:
         result = api.tune(past, progress=progress, **given)
-    output.note_omissions(past.omissions)
+    output.note_omissions(past, dict(result.model.settings.features))
     if path:
         result.save(path)
         output.note(f"Wrote {path}.")

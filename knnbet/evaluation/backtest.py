@@ -20,8 +20,8 @@ from knnbet.forecast.settings import Settings, as_typed
 from knnbet.forecast.targets import target_of
 from knnbet.matches.days import date_of, seasons
 from knnbet.matches.table import Fixtures, History
-from knnbet.pricing.offers import Terms
 from knnbet.pricing.sheet import BetSheet, bet_sheet
+from knnbet.pricing.terms import Terms
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -83,7 +83,7 @@ def run_backtest(
     target = target_of(history, settings.target_name)
     rows = replay.matches_in(period, history, target, settings.model)
     days, rivals = history.days[rows], rival_columns(history, rows, target, compare)
-    fixtures = replay.as_they_stood(history, rows, period.minute)
+    fixtures = replay.as_they_stood(history, rows, period, terms)
     sheet = bet_sheet(history, fixtures, settings, terms, progress)
 
     entrants = standard_entrants(sheet, rows, period.minute) | rivals
@@ -109,7 +109,9 @@ def run_backtest(
     sentences = conclusion.on_forecast(quality[0], contest.benchmark, leaking)
     sentences += [f"{leaks.warning(column)}." for column in suspect if column not in leaking]
     sentences += [conclusion.on_rival(contest, name) for name in rivals]
-    sentences += conclusion.on_betting(betting, contest.ours != ANCHORED, terms.takes_the_best)
+    sentences += conclusion.on_betting(
+        betting, contest.ours != ANCHORED, terms.takes_the_best_of_many
+    )
     if settings.model:
         through = settings.model.tuned_through
         sentences.append(f"The model was tuned through {through}, so the test starts after that.")
@@ -168,6 +170,7 @@ def _described(sheet: BetSheet, terms: Terms, period: Period) -> dict[str, Any]:
         "k": job.settings.k or f"up to {np.nanmax(answers.neighbours):g}",
         "weights": job.settings.weights or "uniform",
         "minute": period.minute,
+        "odds_taken": sorted(set(answers.odds_taken.tolist()) - {""}),
         "side": terms.side,
         "books": sorted(set(answers.book[priced].tolist())),
         "commission": sorted(set(answers.commission[priced].tolist())),

@@ -12,7 +12,7 @@ from knnbet.forecast.plan import Job, Plan
 from knnbet.forecast.targets import Target
 from knnbet.matches.books import OWN, RESULT_MARKET
 from knnbet.matches.names import GOALS
-from knnbet.matches.table import History, Matches
+from knnbet.matches.table import History
 from knnbet.neighbours.pools import pool_sizes, running_means
 
 _FEWEST_TO_FIT = 30
@@ -34,29 +34,27 @@ def base_rates(plan: Plan, target: Target) -> Floats:
 def logistic(plan: Plan) -> Floats:
     """A logistic regression on each job's features, with the market on the logit scale."""
     target, probability = plan.target, base_rates(plan, plan.target)
+    past_market = markets.quote(plan.history, target.subject).probability
     for job in plan.jobs:
         won, fitted = target.outcomes(plan.history)[job.pool], None
         for count, places in refits(job.space.days, job.space.query_days):
             if count < _FEWEST_TO_FIT or not 0 < won[:count].mean() < 1:
                 continue
-            past = _regressors(
-                plan.history, plan, job, job.space.points[:, :count], job.pool[:count]
-            )
+            past = _regressors(job, job.space.points[:, :count], past_market[job.pool[:count]])
             past, centre, factors = standardised(past, np.full(len(past), np.nan))
             fitted, rows = fit_logistic(past, won[:count], fitted), job.rows[places]
-            today = _regressors(plan.fixtures, plan, job, job.space.queries[:, places], rows)
+            today = _regressors(job, job.space.queries[:, places], plan.market.probability[rows])
             probability[rows] = expit(
                 fitted[0] + (fitted[1:] * factors) @ (today - centre[:, None])
             )
     return probability
 
 
-def _regressors(matches: Matches, plan: Plan, job: Job, figures: Floats, rows: Ints) -> Floats:
+def _regressors(job: Job, figures: Floats, market: Floats) -> Floats:
     pairs = zip(job.recipe.features, figures, strict=True)
     others = [values for feature, values in pairs if feature is not BUILT["market"]]
     if len(others) == len(figures) and job.recipe.method != "anchored":
         return figures
-    market = markets.quote(matches, plan.target.subject).probability[rows]
     return np.array([logit(market), *others])
 
 

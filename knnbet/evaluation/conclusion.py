@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from enum import Enum
 
 from knnbet.evaluation.entrants import MARKET
-from knnbet.evaluation.ledger import MARKET_BETS, PLAIN_BETS, POSITIVE_EV, VALUE_BETS, Returns
+from knnbet.evaluation.ledger import (
+    MARKET_BETS,
+    PLAIN_BETS,
+    POSITIVE_EV,
+    STAKED,
+    VALUE_BETS,
+    Returns,
+)
 from knnbet.evaluation.quality import Contest, Quality
 from knnbet.messages import counted, listed
 
@@ -14,6 +21,12 @@ _FEWEST_TO_JUDGE, _FEWEST_FOR_A_TIE, _FEWEST_BETS = 150, 1000, 30
 _LEAST_GAP = 1e-5  # As a share of the loss. A smaller one is a tie, however steady it is.
 _LEAST_MOVE = 0.005
 _HONEST_EV_WITHIN = 0.01
+# The first of these that has any bets is the one that the conclusion is about.
+_HEADLINE_BETS = {
+    STAKED: "with Kelly stakes made {0.profit:+,.2f} on {0.staked:,.2f} staked, and so",
+    VALUE_BETS: "that earned a verdict of value",
+    POSITIVE_EV: "that had positive EV",
+}
 
 
 class Standing(Enum):
@@ -99,12 +112,15 @@ def on_rival(contest: Contest, name: str) -> str:
 def on_betting(betting: dict[str, Returns | None], is_plain: bool, best_of_many: bool) -> list[str]:
     if not betting:
         return []
-    returns = betting[VALUE_BETS] or betting[POSITIVE_EV]
+    name = next((name for name in _HEADLINE_BETS if betting.get(name)), POSITIVE_EV)
+    returns = betting[name]
     sentences = ["No price had positive EV, so there was nothing to bet on."]
     if returns:
-        which = "earned a verdict of value" if betting[VALUE_BETS] else "had positive EV"
-        sentences = [f"The {counted(returns.bets, 'bet')} that {which} {_on_yield(returns)}."]
-    if returns and best_of_many:
+        which = _HEADLINE_BETS[name].format(returns)
+        sentences = [f"The {counted(returns.bets, 'bet')} {which} {_on_yield(returns)}."]
+    if STAKED in betting and name != STAKED:
+        sentences.insert(0, "No bet earned a stake.")
+    if returns and returns.profit > 0 and best_of_many:
         sentences.append(_on_best_prices(betting.get(MARKET_BETS)))
     claims = betting.get(POSITIVE_EV if is_plain else PLAIN_BETS)
     if claims and claims.bets >= _FEWEST_BETS:

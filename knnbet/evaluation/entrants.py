@@ -27,7 +27,7 @@ NAMES = ANCHORED, PLAIN, MARKET, CLOSE, BASE_RATE, LOGISTIC, POISSON = (
 def standard_entrants(sheet: BetSheet, rows: Ints, minute: int | None) -> dict[str, Floats]:
     """knnbet's forecasts first, then whichever of the prices and baselines apply."""
     plan = sheet.parts[0].plan
-    entrants = _knnbet(sheet) | _prices(plan.history, rows, sheet.target, minute)
+    entrants = _knnbet(sheet) | _prices(sheet, rows, minute)
     entrants[BASE_RATE] = baselines.base_rates(plan, sheet.target)
     if sheet.target.is_binary:
         entrants[LOGISTIC] = baselines.logistic(plan)
@@ -42,13 +42,14 @@ def _knnbet(sheet: BetSheet) -> dict[str, Floats]:
     return {ANCHORED: anchored, PLAIN: target.plain_forecast(estimates)}
 
 
-def _prices(history: History, rows: Ints, target: Target, minute: int | None) -> dict[str, Floats]:
+def _prices(sheet: BetSheet, rows: Ints, minute: int | None) -> dict[str, Floats]:
+    history, target = sheet.parts[0].plan.history, sheet.target
     picks = [part.selection for part in target.parts if part.selection]
     if not picks or (minute is not None and picks[0] not in RESULT_MARKET):
         return {}
     if minute is None:
         found = {
-            MARKET: np.array([markets.quote(history, pick).probability[rows] for pick in picks]),
+            MARKET: np.array([part.plan.market.probability for part in sheet.parts]),
             CLOSE: np.array([markets.closing(history, pick)[rows] for pick in picks]),
         }
     else:

@@ -19,23 +19,26 @@ from knnbet.features import in_play, markets
 from knnbet.forecast.settings import Model
 from knnbet.forecast.targets import Target
 from knnbet.forecast.targets.bets import Event
-from knnbet.matches.books import PRICES
+from knnbet.matches.books import BOOK_NAMES, OWN, PRICES, closing_names, odds_column
+from knnbet.matches.columns import Categories, Columns
 from knnbet.matches.days import date_of, day_of
-from knnbet.matches.names import STATE
+from knnbet.matches.names import ODDS_TAKEN, STATE
+from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures, History
 from knnbet.messages import option
 from knnbet.pricing.answers import bet_of
-from knnbet.pricing.offers import Terms
 from knnbet.pricing.sheet import BetSheet
+from knnbet.pricing.terms import Terms
 
 
 @dataclass(frozen=True)
 class Period:
-    """The first and last days to forecast, and the minute of play if it is not before kick-off."""
+    """The first and last days to forecast, and when: early, `late` at kick-off, or at a minute."""
 
     first: int | None = None
     last: int | None = None
     minute: int | None = None
+    late: bool = False
 
 
 def matches_in(period: Period, history: History, target: Target, model: Model | None) -> Ints:
@@ -45,6 +48,12 @@ def matches_in(period: Period, history: History, target: Target, model: Model | 
         if lacking := in_play.what_is_lacking(history, period.minute):
             raise DataError(lacking)
         wanted &= ~np.isnan(in_play.scores_at(history, period.minute)[0])
+    elif period.late:
+        wanted &= markets.is_late(history) | history.filled("home_close")
+        if not wanted.any():
+            raise DataError(
+                f"{option('odds_taken', 'late')} needs closing odds, which the history lacks"
+            )
     if period.first is not None and period.last is not None and period.first > period.last:
         raise UsageError(f"{option('start')} is after {option('end')}. Swap them")
     if period.first is not None:
@@ -62,12 +71,39 @@ def matches_in(period: Period, history: History, target: Target, model: Model | 
     return np.flatnonzero(wanted)
 
 
-def as_they_stood(history: History, rows: Ints, minute: int | None) -> Fixtures:
+def as_they_stood(history: History, rows: Ints, period: Period, terms: Terms) -> Fixtures:
+    minute = period.minute
     if minute is None:
-        return Fixtures.of(history, rows)
+        return _at_kickoff(history, rows, terms) if period.late else Fixtures.of(history, rows)
     fixtures = Fixtures.of(history, rows, without=PRICES)  # Those were on offer before kick-off.
     state = np.full(len(rows), float(minute)), *in_play.scores_at(history, minute)[:, rows]
     return fixtures.with_columns(dict(zip(STATE, state, strict=True)))
+
+
+def _at_kickoff(history: History, rows: Ints, terms: Terms) -> Fixtures:
+    """Each closing price in the place of its early one. A row that is late already stays as it is.
+
+    The market is the closing average. Pinnacle's close is what the bets are judged by, so it is
+    held back unless it is the price to take.
+    """
+    some = history.take(rows)
+    was_late = markets.is_late(some)
+    closes = closing_names(tuple(history.columns))
+    takes_sharp = any(BOOK_NAMES.get(key(name)) is markets.SHARP for name in terms.books)
+
+    def late_column(name: str) -> Floats:
+        odds, close = odds_column(name), some.numbers(closes.get(name, ""))
+        if odds and odds.book is OWN:
+            average = markets.prices(some, markets.AVERAGE, odds.selection, closing=True)
+            close = np.where(np.isnan(average), close, average)
+        elif odds and odds.book is markets.SHARP and not takes_sharp:
+            close = np.full(len(some), np.nan)
+        return np.where(was_late, some.numbers(name), close)
+
+    priced = [*closes, *filter(history.find, PRICES)]
+    late = Categories.of(["late"], np.zeros(len(rows), int))
+    fixtures = Fixtures.of(history, rows).with_columns({ODDS_TAKEN: late})
+    return fixtures.with_columns(Columns(priced, late_column))
 
 
 @dataclass(frozen=True)

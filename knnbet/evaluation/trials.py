@@ -10,12 +10,15 @@ from knnbet.arrays import Floats, Ints
 from knnbet.evaluation.scoring import Average
 from knnbet.features import markets
 from knnbet.forecast.engine import Variant, estimate
+from knnbet.forecast.fair_market import FairMarket
 from knnbet.forecast.losses import log_loss, main_loss
 from knnbet.forecast.plan import Plan
 from knnbet.forecast.settings import Settings
 from knnbet.forecast.targets import Target
 from knnbet.forecast.targets.columns import Number
 from knnbet.matches.table import Fixtures, History
+from knnbet.pricing.offers import offers
+from knnbet.pricing.terms import Terms
 
 _CLEAR_GAIN = 2.0  # Standard errors.
 
@@ -45,7 +48,11 @@ class Sample:
 
     def __init__(self, history: History, targets: list[Target], rows: Ints) -> None:
         self.history, self.targets, self.rows = history, targets, rows
-        self.fixtures = Fixtures.of(history, rows)
+        self.fixtures = fixtures = Fixtures.of(history, rows)
+        self.markets = [
+            FairMarket(fixtures, target.selection, offers(fixtures, target, Terms()).prices)
+            for target in targets
+        ]
 
     def truth(self, target: Target) -> Floats:
         outcome = target.outcomes(self.history)[self.rows]
@@ -65,10 +72,8 @@ class Sample:
     def against_market(self, trial: Trial) -> Average | None:
         if not self.targets[0].selection:
             return None
-        quotes = (markets.quote(self.fixtures, target.subject) for target in self.targets)
-        losses = map(
-            log_loss, (quote.probability for quote in quotes), map(self.truth, self.targets)
-        )
+        chances = (market.probability for market in self.markets)
+        losses = map(log_loss, chances, map(self.truth, self.targets))
         gap = Average.of_gaps(trial.losses, np.mean(list(losses), axis=0))
         return None if math.isnan(gap.mean) else gap
 
@@ -76,9 +81,9 @@ class Sample:
         """One trial for each (k, weights), all from a single search."""
         variants = variants or [(settings.k, settings.weights)]
         losses = np.zeros((len(variants), len(self.rows)))
-        for target in self.targets:
-            results, _ = estimate(Plan.of(self.history, self.fixtures, target, settings), variants)
-            truth = self.truth(target)
+        for target, market in zip(self.targets, self.markets, strict=True):
+            plan, truth = Plan.of(self.history, target, market, settings), self.truth(target)
+            results = [market.applied_to(r, plan.is_anchored) for r in estimate(plan, variants)[0]]
             losses += [main_loss(target.losses(target.forecast([r]), truth)) for r in results]
         return [
             Trial(replace(settings, k=k, weights=weights), loss / len(self.targets))

@@ -7,10 +7,11 @@ import numpy as np
 from knnbet.arrays import Flags, Floats
 from knnbet.betting.margin import book_total, expit, is_sound, logit, remove_margin
 from knnbet.matches.books import BOOKS, OWN, Book, Market, OddsColumn, market_of
-from knnbet.matches.days import day_of
+from knnbet.matches.names import ODDS_TAKEN
 from knnbet.matches.table import History, Matches, remembered
 
-EXCHANGE, SHARP, BEST, BET365 = (BOOKS[prefix] for prefix in ("bfe", "ps", "max", "b365"))
+AVERAGE, SHARP, BEST, BET365 = (BOOKS[prefix] for prefix in ("avg", "ps", "max", "b365"))
+EXCHANGES = [book for book in BOOKS.values() if book.kind == "exchange"]
 
 # A larger move or gap on the logit scale is likelier a typo than a fact, and is clipped to these.
 _WIDEST_MOVE, WIDEST_GAP = 1.0, 0.5
@@ -19,10 +20,21 @@ _BEST_TOTAL_WITHIN = 0.1
 
 @dataclass(frozen=True)
 class Quote:
-    """The market on one selection. `lone` marks a single price that had to be read as fair."""
+    """What the listed books say of one selection. A probability is NaN without a sound book."""
 
     probability: Floats
-    lone: Flags
+    lone: Flags  # Where there was only a single price, which had to be read as fair.
+    books: Floats  # The bookmakers' probability,
+    price: Floats  # their price,
+    total: Floats  # and what their book adds up to.
+    is_sharp: Flags  # Where that book is Pinnacle's.
+    exchange: Floats
+    exchange_price: Floats
+
+
+def is_late(matches: Matches, column: str = ODDS_TAKEN) -> Flags:
+    late: Flags = matches.categories(column).read(lambda when: when == "late") == 1
+    return late
 
 
 def prices(matches: Matches, book: Book, selection: str, closing: bool = False) -> Floats:
@@ -42,7 +54,7 @@ def _fair_book(matches: Matches, book: Book, market: Market, closing: bool) -> F
         )
     else:
         usable = is_sound(offered, book.highest_total)
-    rows = np.flatnonzero(usable & (matches.days < day_of(book.stale_from)))
+    rows = np.flatnonzero(usable)
     fair = np.full(offered.shape, np.nan)
     fair[:, rows] = remove_margin(offered.take(rows, axis=1))
     return fair
@@ -57,29 +69,61 @@ def fair(matches: Matches, book: Book, selection: str, closing: bool = False) ->
 
 @remembered
 def quote(matches: Matches, selection: str) -> Quote:
-    """The bookmakers' probability, moved half way to the exchange's where that has a sound book."""
-    books, exchange = fair(matches, OWN, selection), fair(matches, EXCHANGE, selection)
-    probability, lone = _or_lone_price(matches, books, selection, closing=False)
-    both = np.flatnonzero(~np.isnan(books + exchange))
-    probability[both] = expit((logit(books[both]) + logit(exchange[both])) / 2)
-    return Quote(probability, lone)
+    """The market's odds, or Pinnacle's once they are late, and the first sound exchange's."""
+    books, price = fair(matches, OWN, selection), prices(matches, OWN, selection)
+    is_sharp = is_late(matches)
+    if is_sharp.any():
+        sharp = fair(matches, SHARP, selection)
+        is_sharp &= ~np.isnan(sharp)
+        books = np.where(is_sharp, sharp, books)
+        price = np.where(is_sharp, prices(matches, SHARP, selection), price)
+    exchange, exchange_price = np.full((2, len(matches)), np.nan)
+    for book in EXCHANGES:
+        if has_prices(matches, book, selection):
+            rows = np.isnan(exchange)
+            exchange[rows] = fair(matches, book, selection)[rows]
+            exchange_price[rows] = prices(matches, book, selection)[rows]
+    whole = blend(books, exchange)
+    lone = np.isnan(whole) & ~np.isnan(price)
+    total = book_total(np.array([prices(matches, OWN, pick) for pick in market_of(selection)]))
+    probability = np.where(lone, 1 / price, whole)
+    return Quote(probability, lone, books, price, total, is_sharp, exchange, exchange_price)
+
+
+def blend(books: Floats, exchange: Floats) -> Floats:
+    """Half way between two probabilities on the logit scale, or whichever of them is known."""
+    either, both = np.fmax(books, exchange), np.flatnonzero(~np.isnan(books + exchange))
+    either[both] = expit((logit(books[both]) + logit(exchange[both])) / 2)
+    return either
 
 
 @remembered
 def closing(history: History, selection: str) -> Floats:
-    """The fair closing probability. Only a History has one: Fixtures never hold closing odds."""
+    """The fair closing probability. Only a History has one: Fixtures never hold closing odds.
+
+    It counts only beside early odds of its own kind. A lone price still holds its margin, and a
+    two-way book on a match that can be drawn is not about the same bet as a three-way one.
+    """
     books = fair(history, OWN, selection, closing=True)
-    probability, lone = _or_lone_price(history, books, selection, closing=True)
-    # A lone price still holds its margin, so it can be compared only with another.
-    return np.where(lone == quote(history, selection).lone, probability, np.nan)
-
-
-def _or_lone_price(
-    matches: Matches, books: Floats, selection: str, closing: bool
-) -> tuple[Floats, Flags]:
-    price = prices(matches, OWN, selection, closing)
+    price = prices(history, OWN, selection, closing=True)
     lone = np.isnan(books) & ~np.isnan(price)
-    return np.where(lone, 1 / price, books), lone
+    alike = lone == quote(history, selection).lone
+    if middle := market_of(selection)[1]:
+        early, late = (np.isnan(prices(history, OWN, middle, when)) for when in (False, True))
+        alike &= (early == late) | np.isnan(prices(history, OWN, selection))
+    return np.where(alike, np.where(lone, 1 / price, books), np.nan)
+
+
+@remembered
+def at_kickoff(history: History, selection: str) -> tuple[Floats, Floats]:
+    """The fair probability at kick-off by an ordinary book, and by the sharpest other one."""
+    late, close = is_late(history), closing(history, selection)
+    average = fair(history, AVERAGE, selection, closing=True)
+    soft = np.where(
+        late, fair(history, OWN, selection), np.where(np.isnan(average), close, average)
+    )
+    sharp = np.where(late & np.isnan(close), fair(history, SHARP, selection), close)
+    return soft, np.where(sharp == soft, np.nan, sharp)
 
 
 @remembered

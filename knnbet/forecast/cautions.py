@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from knnbet.arrays import Flags, Floats
-from knnbet.features import form, markets
+from knnbet.features import form
 from knnbet.features.running import RECENT_GAMES, recent_games
 from knnbet.forecast.estimates import Estimates
 from knnbet.forecast.notes import Note, Remark, earlier_matches
@@ -57,13 +57,15 @@ def _on_method(rows: Flags, plan: Plan, job: Job, share: Floats) -> Iterator[Not
     if model := job.settings.model:
         seen = plan.fixtures.days <= day_of(model.tuned_through)
         yield Note.where(rows & seen, Remark.MODEL_HAS_SEEN, model.tuned_through)
-    quote = markets.quote(plan.fixtures, target.subject)
+    market = plan.market
     if job.recipe.method == "anchored":
-        yield Note.where(rows & quote.lone, Remark.LONE_PRICE)
+        yield Note.where(rows & market.is_the_offer, Remark.ONLY_THE_OFFER)
+        yield Note.where(rows & market.lone & ~market.is_the_offer, Remark.LONE_PRICE)
+        yield Note.where(rows & market.overtaken & ~market.is_the_offer, Remark.OVERTAKEN)
         return
     meant_to_be_plain = job.state or job.settings.method == "plain"
     if target.selection and (job.is_fallback or not meant_to_be_plain):
-        has_odds = ~np.isnan(quote.probability)
+        has_odds = ~np.isnan(market.probability)
         yield Note.where(rows & ~has_odds, Remark.NO_ODDS, target.name)
         yield Note.where(rows & has_odds, Remark.NO_PAST_ODDS, target.name)
     yield Note.where(rows & ((share == 0) | (share == 1)), Remark.ONE_WAY)

@@ -12,6 +12,7 @@ from knnbet.neighbours.pools import pool_sizes
 _GROWTH = 1.25
 _SIZES = (_GROWTH ** np.arange(80)).astype(np.int64)
 _FOLDS = 5
+_NO_PENALTY = 1e-9  # On the intercept: just enough to keep the equations solvable.
 
 
 def refits(days: Ints, query_days: Ints) -> Iterator[tuple[int, Ints]]:
@@ -104,7 +105,7 @@ def learnt_axes(
         squares[fold + 1] = weighted @ rows.T
         products[fold + 1] = weighted @ aims[:, fold::_FOLDS].T
     # All the rows less one fold. Fold 0 is empty, and so gives the fit to them all.
-    penalty = np.diag([prior or size - 1] * (size - 1) + [1e-9])
+    penalty = np.diag([prior or size - 1] * (size - 1) + [_NO_PENALTY])
     solved = np.linalg.solve(
         squares.sum(axis=0) - squares + penalty, products.sum(axis=0) - products
     )

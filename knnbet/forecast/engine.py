@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from itertools import compress
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from knnbet.forecast.cautions import cautions
 from knnbet.forecast.distances import Projection
 from knnbet.forecast.estimates import Ballot, Estimates
 from knnbet.forecast.estimator import Plain, estimator_for
+from knnbet.forecast.fair_market import FairMarket, Prices
 from knnbet.forecast.notes import Note, Remark
 from knnbet.forecast.plan import Job, Plan
 from knnbet.forecast.settings import Settings, Weights, neighbour_counts
@@ -34,22 +36,23 @@ class Explanation:
     rows: Ints
     distances: Floats
     leanings: dict[str, float]
+    above_usual: set[str]
 
 
 @dataclass(frozen=True)
 class Forecast:
     """One row for each fixture, with NaN for the figures of one that the plan found fault with.
 
-    `trusted` marks forecasts that can earn a verdict of value, and `in_play` those to which the
-    pre-match market no longer applies. `leaks` names the features that probably hold the future.
+    `before_offers` is what the market and the neighbours say, and `estimates` also allows for the
+    prices on offer. `trusted` marks forecasts that can earn a verdict of value, and `leaks` names
+    the features that probably hold the future.
     """
 
     plan: Plan
-    estimates: Estimates
+    before_offers: Estimates
     method: Texts
     notes: list[Note]
     trusted: Flags
-    in_play: Flags
     leaks: list[str]
     explanation: Explanation | None
 
@@ -57,22 +60,30 @@ class Forecast:
     def target(self) -> Target:
         return self.plan.target
 
+    @property
+    def in_play(self) -> Flags:
+        return self.plan.fixtures.filled("minute")
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        return self.plan.market.applied_to(self.before_offers, self.plan.is_anchored)
+
 
 def forecast(
     history: History,
     fixtures: Fixtures,
     target: Target,
+    prices: Prices,
     settings: Settings,
     progress: Progress | None = None,
 ) -> Forecast:
     """Forecast each fixture from the matches on earlier days."""
-    plan = Plan.of(history, fixtures, target, settings)
+    plan = Plan.of(history, target, FairMarket(fixtures, target.selection, prices), settings)
     (estimates,), explanation = estimate(plan, progress=progress)
     method, notes, leaking = repeated("", len(fixtures)), list(cautions(plan, estimates)), set()
-    trusted, in_play = np.zeros((2, len(fixtures)), bool)
+    trusted = np.zeros(len(fixtures), bool)
     for job in plan.jobs:
-        method[job.rows], in_play[job.rows] = job.recipe.method, job.state is not None
-        trusted[job.rows] = _is_trusted(plan, job)
+        method[job.rows], trusted[job.rows] = job.recipe.method, _is_trusted(plan, job)
         for column in job.recipe.own_columns:
             since = leaks.evident_from(history, column, target, job.space.query_days)
             if since is not None:
@@ -80,7 +91,7 @@ def forecast(
                 trusted[job.rows] &= job.space.query_days < since
                 leaking.add(column)
     plan.free_memory()
-    return Forecast(plan, estimates, method, notes, trusted, in_play, sorted(leaking), explanation)
+    return Forecast(plan, estimates, method, notes, trusted, sorted(leaking), explanation)
 
 
 def _is_trusted(plan: Plan, job: Job) -> Flags | bool:
@@ -88,7 +99,7 @@ def _is_trusted(plan: Plan, job: Job) -> Flags | bool:
     if job.recipe.method != "anchored":
         return False
     lone_then = markets.quote(plan.history, plan.target.subject).lone[job.pool]
-    lone_now = markets.quote(plan.fixtures, plan.target.subject).lone[job.rows]
+    lone_now = (plan.market.lone | plan.market.overtaken)[job.rows]
     return ~lone_now & (running_means(lone_then.astype(float), job.pool_sizes) < 0.5)
 
 
@@ -133,8 +144,12 @@ def _poll(
 
 
 def _explain(job: Job, found: Neighbours, projection: Projection | None) -> Explanation:
-    order, leanings = found.ranking[0], {}
+    order, names = found.ranking[0], job.recipe.names
+    leanings: dict[str, float] = {}
+    above_usual: set[str] = set()
     if projection and job.recipe.method == "anchored" and job.recipe.distance == "learnt":
-        pulls = (job.space.queries[:, 0] - projection.centre) * projection.loadings[:, 0]
-        leanings = dict(zip(job.recipe.names, pulls.tolist(), strict=True))
-    return Explanation(job, job.pool[found.rows[0, order]], found.distances[0, order], leanings)
+        offsets = job.space.queries[:, 0] - projection.centre
+        leanings = dict(zip(names, (offsets * projection.loadings[:, 0]).tolist(), strict=True))
+        above_usual = set(compress(names, offsets > 0))
+    rows, distances = job.pool[found.rows[0, order]], found.distances[0, order]
+    return Explanation(job, rows, distances, leanings, above_usual)

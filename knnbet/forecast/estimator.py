@@ -78,12 +78,16 @@ class Anchored(Plain):
     def __init__(self, plan: Plan, job: Job) -> None:
         super().__init__(plan, job)
         selection = plan.target.subject
-        self.today = markets.quote(plan.fixtures, selection).probability
-        self.past = MarketErrors.of(plan.history, selection, job.pool, self.outcomes)
+        self.today = plan.market.probability
+        self.market = markets.quote(plan.history, selection).probability[job.pool]
+        self.past = MarketErrors.of(plan.history, selection, job.pool, self.outcomes, job.late)
 
     def estimate(self, ballot: Ballot, rows: Ints) -> Estimates:
         correction, error = self.past.correction(ballot)
-        return super().estimate(ballot, rows).around(logit(self.today[rows]) + correction, error)
+        log_odds = logit(self.today[rows]) + np.where(
+            self.plan.market.has_error_to_correct[rows], correction, 0
+        )
+        return super().estimate(ballot, rows).around(log_odds, error)
 
     def _learn(self, count: int) -> Projection:
         """A regression of the market's error on the features, in which recent matches lead."""
@@ -97,7 +101,7 @@ class Anchored(Plain):
         """The neighbours should be at a similar price as well, so the market is a second axis."""
         return replace(
             space,
-            points=np.vstack([space.points, self.past.market[: len(space.days)]]),
+            points=np.vstack([space.points, self.market[: len(space.days)]]),
             queries=np.vstack([space.queries, self.today[rows]]),
             scales=np.append(super()._scaled(space, fitted, rows).scales, _MARKET_SCALE),
         )

@@ -19,6 +19,11 @@ class Remark(StrEnum):
     AS_READ = "{!s}"
     MODEL_HAS_SEEN = "the model was tuned through {}, so it has seen this day"
     LONE_PRICE = "a lone price is read as fair, with no margin removed"
+    ONLY_THE_OFFER = "the price is the only market, and cannot beat itself: give a book's odds too"
+    OVERTAKEN = (
+        "a price on the day knows more than the early odds listed, so it cannot beat them: "
+        "give today's odds too"
+    )
     NO_ODDS = "no odds for {}, so the forecast is plain"
     NO_PAST_ODDS = "no comparable match has odds for {}, so the forecast is plain"
     ONE_WAY = "every neighbour went one way, which is no certainty: go by the interval"
@@ -40,6 +45,12 @@ class Remark(StrEnum):
         "so it probably leaks the future: check when its values were recorded"
     )
     OTHER_BETS_PRICE = "its price is not for this bet, and so is not used"
+    BOOKMAKER = "with no commission, the price is taken to be a bookmaker's"
+    NEEDS_LOW_COMMISSION = (
+        "value only at a commission of up to {:.1%}, and many pay {:.0%}: state yours with "
+        f"{option('commission')} or KNNBET_COMMISSION"
+    )
+    STAKE_TOO_SMALL = "its stake of {:.2f} is under the minimum of {:.2f}"
     NO_PRICE = "no price, so no verdict"
     STAKED_ELSEWHERE = "listed more than once, and staked in another row"
 

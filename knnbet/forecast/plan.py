@@ -1,11 +1,14 @@
 """Fixtures sorted into jobs: those that share a recipe and a pool of past matches."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Ints, picker
+from knnbet.arrays import Flags, Floats, Ints, groups, picker
 from knnbet.features import catalogue, form, in_play, markets
+from knnbet.features.catalogue import BUILT
+from knnbet.forecast.fair_market import FairMarket
 from knnbet.forecast.recipes import Recipe, recipes
 from knnbet.forecast.settings import Settings
 from knnbet.forecast.targets import Target
@@ -30,6 +33,7 @@ class Job:
     is_fallback: bool
     settings: Settings
     state: State | None
+    late: bool
     pool: Ints
     rows: Ints
     space: Space
@@ -47,11 +51,13 @@ class Plan:
     history: History
     fixtures: Fixtures
     target: Target
+    market: FairMarket
     jobs: list[Job]
     faults: Faults
 
     @classmethod
-    def of(cls, history: History, fixtures: Fixtures, target: Target, settings: Settings) -> "Plan":
+    def of(cls, history: History, target: Target, market: FairMarket, settings: Settings) -> "Plan":
+        fixtures = market.fixtures
         known = target.known_in(history)
         first_day = history.days[known.argmax()]
         too_early = np.flatnonzero(fixtures.days <= first_day).tolist()
@@ -66,12 +72,19 @@ class Plan:
             alike = known & in_play.stood_at(history, state) if state else known
             # A model is tuned on matches before kick-off, so it has no say in play.
             chosen = replace(settings, model=None) if state else settings.with_model()
-            found, unplaced = _jobs(history, fixtures, target, chosen, state, rows & sound, alike)
+            found, unplaced = _jobs(history, market, target, chosen, state, rows & sound, alike)
             jobs += found
             faults |= unplaced
-        plan = cls(history, fixtures, target, jobs, faults)
+        plan = cls(history, fixtures, target, market, jobs, faults)
         plan.free_memory()
         return plan
+
+    @cached_property
+    def is_anchored(self) -> Flags:
+        anchored = np.zeros(len(self.fixtures), bool)
+        for job in self.jobs:
+            anchored[job.rows] = job.recipe.method == "anchored"
+        return anchored
 
     def free_memory(self) -> None:
         """A very large plan saves memory, at the cost of working some things out again."""
@@ -82,7 +95,7 @@ class Plan:
 
 def _jobs(
     history: History,
-    fixtures: Fixtures,
+    market: FairMarket,
     target: Target,
     settings: Settings,
     state: State | None,
@@ -90,6 +103,7 @@ def _jobs(
     alike: Flags,
 ) -> tuple[list[Job], Faults]:
     """Give each fixture that is `asked` the first recipe that it can use on the `alike` matches."""
+    fixtures = market.fixtures
     options = recipes(history, target, settings, in_play=state is not None)
     pending, has_figures = asked.copy(), np.zeros(len(fixtures), bool)
     jobs: list[Job] = []
@@ -99,22 +113,24 @@ def _jobs(
             unknown = form.lineup(fixtures, history).faults
             faults |= {row: fault for row, fault in unknown.items() if pending[row]}
             pending[list(unknown)] = False
-        queries, ready = _figures(fixtures, history, recipe)
+        queries, ready = _figures(fixtures, history, recipe, _market_for(recipe, market))
         has_figures |= ready
         if (pending & ready).any():
-            points, usable = _figures(history, history, recipe)
+            past_market = markets.quote(history, recipe.subject).probability
+            points, usable = _figures(history, history, recipe, past_market)
             pool = np.flatnonzero(alike & usable)
             first_day = history.days[pool[0]] if len(pool) else np.inf
-            rows = np.flatnonzero(pending & ready & (fixtures.days > first_day))
-            pending[rows] = False
-            if len(rows):
-                past, due = picker(pool, len(history)), picker(rows, len(fixtures))
-                scales = np.array(recipe.scales, float)
+            due = pending & ready & (fixtures.days > first_day)
+            pending &= ~due
+            past, scales = picker(pool, len(history)), np.array(recipe.scales, float)
+            for late, places in groups(market.late[due] & (recipe.method == "anchored")):
+                rows = np.flatnonzero(due)[places]
+                own = picker(rows, len(fixtures))
                 space = Space(
-                    past(points), past(history.days), due(queries), due(fixtures.days), scales
+                    past(points), past(history.days), own(queries), own(fixtures.days), scales
                 )
                 jobs.append(
-                    Job(recipe, recipe is not options[0], settings, state, pool, rows, space)
+                    Job(recipe, recipe is not options[0], settings, state, late, pool, rows, space)
                 )
         if not pending.any():
             return jobs, faults
@@ -126,16 +142,26 @@ def _jobs(
     return jobs, faults
 
 
-def _figures(matches: Matches, history: History, recipe: Recipe) -> tuple[Floats, Flags]:
+def _market_for(recipe: Recipe, market: FairMarket) -> Floats:
+    if recipe.subject == market.selection:
+        return market.probability
+    return markets.quote(market.fixtures, recipe.subject).probability
+
+
+def _figures(
+    matches: Matches, history: History, recipe: Recipe, market: Floats
+) -> tuple[Floats, Flags]:
     """The features, shape (features, matches), and which matches have all that is needed."""
     figures = np.empty((len(recipe.features), len(matches)))
     for feature, column in zip(recipe.features, figures, strict=True):
         column[:] = catalogue.values(matches, history, feature, recipe.subject)
+        if feature is BUILT["market"]:  # A fixture's can come from prices that are no book's.
+            np.copyto(column, market, where=np.isnan(column))
         if feature.name in recipe.optional:
             column[np.isnan(column) & matches.filled("home") & matches.filled("away")] = 0
     missing: Flags = np.isnan(figures.sum(axis=0))
     if recipe.method == "anchored":
-        missing |= np.isnan(markets.quote(matches, recipe.subject).probability)
+        missing |= np.isnan(market)
     return figures, ~missing
 
 

@@ -7,7 +7,7 @@ from knnbet.features import catalogue
 from knnbet.features.catalogue import BUILT, Feature
 from knnbet.forecast.settings import Distance, Method, Settings, check_feature_count
 from knnbet.forecast.targets import Target
-from knnbet.forecast.targets.bets import HOME_WIN, Outcome
+from knnbet.forecast.targets.bets import HOME_WIN
 from knnbet.matches.table import History
 from knnbet.messages import listed, option
 
@@ -58,7 +58,7 @@ def recipes(history: History, target: Target, settings: Settings, in_play: bool)
         found = _named(history, target, settings, anchored)
     else:
         found = _defaults(history, target, settings, anchored, in_play)
-    if isinstance(target, Outcome) and target.of_result:
+    if target.of_result:
         # Plain counts add up to one only among the same neighbours.
         shared = recipes(history, HOME_WIN, settings, in_play)
         found = [r for r in found if r.method == "anchored"] + [

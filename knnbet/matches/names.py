@@ -25,6 +25,8 @@ _TEXT_COLUMNS = (
 _TEXT_KEYS = frozenset(map(key, _TEXT_COLUMNS))
 #: Whether a row's odds are "early", a day or so before kick-off, or "late". It may be blank.
 ODDS_TAKEN = "odds_taken"
+#: The same for a fixture's own price, which can be later than the odds listed beside it.
+PRICE_TAKEN = "price_taken"
 COMMISSION = "commission"
 GOALS = ("home_goals", "away_goals")
 HALF_GOALS = ("home_half_goals", "away_half_goals")

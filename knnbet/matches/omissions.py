@@ -1,13 +1,16 @@
 """What reading left out or doubted, and where."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from knnbet.errors import DataError
+from knnbet.matches.names import GOALS
 from knnbet.messages import counted, listed
 
 OVERLONG = "cells past the last column"
+DUPLICATE = "duplicate"
+_USUAL_GAPS = 0.02  # As a share of the matches.
 
 
 class NotMatches(DataError):
@@ -35,6 +38,24 @@ class Omission(NamedTuple):
     def __str__(self) -> str:
         where = f"{self.file}, line {self.line}" if self.line else self.file
         return f"{where}: {self.detail or self.reason}"
+
+
+def bearing_on_forecasts(
+    omissions: Sequence[Omission], matches: int, features: Collection[str]
+) -> list[Omission]:
+    """Those worth a warning. Every publisher has a few copies and blank odds, which cost nothing.
+
+    A value counts if it is part of a result or a feature in use, or if its column lacks many.
+    """
+    used = {*GOALS, "result", "home_win", "final_score", *features}
+    gaps = Counter(omission.column for omission in omissions if omission.what == "value")
+
+    def bears(omission: Omission) -> bool:
+        if omission.what == "value":
+            return omission.column in used or gaps[omission.column] > _USUAL_GAPS * matches
+        return omission.what != "column" and omission.reason != DUPLICATE
+
+    return list(filter(bears, omissions))
 
 
 def in_one_line(omissions: Sequence[Omission]) -> str:

@@ -140,8 +140,8 @@ class Matches:
     def take(self, rows: Ints | slice) -> "Matches":
         return Matches(self.days[rows], Columns(self.columns, lambda n: self.columns[n][rows]))
 
-    def with_columns(self, columns: dict[str, Column]) -> Self:
-        both = ChainMap(columns, self.columns)  # type: ignore[arg-type]
+    def with_columns(self, columns: Mapping[str, Column]) -> Self:
+        both: Mapping[str, Column] = ChainMap(columns, self.columns)  # type: ignore[arg-type]
         return replace(self, columns=both)
 
     def to_table(self) -> Table:

@@ -43,6 +43,8 @@ class Answer(Generic[Figure, Count, Text]):
     price_shift: Figure
     book: Text
     ask_price: Figure
+    max_commission: Figure
+    odds_taken: Text
     max_price: Figure | None = None
     distance: Figure
     selection: Text | None = None

@@ -6,29 +6,33 @@ from typing import Any
 
 import numpy as np
 
-from knnbet.arrays import Floats, records
+from knnbet.arrays import records
 from knnbet.betting.margin import expit, logit
 from knnbet.betting.record import chance_if_fair
 from knnbet.betting.value import Bet, Side
 from knnbet.errors import DataError, UsageError
 from knnbet.features import markets
+from knnbet.features.meanings import in_words
+from knnbet.forecast.anchor import MarketErrors
 from knnbet.forecast.engine import Explanation
+from knnbet.forecast.fair_market import FairMarket
 from knnbet.forecast.notes import by_row
 from knnbet.forecast.settings import Settings
 from knnbet.forecast.targets import Target
+from knnbet.matches.books import PRICES
 from knnbet.matches.days import iso
 from knnbet.matches.table import Fixtures, History
 from knnbet.messages import option
 from knnbet.pricing.answers import COUNTS, Answer
-from knnbet.pricing.offers import Terms
 from knnbet.pricing.sheet import bet_sheet
+from knnbet.pricing.terms import Terms
 
 _FEWEST_FOR_A_RANGE = 20
 
 
 @dataclass(frozen=True)
 class Neighbour:
-    """`price` is its market's odds, and `close` the fair price at which it closed."""
+    """`price` is its market's odds. `fair` is that without its margin, and so is `close`."""
 
     date: str
     league: str
@@ -37,6 +41,7 @@ class Neighbour:
     score: str
     outcome: float | str
     price: float | None
+    fair: float | None
     close: float | None
     distance: float
 
@@ -51,6 +56,7 @@ class Prediction(Answer[float | None, int, str]):
     state: str | None
     features: dict[str, float]
     leanings: dict[str, float]
+    reasons: dict[str, str] = field(repr=False)
     closing_range: tuple[float, float] | None
     notes: list[str] = field(repr=False)
     nearest: list[Neighbour] = field(repr=False)
@@ -69,7 +75,7 @@ def predict_one(
         if part.plan.faults:
             raise DataError(part.plan.faults[0])
     part = sheet.parts[sheet.chosen[0]]
-    if fixture.find("price") and not part.target.is_binary:
+    if any(map(fixture.find, PRICES)) and not part.target.is_binary:
         raise UsageError(
             f"{sheet.target.name} is not one outcome, so it has no price. Drop {option('price')}"
         )
@@ -86,7 +92,13 @@ def predict_one(
         state=str(why.job.state) if why.job.state else None,
         features=dict(zip(why.job.recipe.names, why.job.space.queries[:, 0].tolist(), strict=True)),
         leanings=why.leanings,
-        closing_range=_closing_range(history, part.target, why, sheet.answers.market),
+        reasons={
+            name: in_words(
+                name, name in why.above_usual, part.target.subject, row["home"], row["away"]
+            )
+            for name in why.leanings
+        },
+        closing_range=_closing_range(history, part.target, why, part.plan.market),
         notes=by_row(sheet.notes).get(0, []),
         nearest=_nearest(history, part.target, why),
     )
@@ -107,17 +119,21 @@ def _with_profit(answer: Prediction, side: Side) -> Prediction:
 
 
 def _closing_range(
-    history: History, target: Target, why: Explanation, market: Floats
+    history: History, target: Target, why: Explanation, market: FairMarket
 ) -> tuple[float, float] | None:
-    """Where today's fair price would close if it moved as the middle 80% of the neighbours' did."""
-    if why.job.recipe.method != "anchored":
+    """Where today's fair price would close if it moved as the middle 80% of the neighbours' did.
+
+    For late odds, it is where the sharp book would stand.
+    """
+    if why.job.recipe.method != "anchored" or not market.has_error_to_correct[0]:
         return None
-    moves = np.sort(markets.moves(history, target.subject)[why.rows])
+    won = target.outcomes(history)[why.rows]
+    moves = np.sort(MarketErrors.of(history, target.subject, why.rows, won, why.job.late).gaps)
     count = int(np.isfinite(moves).sum())
     if count < _FEWEST_FOR_A_RANGE:
         return None
     ends = moves[[count - 1 - count // 10, count // 10]]
-    short, long = (1 / expit(logit(market) + ends)).tolist()
+    short, long = (1 / expit(logit(market.probability) + ends)).tolist()
     return short, long
 
 
@@ -133,6 +149,7 @@ def _nearest(history: History, target: Target, why: Explanation) -> list[Neighbo
         "score": np.array(["" if math.isnan(h + a) else f"{h:g}-{a:g}" for h, a in goals], object),
         "outcome": target.described(target.outcomes(history)[rows]),
         "price": near.numbers(f"{selection}_odds"),
+        "fair": 1 / markets.quote(history, selection).probability[rows],
         "close": 1 / markets.closing(history, selection)[rows],
         "distance": why.distances,
     }

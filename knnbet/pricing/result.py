@@ -14,13 +14,15 @@ BY_OUTCOME = ("probability", "price", "ev", "verdict")
 
 
 def adding_up_to_one(parts: list[Forecast]) -> list[Forecast]:
-    total = np.sum([part.estimates.probability for part in parts], axis=0)
+    total = np.sum([part.before_offers.probability for part in parts], axis=0)
     total[total == 0] = np.nan
 
     def scaled(part: Forecast) -> Forecast:
-        own = part.estimates
+        own = part.before_offers
         probability, low, high = np.minimum([own.probability, own.low, own.high] / total, 1)
-        return replace(part, estimates=own._replace(probability=probability, low=low, high=high))
+        return replace(
+            part, before_offers=own._replace(probability=probability, low=low, high=high)
+        )
 
     return list(map(scaled, parts))
 

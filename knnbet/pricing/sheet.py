@@ -6,18 +6,19 @@ from functools import cached_property
 import numpy as np
 
 from knnbet.arrays import Floats, Ints, Table, repeated
-from knnbet.features import markets
+from knnbet.betting.value import Bet
 from knnbet.forecast.engine import Forecast, Progress, forecast
-from knnbet.forecast.notes import Note, Remark, as_column
+from knnbet.forecast.notes import Note, as_column
 from knnbet.forecast.settings import Settings
 from knnbet.forecast.targets import Target, target_of
 from knnbet.forecast.targets.columns import Number
 from knnbet.matches.days import iso
 from knnbet.matches.table import Fixtures, History
 from knnbet.pricing.answers import Answer, Answers, bet_of
-from knnbet.pricing.offers import Terms, offers
+from knnbet.pricing.offers import offers
 from knnbet.pricing.result import adding_up_to_one, best_outcome
 from knnbet.pricing.staking import staked
+from knnbet.pricing.terms import Terms
 from knnbet.pricing.valuation import Valuation
 
 
@@ -50,20 +51,30 @@ def bet_sheet(
     progress: Progress | None = None,
 ) -> BetSheet:
     target = target_of(history, settings.target_name)
-    parts = [forecast(history, fixtures, part, settings, progress) for part in target.parts]
-    sheet = _of_one(parts[0], terms) if len(parts) == 1 else _of_result(target, parts, terms)
+    on_offer = [offers(fixtures, part, terms) for part in target.parts]
+    parts = [
+        forecast(history, fixtures, part, offer.prices, settings, progress)
+        for part, offer in zip(target.parts, on_offer, strict=True)
+    ]
+    if len(parts) == 1:
+        sheet = _of_one(Valuation(parts[0], on_offer[0]))
+    else:
+        sheet = _of_result(target, list(map(Valuation, adding_up_to_one(parts), on_offer)))
     answers, notes = sheet.answers, sheet.notes
     if terms.staking:
-        answers, on_stakes = staked(answers, fixtures, terms.staking, terms.side)
+        commission = np.choose(sheet.chosen, [offer.cautious.commission for offer in on_offer])
+        cautious = Bet(terms.side, answers.price, commission)
+        answers, on_stakes = staked(answers, fixtures, terms.staking, cautious)
         notes = notes + on_stakes
     elif terms.side == "lay":
         answers = replace(answers, liability=bet_of(answers, terms.side).liability)
     return replace(sheet, answers=answers, notes=notes)
 
 
-def _of_one(part: Forecast, terms: Terms) -> BetSheet:
+def _of_one(valued: Valuation) -> BetSheet:
+    part = valued.forecast
     target, estimates = part.target, part.estimates
-    answers, notes = _priced(part, terms)
+    answers, notes = _priced(valued)
     if target.labels:
         answers = _with_votes(answers, target, estimates.prediction, estimates.classes)
     if target.labels and target.is_binary:
@@ -73,60 +84,57 @@ def _of_one(part: Forecast, terms: Terms) -> BetSheet:
     return BetSheet(target, answers, notes, [part], np.zeros(len(answers.date), np.intp))
 
 
-def _of_result(target: Target, parts: list[Forecast], terms: Terms) -> BetSheet:
-    parts = adding_up_to_one(parts)
-    priced = [_priced(part, terms) for part in parts]
+def _of_result(target: Target, valued: list[Valuation]) -> BetSheet:
+    parts, priced = [each.forecast for each in valued], list(map(_priced, valued))
     chosen, answers = best_outcome([answers for answers, _ in priced], parts)
     notes = [note.among(chosen == at) for at, (_, own) in enumerate(priced) for note in own]
-    shares = target.forecast([part.estimates for part in parts])
+    shares = target.forecast([part.before_offers for part in parts])
     winner = np.where(np.isnan(shares[:, 0]), np.nan, shares.argmax(axis=1))
     answers = replace(answers, target=repeated(target.name, len(chosen)))
     return BetSheet(target, _with_votes(answers, target, winner, shares), notes, parts, chosen)
 
 
-def _priced(part: Forecast, terms: Terms) -> tuple[Answers, list[Note]]:
-    fixtures, target, estimates = part.plan.fixtures, part.target, part.estimates
+def _priced(valued: Valuation) -> tuple[Answers, list[Note]]:
+    part, bet = valued.forecast, valued.offers.bet
+    fixtures, target, estimates, market = (
+        part.plan.fixtures,
+        part.target,
+        part.estimates,
+        part.plan.market,
+    )
     count = len(fixtures)
-    market = unknown = np.full(count, np.nan)
-    if target.selection:
-        before_kickoff = markets.quote(fixtures, target.selection).probability
-        market = np.where(part.in_play, np.nan, before_kickoff)
-    on_offer = offers(fixtures, target, terms, part.in_play)
-    valued, bet = Valuation(part, market, on_offer), on_offer.bet
+    unknown, has_market = np.full(count, np.nan), ~np.isnan(market.probability) & ~part.in_play
     answers = Answer(
         date=iso(fixtures.days),
         league=fixtures.texts("league"),
         home=fixtures.texts("home"),
         away=fixtures.texts("away"),
         method=part.method,
-        probability=valued.probability,
+        probability=estimates.probability,
         standard_error=estimates.standard_error,
-        low=valued.after_news(estimates.low),
-        high=valued.after_news(estimates.high),
+        low=estimates.low,
+        high=estimates.high,
         neighbours=estimates.neighbours,
         wins=estimates.wins,
-        market=market,
+        market=np.where(has_market, market.probability, np.nan),
         price=bet.price,
         commission=bet.commission if target.is_binary else unknown,
         ev=valued.ev,
         break_even=valued.break_even if target.is_binary else unknown,
-        min_price=valued.value_price if terms.side == "back" else unknown,
+        min_price=valued.value_price if bet.side == "back" else unknown,
         verdict=valued.verdict,
         note=repeated("", count),
-        price_shift=valued.probability - estimates.probability,
-        book=on_offer.book,
+        price_shift=estimates.probability - part.before_offers.probability,
+        book=valued.offers.book,
         ask_price=valued.ask_price if target.is_binary else unknown,
-        max_price=valued.value_price if terms.side == "lay" else None,
+        max_commission=valued.max_commission,
+        odds_taken=np.select([~has_market, market.late], ["", "late"], "early").astype(object),
+        max_price=valued.value_price if bet.side == "lay" else None,
         distance=estimates.distance,
         target=repeated(target.name, count),
-        side=repeated(terms.side, count),
+        side=repeated(bet.side, count),
     )
-    unpriced = np.isnan(bet.price) & ~np.isnan(valued.probability) & target.is_binary
-    return answers, [
-        *part.notes,
-        Note.where(on_offer.unused, Remark.OTHER_BETS_PRICE),
-        Note.where(unpriced, Remark.NO_PRICE),
-    ]
+    return answers, [*part.notes, *valued.notes]
 
 
 def _with_votes(answers: Answers, target: Target, winner: Floats, shares: Floats) -> Answers:

@@ -7,112 +7,117 @@ import numpy as np
 
 from knnbet.arrays import Flags, Floats, Texts, repeated
 from knnbet.betting.ladder import price_to_ask
-from knnbet.betting.margin import expit, logit
-from knnbet.betting.value import CHECK_PRICE, NO_VALUE, UNPROVEN, VALUE, is_positive
+from knnbet.betting.value import (
+    BASE_COMMISSION,
+    CHECK_PRICE,
+    NO_VALUE,
+    UNPROVEN,
+    VALUE,
+    Bet,
+    is_positive,
+)
 from knnbet.forecast.engine import Forecast
+from knnbet.forecast.estimates import Estimates
+from knnbet.forecast.fair_market import SUSPECT_GENEROSITY
+from knnbet.forecast.notes import Note, Remark
 from knnbet.pricing.offers import Offers
-
-# All three are on the logit scale, where a price's generosity is how far it beats the market's.
-_SUSPECT_GENEROSITY = 0.3
-_USUAL_SPREAD = 0.02
-_NEWS_SHARE = 0.7
 
 
 @dataclass(frozen=True)
 class Valuation:
-    """`market` is NaN in play, where the pre-match odds no longer say what is fair."""
-
     forecast: Forecast
-    market: Floats
     offers: Offers
 
     @cached_property
-    def probability(self) -> Floats:
-        return self.after_news(self.forecast.estimates.probability)
-
-    @cached_property
     def ev(self) -> Floats:
-        return self.offers.bet.ev(self.probability)
+        return self.offers.bet.ev(self.forecast.estimates.probability)
 
     @property
     def break_even(self) -> Floats:
-        return self.offers.bet.break_even(_uncertain(self.probability))
+        return self.offers.bet.break_even(_uncertain(self.forecast.estimates.probability))
 
     @property
     def ask_price(self) -> Floats:
-        return self._price_needed(self.forecast.estimates.probability)
+        """The least generous price at which EV would be positive."""
+        forecast = self.forecast
+        figures = forecast.before_offers.probability, forecast.estimates.probability
+        return self._price_needed(self.offers.bet, *figures)
 
     @property
     def value_price(self) -> Floats:
         """The least generous price that would earn a verdict of value."""
-        return np.where(self.forecast.trusted, self._price_needed(self._worst_end), np.nan)
+        figures = map(self._worst_end, (self.forecast.before_offers, self.forecast.estimates))
+        needed = self._price_needed(self.offers.cautious, *figures)
+        return np.where(self.forecast.trusted, needed, np.nan)
 
-    @property
+    @cached_property
+    def max_commission(self) -> Floats:
+        """On an exchange, the highest rate at which the bet would be value, if there is one."""
+        rate = self.offers.bet.highest_commission(
+            _uncertain(self._worst_end(self.forecast.estimates))
+        )
+        applies = self.forecast.trusted & self.offers.prices.taken.on_exchange & ~self._suspect
+        return np.where(applies & is_positive(rate), rate, np.nan)
+
+    @cached_property
     def verdict(self) -> Texts:
-        holds = is_positive(self.offers.bet.ev(self.after_news(self._worst_end)))
         verdict = repeated(NO_VALUE, len(self.ev))
         verdict[is_positive(self.ev)] = UNPROVEN
-        verdict[holds & self.forecast.trusted] = VALUE
+        verdict[self._is_value(self.offers.cautious)] = VALUE
         verdict[self._suspect] = CHECK_PRICE
         verdict[np.isnan(self.ev)] = ""
         return verdict
 
-    def after_news(self, probability: Floats) -> Floats:
-        """A figure of the forecast, after allowing for what a generous exchange price knows.
-
-        Such a price is mostly news that the bookmakers have yet to follow, and only partly luck.
-        """
-        news = _NEWS_SHARE * (self._generosity(self.offers.bet.price) + _USUAL_SPREAD)
-        rows, moved = self._heeds_price & ~self._suspect & (news > 0), probability.copy()
-        moved[rows] = expit(logit(probability[rows]) - self._sign * news[rows])
-        return moved
-
     @property
-    def _sign(self) -> int:
-        return 1 if self.offers.bet.side == "back" else -1
+    def notes(self) -> list[Note]:
+        unpriced = np.isnan(self.offers.bet.price) & ~np.isnan(self.forecast.estimates.probability)
+        needs_low_rate = self._is_value(self.offers.bet) & (self.verdict == UNPROVEN)
+        highest = np.floor(self.max_commission * 1000) / 1000
+        return [
+            *(note.among(self.forecast.method != "") for note in self.offers.notes),
+            Note.where(unpriced & self.forecast.target.is_binary, Remark.NO_PRICE),
+            Note.where(needs_low_rate, Remark.NEEDS_LOW_COMMISSION, highest, BASE_COMMISSION),
+        ]
 
-    @property
-    def _worst_end(self) -> Floats:
-        estimates = self.forecast.estimates
+    def _worst_end(self, estimates: Estimates) -> Floats:
         return estimates.low if self.offers.bet.side == "back" else estimates.high
 
-    def _generosity(self, price: Floats) -> Floats:
-        return self._sign * (np.log(price - 1) + logit(self.market))
+    def _is_value(self, bet: Bet[Floats]) -> Flags:
+        holds: Flags = is_positive(bet.ev(self._worst_end(self.forecast.estimates)))
+        return holds & self.forecast.trusted
 
     @cached_property
     def _suspect(self) -> Flags:
-        return self._generosity(self.offers.bet.price) > _SUSPECT_GENEROSITY
+        """A price far beyond the market, or an exchange's two prices the wrong way round."""
+        market, prices = self.forecast.plan.market, self.offers.prices
+        too_good = market.generosity(self.offers.bet.price) > SUSPECT_GENEROSITY
+        return (too_good & ~self.forecast.in_play) | (prices.back > prices.lay)
 
-    @cached_property
-    def _heeds_price(self) -> Flags:
-        heeds: Flags = self.offers.on_exchange & (self.forecast.method == "anchored")
-        return heeds
-
-    def _price_needed(self, probability: Floats) -> Floats:
-        """The first price to ask for at which EV is positive for this figure of the forecast.
+    def _price_needed(self, bet: Bet[Floats], before_offers: Floats, after: Floats) -> Floats:
+        """The first price to ask for at which EV is positive for a figure of the forecast.
 
         It must cover the news in today's price, and the news that it would itself carry.
         """
-        both = np.array([probability, self.after_news(probability)])
-        before_news, needed = self.offers.bet.break_even(_uncertain(both))
-        excess = np.maximum(self._generosity(before_news) + _USUAL_SPREAD, 0)
-        own_news = excess * _NEWS_SHARE / (1 - _NEWS_SHARE)
-        with_own_news = 1 + (before_news - 1) * np.exp(self._sign * own_news)
-        harder = self._heeds_price & (self._sign * (with_own_news - needed) > 0)
+        market, heeds = self.forecast.plan.market, self.forecast.plan.is_anchored
+        without_news, needed = bet.break_even(_uncertain(np.array([before_offers, after])))
+        own_news = market.news(market.prices.taken).to_cover(market.generosity(without_news))
+        with_own_news = 1 + (without_news - 1) * np.exp(market.sign * own_news)
+        harder = heeds & (market.sign * (with_own_news - needed) > 0)
         asked = self._to_ask(np.where(harder, with_own_news, needed))
-        too_good = self.forecast.trusted & (self._generosity(asked) > _SUSPECT_GENEROSITY)
-        return np.where(too_good, np.nan, asked)
+        too_good = self.forecast.trusted & (market.generosity(asked) > SUSPECT_GENEROSITY)
+        return np.where(too_good | (heeds & market.follows_the_offer), np.nan, asked)
 
     def _to_ask(self, limits: Floats) -> Floats:
         # The rungs are whole hundredths, so limits within one hundredth share an answer.
-        hundredths = np.round(limits * 100, 7)
-        rounded = np.floor(hundredths) if self._sign > 0 else np.ceil(hundredths)
+        side, hundredths = self.offers.bet.side, np.round(limits * 100, 7)
+        rounded = np.floor(hundredths) if side == "back" else np.ceil(hundredths)
         asked = np.empty(len(limits))
         for on_exchange in (False, True):
-            rows = self.offers.on_exchange == on_exchange
+            rows = self.offers.prices.taken.on_exchange == on_exchange
             distinct, place = np.unique(rounded[rows] / 100, return_inverse=True)
-            prices = [price_to_ask(x, self.offers.bet.side, on_exchange) for x in distinct.tolist()]
-            asked[rows] = np.array(prices)[place]
+            asked[rows] = np.array([price_to_ask(x, side, on_exchange) for x in distinct.tolist()])[
+                place
+            ]
         return asked
 
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, TypeAlias
 
-from knnbet.betting.value import UNPROVEN
+from knnbet.betting.value import UNPROVEN, VALUE
 from knnbet.cli.text.layout import BLANK, Page, headline, labelled
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ def expected_value_page(answer: "ExpectedValue") -> Page:
     if answer.wins is not None:
         record = f"{answer.wins:,} of {answer.neighbours:,} won"
         page += labelled("Record", record, chance_text(answer))
-    page += bet_lines(answer)
+    page += bet_lines(answer, break_even_text(answer))
     if answer.verdict == UNPROVEN:
         page += labelled(
             "Unproven",
@@ -55,25 +55,27 @@ def chance_text(answer: Answer) -> str:
     return f"If {price_text(answer.price)} were fair, a count this good comes {how_often}"
 
 
-def bet_lines(answer: Answer, book: str = "", limit: float | None = None) -> Page:
-    """`limit` is the least generous price that would earn `value`."""
+def bet_lines(answer: Answer, advice: str, book: str = "") -> Page:
+    """`advice` says what price to ask for."""
     if answer.commission is None:
         return []
     commission = f"{answer.commission * 100:g}% commission"
     if answer.price is None:
-        allowing = f"That allows for {commission}" if answer.break_even else ""
-        return labelled("No price", _prices(answer, limit), allowing)
+        return labelled(
+            "No price", advice, f"That allows for {commission}" if answer.break_even else ""
+        )
+    terms = " ".join(filter(None, [book, f"after {commission}" if answer.commission else ""]))
     return labelled(
         f"{answer.side.title()} at {price_text(answer.price)}",
-        f"EV {answer.ev:+z.1%} after {commission}{book}",
+        f"EV {answer.ev:+z.1%} {terms}".strip(),
         _profit(answer),
-        _prices(answer, limit),
+        advice,
     )
 
 
 def _profit(answer: Answer) -> str:
     if not answer.stake:
-        return "No stake, since only value bets get one"
+        return "" if answer.verdict == VALUE else "No stake, since only value bets get one"
     liability = f" (liability {answer.liability:,.2f})" if answer.side == "lay" else ""
     text = f"Stake {answer.stake:,.2f}{liability}: expected profit {answer.expected_profit:+z,.2f}"
     if answer.commission:
@@ -81,15 +83,14 @@ def _profit(answer: Answer) -> str:
     return text
 
 
-def _prices(answer: Answer, limit: float | None) -> str:
+def or_better(price: float, answer: Answer) -> str:
+    return f"{price:.2f} or more" if answer.side == "back" else f"{price:.2f} or less"
+
+
+def break_even_text(answer: Answer) -> str:
     if not answer.break_even:
         return "A chance of 0% or 100% has no break-even price"
     text = f"Break-even price {answer.break_even:.4f}"
-    or_better = "or more" if answer.side == "back" else "or less"
-    if limit:
-        return f"{text}; value at {limit:.2f} {or_better}"
-    return (
-        f"{text}; EV is positive at {answer.ask_price:.2f} {or_better}"
-        if answer.ask_price
-        else text
-    )
+    if answer.ask_price:
+        text += f"; EV is positive at {or_better(answer.ask_price, answer)}"
+    return text

@@ -5,27 +5,40 @@ import datetime as dt
 from knnbet.betting.record import standard_error
 from knnbet.betting.value import CHECK_PRICE, UNPROVEN
 from knnbet.cli.flags import with_flags
-from knnbet.cli.text.bet import bet_lines, chance_text, estimate_text, percent
+from knnbet.cli.text.bet import (
+    bet_lines,
+    break_even_text,
+    chance_text,
+    estimate_text,
+    or_better,
+    percent,
+)
 from knnbet.cli.text.layout import BLANK, Page, columns, headline, labelled, table
+from knnbet.matches.books import OWN, PRICES
 from knnbet.messages import listed, shown
 from knnbet.pricing.prediction import Neighbour, Prediction
 from knnbet.pricing.result import BY_OUTCOME
 
 _LISTED = 5
-_WORTH_NAMING = 0.004
+_MOST_REASONS = 3
+_WORTH_NAMING = 0.004  # A feature's pull, on the logit scale.
+_LEAST_SHOWN = 0.0005  # Anything less would be printed as 0.0 points.
+_TIMING = {
+    "early": "Taken a day or so before kick-off, with their move still to come",
+    "late": "Taken near kick-off, when their move is over",
+}
 
 
 def prediction_page(answer: Prediction) -> Page:
     date = dt.date.fromisoformat(answer.date)
     title = (_teams(answer), f"{date:%a} {date.day} {date:%b %Y}", answer.state)
-    source = " (the odds given)" if answer.book == "market" else ""
     return [
         headline(", ".join(filter(None, title)), answer.verdict),
         BLANK,
         *_outcomes(answer),
         *_forecast(answer),
         *_neighbours(answer),
-        *bet_lines(answer, source, answer.min_price or answer.max_price),
+        *bet_lines(answer, _advice(answer), _book(answer)),
         *labelled(answer.verdict.capitalize(), _why(answer)),
         *labelled("Notes", *map(with_flags, answer.notes)),
         BLANK,
@@ -64,30 +77,66 @@ def _forecast(answer: Prediction) -> Page:
             f"{answer.prediction}, by the vote: {votes}",
             f"Chance of {answer.selection or answer.prediction}: {estimate_text(answer)}",
         )
-    method = labelled(answer.method.title(), *_workings(answer))
-    return labelled(answer.title, estimate_text(answer)) + method
+    if answer.method == "plain":
+        market = f"The market says {percent(answer.market)}" if answer.market else ""
+        record = f"The neighbours' own record, matched on {listed(answer.features)}"
+        return labelled(answer.title, estimate_text(answer)) + labelled("Plain", record, market)
+    return [
+        *labelled(answer.title, estimate_text(answer), *_how_sure(answer)),
+        *labelled(
+            f"{answer.odds_taken.title()} odds", _TIMING[answer.odds_taken], *_workings(answer)
+        ),
+    ]
+
+
+def _how_sure(answer: Prediction) -> list[str]:
+    caution = "That is the error for such matches on average, not for this one"
+    if not answer.closing_range:
+        return [caution]
+    short, long = answer.closing_range
+    between = f"between {short:.2f} and {long:.2f}"
+    stood = (
+        f"closed {between}" if answer.odds_taken == "early" else f"stood {between} at a sharp book"
+    )
+    return [caution, f"8 in 10 such prices {stood}"]
 
 
 def _workings(answer: Prediction) -> list[str]:
     """How the probability came about."""
-    if answer.method == "plain" or answer.market is None or answer.probability is None:
-        market = f"The market says {percent(answer.market)}" if answer.market else ""
-        return [f"The neighbours' own record, matched on {listed(answer.features)}", market]
+    if answer.market is None or answer.probability is None:
+        return []
     by_price = answer.price_shift or 0.0
     by_neighbours = answer.probability - by_price - answer.market
     steps = f"Market {percent(answer.market)}; neighbours {by_neighbours * 100:+z.1f} points"
-    if not by_price:
-        return [steps, _leanings(answer)]
-    news = "A generous exchange price is mostly news, so it counts too"
-    return [f"{steps}; price on offer {by_price * 100:+z.1f}", _leanings(answer), news]
+    reasons = _reasons(answer) if abs(by_neighbours) >= _LEAST_SHOWN else []
+    if abs(by_price) < _LEAST_SHOWN:
+        return [steps, *reasons]
+    news = "A generous price is partly news, so it counts too"
+    return [f"{steps}; price on offer {by_price * 100:+.1f}", *reasons, news]
 
 
-def _leanings(answer: Prediction) -> str:
-    strongest = sorted(answer.leanings.items(), key=lambda pair: -abs(pair[1]))[:3]
-    up = listed(name for name, pull in strongest if pull > _WORTH_NAMING)
-    down = listed(name for name, pull in strongest if pull < -_WORTH_NAMING)
-    pulls = [f"{way} by {names}" for way, names in (("up", up), ("down", down)) if names]
-    return f"Pulled {', and '.join(pulls)}" if pulls else ""
+def _reasons(answer: Prediction) -> list[str]:
+    strongest = sorted(answer.leanings.items(), key=lambda pair: -abs(pair[1]))[:_MOST_REASONS]
+    return [
+        f"{'Up' if pull > 0 else 'Down'}: {answer.reasons[name]}"
+        for name, pull in strongest
+        if abs(pull) > _WORTH_NAMING
+    ]
+
+
+def _book(answer: Prediction) -> str:
+    if answer.book == OWN.name:
+        return "at the market's odds"
+    return "" if answer.book in PRICES else f"at {answer.book}"
+
+
+def _advice(answer: Prediction) -> str:
+    """One price to ask for: the one that earns value, if any can."""
+    if answer.method == "plain":
+        return break_even_text(answer)
+    if needed := answer.min_price or answer.max_price:
+        return f"Value at {or_better(needed, answer)}"
+    return f"EV is positive at {or_better(answer.ask_price, answer)}" if answer.ask_price else ""
 
 
 def _neighbours(answer: Prediction) -> Page:
@@ -98,13 +147,8 @@ def _neighbours(answer: Prediction) -> Page:
         verb = "won" if answer.target == "home_win" else "went that way"
         count = f"{answer.wins:,} of {answer.neighbours:,} {verb}"
         count += f" ({share:.1%} +/- {error * 100:.1f})"
-    closed = "8 in 10 such prices closed between {:.2f} and {:.2f}"
-    return labelled(
-        "Neighbours",
-        f"{count}, within distance {answer.distance:.2f}",
-        chance_text(answer),
-        closed.format(*answer.closing_range) if answer.closing_range else "",
-    )
+    chance = chance_text(answer) if answer.method == "plain" else ""
+    return labelled("Neighbours", f"{count}, within distance {answer.distance:.2f}", chance)
 
 
 def _why(answer: Prediction) -> str:
@@ -114,6 +158,8 @@ def _why(answer: Prediction) -> str:
         return ""
     if answer.method == "plain":
         return "A plain count is too noisy to show value against a price"
+    if answer.max_commission and answer.max_commission > (answer.commission or 0):
+        return "It depends on your rate of commission"
     if answer.min_price or answer.max_price:
         return "The EV is positive, but a loss lies within the interval"
     return "The EV is positive, but this evidence cannot show value"
@@ -128,7 +174,7 @@ def _nearest(answer: Prediction) -> Page:
         "Match": [_teams(n) for n in near],
         "Score": [n.score for n in near],
         "Outcome": [] if score_tells else [_outcome(n.outcome, answer) for n in near],
-        "Price": [shown(n.price, ".2f") for n in near],
+        "Fair odds": [shown(n.fair, ".2f") for n in near],
         "Closed": [shown(n.close, ".2f") for n in near],
         "Distance": [format(n.distance, form) for n in near],
     }

@@ -17,6 +17,7 @@ _ORDER = (VALUE, CHECK_PRICE, UNPROVEN, NO_VALUE, "")
 _SOURCES = {
     "market": "the market's odds",
     "price": "the price column",
+    "back_price": "the back_price column",
     "lay_price": "the lay_price column",
 }
 Row = dict[str, Any]
@@ -101,6 +102,7 @@ def _cells(sheet: BetSheet, rows: list[Row]) -> dict[str, list[str]]:
         "k": if_varied("neighbours"),
         "Price": figures("price", ".2f"),
         "Book": if_varied("book"),
+        "Odds": if_varied("odds_taken"),
         "EV": figures("ev", "+z.1%"),
         "Needs": [] if "stake" in sheet.table else needs,
         "Stake": money("stake"),
@@ -115,6 +117,8 @@ def _legend(sheet: BetSheet, rows: list[Row]) -> str:
     counts = {row["neighbours"] for row in rows}
     neighbours = counted(max(counts), "neighbour") if len(counts) == 1 else "k neighbours"
     sentences = [f"{sheet.target.title}: {methods}, from {neighbours}; +/- is one standard error."]
+    if timings := sorted({row["odds_taken"] for row in rows} - {""}):
+        sentences.append(f"The odds are taken as {listed(timings, 'or')}.")
     if terms := sorted({(row["book"], row["commission"]) for row in rows if row["price"]}):
         at = (f"{_SOURCES.get(book, book)} ({rate * 100:g}% commission)" for book, rate in terms)
         sentences.append(f"{rows[0]['side'].title()}ing at {listed(at)}.")

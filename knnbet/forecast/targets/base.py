@@ -27,6 +27,7 @@ class Target(ABC):
     title: str
     selection: str | None = field(default=None, kw_only=True)
     labels: tuple[str, ...] = field(default=(), kw_only=True)
+    of_result: bool = field(default=False, kw_only=True)  # One of the result's three parts.
 
     #: Whether it is one outcome that happens or not, and so can have a price.
     is_binary: ClassVar[bool] = False

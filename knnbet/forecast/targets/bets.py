@@ -1,6 +1,6 @@
 """Targets that books offer: one selection, and the result as its three."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -44,9 +44,7 @@ class Event(Target):
 
 @dataclass(frozen=True)
 class Outcome(Event):
-    """A home win, a draw or an away win. `of_result` marks it as a part of the `Result`."""
-
-    of_result: bool = False
+    """A home win, a draw or an away win."""
 
     needs = _A_RESULT
 
@@ -59,7 +57,7 @@ class Result(Target):
 
     @property
     def parts(self) -> tuple[Target, ...]:
-        return tuple(Outcome(o.name, o.title, True, selection=o.selection) for o in OUTCOMES)
+        return tuple(replace(outcome, of_result=True) for outcome in OUTCOMES)
 
     def read_outcomes(self, history: History) -> Floats:
         places = {"H": 0, "D": 1, "A": 2}

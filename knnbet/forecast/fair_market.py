@@ -1,0 +1,219 @@
+"""The fair market: every price that is known for a selection, brought together in one place."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from knnbet.arrays import Flags, Floats, Ints
+from knnbet.betting.margin import expit, logit
+from knnbet.betting.news import News
+from knnbet.betting.value import Side
+from knnbet.features import markets
+from knnbet.forecast.estimates import Estimates
+from knnbet.matches.table import Fixtures
+
+#: A price that beats the market by more than this on the logit scale is likelier a typo than value.
+SUSPECT_GENEROSITY = 0.3
+
+# A back and a lay price are tight if they are within either of these: as logits, or in probability.
+_TIGHT_LOGITS, _TIGHT_POINTS = 0.1, 0.02
+# Nothing says whose typed odds are, but a sharp book's add up to between these, and a soft one's to
+# more.
+_SHARP_FROM, _SOFT_FROM = 1.018, 1.04
+
+
+class Source(IntEnum):
+    """Where a market's probability comes from, as far as that bears on what is still to learn."""
+
+    EARLY, SOFT, SHARP, EXCHANGE = range(4)
+
+
+# The share of a generous price that is news and the most that it can be, for each source of the
+# market: in a bookmaker's price, and in an exchange's.
+_NEWS = np.array(
+    [
+        [(0.0, 0.0), (0.7, np.inf)],
+        [(0.35, 0.005), (0.3, np.inf)],
+        [(0.0, 0.0), (0.2, 0.008)],
+        [(0.5, 0.025), (0.5, np.inf)],
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A price for each fixture, or NaN. `at_kickoff` marks one that was seen after its market."""
+
+    price: Floats
+    on_exchange: Flags
+    at_kickoff: Flags
+
+
+@dataclass(frozen=True)
+class Prices:
+    """The prices for one bet on each fixture, besides the books that are listed with it.
+
+    `taken` is the best of those `offered`. `back` and `lay` are an exchange's two prices.
+    """
+
+    side: Side
+    taken: Offer
+    offered: Sequence[Offer]
+    back: Floats
+    lay: Floats
+
+
+@dataclass(frozen=True)
+class FairMarket:
+    """What the prices say of one selection in each fixture, before any neighbour is heard."""
+
+    fixtures: Fixtures
+    selection: str | None
+    prices: Prices
+
+    @cached_property
+    def probability(self) -> Floats:
+        """From the books and the exchange; failing those a wide pair, and then a lone price."""
+        return _first_known(self._of_whole_markets, self._quote.probability, self._of_offer)
+
+    @cached_property
+    def lone(self) -> Flags:
+        """Where there was no whole market, and a price had to be read as fair."""
+        return np.isnan(self._of_whole_markets) & ~np.isnan(self.probability)
+
+    @cached_property
+    def is_the_offer(self) -> Flags:
+        """Where nothing is known but the price on offer, which can then never look generous."""
+        return self.lone & np.isnan(self._quote.probability)
+
+    @cached_property
+    def late(self) -> Flags:
+        return markets.is_late(self.fixtures)
+
+    @cached_property
+    def overtaken(self) -> Flags:
+        """Where a price at kick-off is set against early odds, which it knows more than."""
+        return self.prices.taken.at_kickoff & ~self.late & ~np.isnan(self.prices.taken.price)
+
+    @property
+    def follows_the_offer(self) -> Flags:
+        """Where a better price would be a new market, so that there is no price to ask for."""
+        at_the_exchange = self.prices.taken.on_exchange & ~np.isnan(self._exchange)
+        return self.is_the_offer | self.overtaken | (self.late & at_the_exchange)
+
+    @cached_property
+    def has_error_to_correct(self) -> Flags:
+        """Late odds from a sharp book or an exchange are as good as any."""
+        return np.isin(self.source, (Source.EARLY, Source.SOFT))
+
+    @cached_property
+    def source(self) -> Ints:
+        total = self._quote.total
+        cases = {
+            Source.EARLY: ~self.late,
+            Source.EXCHANGE: ~np.isnan(self._exchange) | (total < _SHARP_FROM),
+            Source.SHARP: self._quote.is_sharp | (total < _SOFT_FROM),
+        }
+        return np.select(list(cases.values()), list(cases), Source.SOFT)
+
+    @property
+    def sign(self) -> int:
+        """1 if a higher probability is better for the bet, and -1 if it is worse."""
+        return 1 if self.prices.side == "back" else -1
+
+    def generosity(self, price: Floats) -> Floats:
+        """How far a price beats the market, on the logit scale."""
+        return self.sign * (np.log(price - 1) + logit(self.probability))
+
+    def news(self, offer: Offer) -> News:
+        share, most = _NEWS[self.source, offer.on_exchange.astype(int)].T
+        return News(np.where(self.is_the_offer, 0, share), most)
+
+    @cached_property
+    def shift(self) -> Floats:
+        """How far the prices on offer move the chances. A suspect price moves nothing."""
+        against = np.zeros(len(self.fixtures))
+        for offer in self.prices.offered:
+            generosity = self.generosity(offer.price)
+            news = self.news(offer).in_price(generosity)
+            against = np.maximum(against, np.where(generosity > SUSPECT_GENEROSITY, 0, news))
+        return -self.sign * against
+
+    def _with_news(self, probability: Floats, rows: Flags) -> Floats:
+        """A forecast's probability, or an end of its interval, once some rows' offers are heard."""
+        moved, shifts = probability.copy(), rows & (self.shift != 0)
+        moved[shifts] = expit(logit(probability[shifts]) + self.shift[shifts])
+        return moved
+
+    def applied_to(self, estimates: Estimates, rows: Flags) -> Estimates:
+        """Some rows of a forecast, moved by the prices on offer and held within the market."""
+        probability, low, high = (
+            self._with_news(figure, rows)
+            for figure in (estimates.probability, estimates.low, estimates.high)
+        )
+        held = np.where(rows, np.clip(probability, *self._bounds), probability)
+        low, high = np.where(rows, [np.minimum(low, held), np.maximum(high, held)], [low, high])
+        return estimates._replace(probability=held, low=low, high=high)
+
+    @cached_property
+    def _bounds(self) -> tuple[Floats, Floats]:
+        """The probabilities between which a market whose move is over does not beat itself."""
+        quote, prices, taken = self._quote, self.prices, self.prices.taken
+        has_exchange = ~np.isnan(self._exchange)
+        on_exchange = np.any([offer.on_exchange for offer in prices.offered], axis=0)
+        at_exchange = has_exchange & (on_exchange | np.isnan(quote.books))
+        by_pair = self._is_tight & at_exchange
+        back = np.select(
+            [by_pair, at_exchange, ~has_exchange],
+            [prices.back, quote.exchange_price, quote.price],
+            np.nan,
+        )
+        lay = np.where(by_pair, prices.lay, np.nan)
+        back, lay = (np.where(self.late, price, np.nan) for price in (back, lay))
+        own = np.where(self.is_the_offer | self.overtaken, taken.price, np.nan)
+        if prices.side == "back":
+            back = np.fmax(back, own)
+        else:
+            lay = np.fmin(lay, own)
+        return np.nan_to_num(1 / lay, nan=0), np.nan_to_num(1 / back, nan=1)
+
+    @cached_property
+    def _quote(self) -> markets.Quote:
+        return markets.quote(self.fixtures, self.selection or "")
+
+    @cached_property
+    def _before_kickoff(self) -> Flags:
+        """Where the prices on offer are for a pre-match market. In play they say nothing of it."""
+        return ~self.fixtures.filled("minute") & (self.selection is not None)
+
+    @cached_property
+    def _middle(self) -> Floats:
+        back, lay = self.prices.back, self.prices.lay
+        return np.where((back <= lay) & self._before_kickoff, (1 / back + 1 / lay) / 2, np.nan)
+
+    @cached_property
+    def _is_tight(self) -> Flags:
+        backed, laid = 1 / self.prices.back, 1 / self.prices.lay
+        close = (logit(backed) - logit(laid) <= _TIGHT_LOGITS) | (backed - laid <= _TIGHT_POINTS)
+        return close & ~np.isnan(self._middle)
+
+    @cached_property
+    def _exchange(self) -> Floats:
+        return np.where(self._is_tight, self._middle, self._quote.exchange)
+
+    @cached_property
+    def _of_whole_markets(self) -> Floats:
+        return markets.blend(self._quote.books, self._exchange)
+
+    @property
+    def _of_offer(self) -> Floats:
+        prices = self.prices
+        lone = _first_known(self._middle, 1 / prices.taken.price, 1 / prices.back, 1 / prices.lay)
+        return np.where(self._before_kickoff, lone, np.nan)
+
+
+def _first_known(*choices: Floats) -> Floats:
+    return np.select([~np.isnan(choice) for choice in choices], choices, np.nan)

@@ -1,0 +1,167 @@
+"""The places at which a bet could be struck: the books that fixtures list, and their own prices."""
+
+from dataclasses import dataclass, replace
+from typing import get_args
+
+import numpy as np
+
+from knnbet.arrays import Flags, Floats, Texts, repeated
+from knnbet.betting.value import EXCHANGE_COMMISSION, Side
+from knnbet.errors import DataError, UsageError
+from knnbet.features import markets
+from knnbet.forecast.targets import Target
+from knnbet.matches.books import BOOK_NAMES, BOOKS, OWN, PRICES, Book, odds_column
+from knnbet.matches.spelling import key
+from knnbet.matches.table import Fixtures
+from knnbet.messages import listed, option
+
+ONE_PRICE_FOR_THREE = "one price cannot serve the result's three outcomes. Give each one's odds"
+
+
+@dataclass(frozen=True)
+class Venue:
+    """Somewhere to bet on each fixture. A row can be `quoted` there and have no usable price.
+
+    A price is a bookmaker's, an exchange's, or neither if nothing says whose it is. `commission`
+    has any rate that the row itself states.
+    """
+
+    names: Texts
+    prices: Floats
+    quoted: Flags
+    is_bookmaker: Flags
+    is_exchange: Flags
+    commission: Floats
+    is_listed: bool  # Whether these are odds published with the fixture, before kick-off.
+
+    def only(self, rows: Flags) -> "Venue":
+        return replace(self, prices=np.where(rows, self.prices, np.nan), quoted=self.quoted & rows)
+
+
+def default_venues(fixtures: Fixtures, target: Target, side: Side) -> list[Venue]:
+    """In the order of choice: the row's own price, Bet365, the market, and then an exchange."""
+    venues = [_own_price(fixtures, target, side)]
+    if side == "lay" and len(fixtures) and not venues[0].quoted.any():
+        raise DataError(
+            "a lay needs a lay price, and odds to back are never used as one. "
+            f"Give {option('price')}, or a lay_price column, for a single outcome"
+        )
+    if side == "lay" or not target.selection:
+        return venues
+    selection = target.selection
+    market = _of_book(fixtures, OWN, selection)
+    exchanges = [
+        _of_book(fixtures, book, selection)
+        for book in markets.EXCHANGES
+        if markets.has_prices(fixtures, book, selection)
+    ]
+    # Where an exchange is the only book, the market's odds are its own, and it still charges.
+    as_market = [exchange.only(exchange.prices == market.prices) for exchange in exchanges]
+    return [*venues, _of_book(fixtures, markets.BET365, selection), *as_market, market, *exchanges]
+
+
+def named_venue(fixtures: Fixtures, name: str, target: Target, side: Side) -> Venue:
+    """The book, or the column of prices, that the user asked for."""
+    odds, column, asked = odds_column(name), fixtures.find(name), option("books", [name])
+    book = BOOK_NAMES.get(key(name)) or (odds.book if odds and not odds.closing else None)
+    book = OWN if key(name) == OWN.name else book
+    if book and side == "lay":
+        raise UsageError(f"{asked} has odds to back, and a lay needs a lay price. Leave it out")
+    books = (OWN, *BOOKS.values())
+    quoting = [each for each in books if markets.has_prices(fixtures, each, target.selection)]
+    if book in quoting:
+        return _of_book(fixtures, book, target.subject)
+    if column and not odds and target.of_result:
+        raise UsageError(f"{asked}: {ONE_PRICE_FOR_THREE}")
+    if column and not odds and book is not OWN:
+        return _of_column(fixtures, column, book)
+    choices = listed((book.name for book in quoting), "or", len(quoting))
+    raise DataError(
+        f"{asked}: these matches have no such pre-match prices for {target.name}. "
+        + (f"Choose from {choices}" if quoting else "Add a price column instead")
+    )
+
+
+def exchange_pair(fixtures: Fixtures, target: Target) -> tuple[Floats, Floats]:
+    """The rows' own prices to back and to lay, where they are for this target."""
+    applies = _is_for_target(fixtures, target)
+    back, lay = (np.where(applies, fixtures.prices(f"{s}_price"), np.nan) for s in get_args(Side))
+    return back, lay
+
+
+def has_other_bets_price(fixtures: Fixtures, target: Target, side: Side) -> Flags:
+    """Which rows have a price of their own that is for some other bet."""
+    has_price = fixtures.filled(f"{side}_price") | _gave_price(fixtures)
+    return has_price & ~_own_price(fixtures, target, side).quoted
+
+
+def _own_price(fixtures: Fixtures, target: Target, side: Side) -> Venue:
+    """A row's `price`, unless that is for the other side, or its `back_price` or `lay_price`.
+
+    Beside a lay price, a `price` is taken to be one to back. On a scored sheet it is a copy.
+    """
+    other_sides = set(get_args(Side)) - {side}
+    for_other_side = fixtures.categories("side").read(lambda text: key(text) in other_sides) == 1
+    venue = _of_column(fixtures, "price").only(_gave_price(fixtures) & ~for_other_side)
+    if fixtures.find(f"{side}_price"):
+        sided = _of_column(fixtures, f"{side}_price")
+        is_copy = _is_scored(fixtures) & ~fixtures.filled("input_book")
+        venue = _either(sided.quoted & (~venue.quoted | is_copy | (side == "lay")), sided, venue)
+    return venue.only(_is_for_target(fixtures, target))
+
+
+def _either(use_first: Flags, first: Venue, second: Venue) -> Venue:
+    columns = {
+        name: np.where(use_first, column, getattr(second, name))
+        for name, column in vars(first).items()
+        if isinstance(column, np.ndarray)
+    }
+    return replace(first, **columns)  # type: ignore[arg-type]
+
+
+def _is_scored(fixtures: Fixtures) -> Flags:
+    """Rows of a sheet that knnbet scored, whose `price`, `book` and `commission` are its own."""
+    return fixtures.filled("break_even")
+
+
+def _gave_price(fixtures: Fixtures) -> Flags:
+    """Where the `price` is the user's, and not a book's that knnbet chose on an earlier run."""
+    carried_over = np.isin(fixtures.texts("book"), PRICES) | fixtures.filled("input_book")
+    return fixtures.filled("price") & (carried_over | ~_is_scored(fixtures))
+
+
+def _is_for_target(fixtures: Fixtures, target: Target) -> Flags:
+    for_another = _is_scored(fixtures) & (fixtures.texts("target") != target.name)
+    is_for: Flags = ~for_another & (target.is_binary and not target.of_result)
+    return is_for
+
+
+def _of_book(fixtures: Fixtures, book: Book, selection: str) -> Venue:
+    prices = markets.prices(fixtures, book, selection)
+    charges = np.full(len(fixtures), book.kind == "exchange")
+    is_for_own_price = _is_scored(fixtures) | fixtures.filled("price")
+    rate = np.where(charges & ~is_for_own_price, fixtures.numbers("commission"), np.nan)
+    names = repeated(book.name, len(fixtures))
+    return Venue(names, prices, ~np.isnan(prices), ~charges, charges, rate, is_listed=True)
+
+
+def _of_column(fixtures: Fixtures, column: str, book: Book | None = None) -> Venue:
+    """A column of prices. Each is its `book`'s, or else that of the book that its row names."""
+    stated = fixtures.categories("book")
+    named = [BOOK_NAMES.get(key(label)) if column in PRICES else book for label in stated.labels]
+    is_one_of_pair = column in PRICES and column != "price"
+    books = [None if is_one_of_pair and each not in markets.EXCHANGES else each for each in named]
+    names = [each.name if each and not book else column for each in books]
+    is_exchange = np.array([is_one_of_pair or each in markets.EXCHANGES for each in books])
+    is_bookmaker = np.array([each is not None for each in books]) & ~is_exchange
+    rate = fixtures.numbers("commission")
+    was_assumed = _is_scored(fixtures) & ((rate == EXCHANGE_COMMISSION) | ~_gave_price(fixtures))
+    return Venue(
+        names=np.array(names, object).take(stated.codes),
+        prices=fixtures.prices(column),
+        quoted=fixtures.filled(column),
+        is_bookmaker=is_bookmaker.take(stated.codes),
+        is_exchange=is_exchange.take(stated.codes),
+        commission=np.where(was_assumed, np.nan, rate),
+        is_listed=book is not None,
+    )
