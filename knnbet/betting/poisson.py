@@ -4,7 +4,16 @@ import numpy as np
 
 from knnbet.arrays import Floats
 
-_MOST_GOALS = 16
+GOAL_COUNTS = 16  # A side scores from 0 to 15.
+
+
+def goal_chances(means: Floats, counts: int = GOAL_COUNTS) -> Floats:
+    """The chances of 0, 1, 2... goals, along a new first axis."""
+    exactly = np.empty((counts, *means.shape))
+    exactly[0] = np.exp(-means)
+    for goals in range(1, counts):
+        exactly[goals] = exactly[goals - 1] * means / goals
+    return exactly
 
 
 def result_chances(means: Floats, lead: int = 0) -> Floats:
@@ -12,11 +21,8 @@ def result_chances(means: Floats, lead: int = 0) -> Floats:
 
     `means`, shape (2, matches), are the goals that each side can expect from here.
     """
-    exactly = np.empty((_MOST_GOALS, *means.shape))
-    exactly[0] = np.exp(-means)
-    for goals in range(1, _MOST_GOALS):
-        exactly[goals] = exactly[goals - 1] * means / goals
-    ending = np.sign(np.subtract.outer(np.arange(_MOST_GOALS) + lead, np.arange(_MOST_GOALS)))
+    exactly = goal_chances(means)
+    ending = np.sign(np.subtract.outer(np.arange(GOAL_COUNTS) + lead, np.arange(GOAL_COUNTS)))
     home, away = exactly[:, 0], exactly[:, 1]
     chances = np.array([(home * ((ending == sign) @ away)).sum(axis=0) for sign in (1, 0, -1)])
     total: Floats = chances / chances.sum(axis=0)

@@ -37,6 +37,7 @@ class Estimates(NamedTuple):
     pool: Floats = UNKNOWN  # How many earlier matches the neighbours were chosen from.
     distance: Floats = UNKNOWN  # To the farthest neighbour.
     typical_distance: Floats = UNKNOWN  # To a typical match of the pool.
+    push: Floats = UNKNOWN  # The expected share of the stake that is returned.
 
     @classmethod
     def blank(cls, fixtures: int, labels: int = 0) -> "Estimates":
