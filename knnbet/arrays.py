@@ -49,7 +49,10 @@ def values_of(column: NDArray[Any], whole: bool = False) -> list[Any]:
     """A column as plain Python values, with None for a missing number."""
     if column.dtype.kind != "f":
         return list(column.tolist())
-    return [(int(x) if whole else x) if math.isfinite(x) else None for x in column.tolist()]
+    return [
+        (int(x) if whole and x.is_integer() else x) if math.isfinite(x) else None
+        for x in column.tolist()
+    ]
 
 
 def records(table: Table, counts: Collection[str] = ()) -> Iterator[dict[str, Any]]:

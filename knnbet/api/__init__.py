@@ -6,13 +6,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
+from knnbet.api.filters import filtered
 from knnbet.api.listing import with_listing
 from knnbet.api.options import (
     ForecastOptions,
     Options,
     ReadOptions,
+    ScoreOptions,
     check_known,
     odds_taken_of,
+    one_target,
     reading_of,
     settings_of,
     several,
@@ -71,6 +74,9 @@ def predict(
     under_odds: Typed = None,
     btts_odds: Typed = None,
     no_btts_odds: Typed = None,
+    handicap: Typed = None,
+    home_ah_odds: Typed = None,
+    away_ah_odds: Typed = None,
     price: Typed = None,
     back_price: Typed = None,
     lay_price: Typed = None,
@@ -101,13 +107,15 @@ def predict(
         price=price, book=book, back_price=back_price, lay_price=lay_price,
         home_odds=home_odds, draw_odds=draw_odds, away_odds=away_odds,
         over_odds=over_odds, under_odds=under_odds, btts_odds=btts_odds, no_btts_odds=no_btts_odds,
+        handicap=handicap, home_ah_odds=home_ah_odds, away_ah_odds=away_ah_odds,
         minute=minute, score=score,
     )  # fmt: skip
-    fixture = question.fixture(settings.target_name, reading.dates)
+    targets = several(options.get("target")) or (settings.target_name,)
+    fixture = question.fixture(targets, reading.dates)
     amount = 1.0 if stake is None else odds.parse_amount(stake, option("stake"))
     past, told, now = _history(history, reading), odds_taken_of(options), dt.datetime.now()
     fixture = with_listing(past, fixture, date is not None, terms.books, told, now)
-    answer = predict_one(past, with_timing(fixture, told, now), settings, terms, amount)
+    answer = predict_one(past, with_timing(fixture, told, now), targets, settings, terms, amount)
     used = set(map(column_key, answer.features))
     if unused := [name for name in values if column_key(name) not in used]:
         raise UsageError(
@@ -140,10 +148,11 @@ def score(
     history: "Source | History | None" = None,
     *,
     progress: Progress | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[ScoreOptions],
 ) -> "pd.DataFrame":
-    """One row for each fixture, in order. One that cannot be forecast has its reason in `note`.
+    """One row for each fixture and target, in order.
 
+    One that cannot be forecast has its reason in `note`.
     A DataFrame's index is kept. Without `fixtures`, this scores the history's own matches from
     today on.
     """
@@ -154,16 +163,18 @@ def scoring(
     fixtures: "Source | None",
     history: "Source | History | None",
     progress: Progress | None,
-    options: Options,
+    options: ScoreOptions,
 ) -> Scoring:
     """What `score` does, short of loading pandas."""
-    check_known(options, Options)
+    check_known(options, ScoreOptions)
     settings, terms, reading = settings_of(options), terms_of(options), reading_of(options)
     given = None if fixtures is None else read_fixtures(fixtures, reading)
     past = _history(history, reading, given.as_written if given else ())
     given = given or upcoming(past)
     timed = with_timing(given.fixtures, odds_taken_of(options), dt.datetime.now())
-    return Scoring.of(bet_sheet(past, timed, settings, terms, progress), past, given)
+    sheet = bet_sheet(past, timed, several(options.get("target")), settings, terms, progress)
+    leagues, days = several(options.get("leagues")), several(options.get("days"))
+    return Scoring.of(filtered(sheet, leagues, days, reading.dates), past, given)
 
 
 def backtest(
@@ -182,6 +193,7 @@ def backtest(
 
     check_known(options, Options)
     settings, terms, reading = settings_of(options), terms_of(options), reading_of(options)
+    one_target(options, "backtest")
     period = Period(
         None if start is None else typed_day(start, "start", reading.dates),
         None if end is None else typed_day(end, "end", reading.dates),
@@ -204,6 +216,7 @@ def tune(
     from knnbet.evaluation.tuning import run_tuning
 
     check_known(options, ForecastOptions)
+    one_target(options, "tune")
     settings, reading = settings_of(options), reading_of(options)
     day = None if until is None else typed_day(until, "until", reading.dates)
     return run_tuning(_history(history, reading), settings, day, progress)

@@ -8,7 +8,14 @@ import numpy as np
 
 from knnbet.api.timing import OddsTaken, with_timing
 from knnbet.features import markets
-from knnbet.matches.books import BOOK_NAMES, PRICES, market_of, odds_column
+from knnbet.matches.books import (
+    BOOK_NAMES,
+    HANDICAP,
+    HANDICAP_MARKET,
+    PRICES,
+    market_of,
+    odds_column,
+)
 from knnbet.matches.days import day_of
 from knnbet.matches.names import COMMISSION, ODDS_TAKEN
 from knnbet.matches.spelling import folded, key
@@ -30,6 +37,8 @@ def with_listing(
     listed = Fixtures.of(history, np.array([row]))
     typed_markets = {market_of(odds.selection) for odds in map(odds_column, typed.columns) if odds}
     dropped = {*PRICES, "book", "side", COMMISSION} if any(map(typed.find, PRICES)) else set()
+    if typed.find(HANDICAP):
+        typed_markets.add(HANDICAP_MARKET)
     if typed_markets:
         # Odds that are typed on the day cannot share a row with the early ones of other markets.
         untimed = Fixtures.of(history, np.array([row]), without=[ODDS_TAKEN])

@@ -1,7 +1,8 @@
 """The options that the functions of the Python interface share, and what they turn into."""
 
+import datetime as dt
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict, get_args
 
 from knnbet.api.question import Typed
@@ -23,6 +24,7 @@ from knnbet.forecast.settings import (
 )
 from knnbet.matches.names import form_instead_of, our_name
 from knnbet.messages import did_you_mean, option
+from knnbet.pricing.choosing import asks_for_all
 from knnbet.pricing.terms import Terms
 from knnbet.reading.dates import DateOrder
 from knnbet.reading.inputs import Reading
@@ -38,7 +40,7 @@ class ReadOptions(TypedDict, total=False):
 class ForecastOptions(ReadOptions, total=False):
     """As on the command line. `features` is a list of names, or maps names to scales."""
 
-    target: str | None
+    target: str | Sequence[str] | None
     features: FeatureList | None
     k: int | None
     method: Method | None
@@ -59,13 +61,25 @@ class Options(ForecastOptions, total=False):
     min_stake: Typed
 
 
+class ScoreOptions(Options, total=False):
+    """`leagues` and `days` choose rows of the finished sheet, so they change no stake."""
+
+    leagues: str | Sequence[str] | None
+    days: str | dt.date | Sequence[str | dt.date] | None
+
+
 def check_known(options: Mapping[str, object], kind: Any) -> None:
     for name in options.keys() - kind.__optional_keys__:
         raise TypeError(f"unexpected option {name!r}.{did_you_mean(name, kind.__optional_keys__)}")
 
 
-def several(names: str | Sequence[str] | None) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else () if names is None else tuple(map(str, names))
+def several(names: object) -> tuple[str, ...]:
+    """A keyword that takes one value or many."""
+    if names is None:
+        return ()
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        return tuple(map(str, names))
+    return (str(names),)
 
 
 def reading_of(options: ReadOptions) -> Reading:
@@ -83,10 +97,17 @@ def reading_of(options: ReadOptions) -> Reading:
     return Reading(renames, options.get("dates"))
 
 
+def one_target(options: ForecastOptions, command: str) -> None:
+    names = several(options.get("target"))
+    if len(set(names)) > 1 or asks_for_all(names):
+        raise UsageError(f"{command} takes one {option('target')} at a time. Run it for each")
+
+
 def settings_of(options: ForecastOptions) -> Settings:
+    """The settings for the first of the targets."""
     model = options.get("model")
     return Settings(
-        target=options.get("target"),
+        target=next(iter(several(options.get("target"))), None),
         features=parse_features(options.get("features")),
         k=options.get("k"),
         method=options.get("method"),

@@ -1,23 +1,33 @@
 """One match as a user types it, turned into a fixture."""
 
 import datetime as dt
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from knnbet.betting.margin import book_total, is_sound
 from knnbet.betting.odds import LONGEST_PRICE, parse_number, parse_price
+from knnbet.betting.selections import canonical, handicap_of
 from knnbet.errors import DataError, UsageError
 from knnbet.forecast.targets import built_in_target
 from knnbet.forecast.targets.bets import RESULT
-from knnbet.matches.books import OWN, RESULT_MARKET, Market, OddsColumn, market_of
+from knnbet.matches.books import (
+    HANDICAP,
+    HANDICAP_MARKET,
+    OWN,
+    RESULT_MARKET,
+    Market,
+    OddsColumn,
+    market_of,
+)
 from knnbet.matches.columns import Categories, Column
 from knnbet.matches.names import STATE, column_key
 from knnbet.matches.states import State
 from knnbet.matches.table import Fixtures
 from knnbet.messages import listed, option
-from knnbet.pricing.venues import ONE_PRICE_FOR_THREE
+from knnbet.pricing.choosing import asks_for_all
+from knnbet.pricing.venues import ONE_PRICE_FOR_SEVERAL, ONE_PRICE_FOR_THREE
 from knnbet.reading.dates import DateOrder, typed_day
 from knnbet.reading.states import read_state
 
@@ -37,6 +47,9 @@ class Question:
     under_odds: Typed = None
     btts_odds: Typed = None
     no_btts_odds: Typed = None
+    handicap: Typed = None
+    home_ah_odds: Typed = None
+    away_ah_odds: Typed = None
     price: Typed = None
     book: str | None = None
     back_price: Typed = None
@@ -45,15 +58,18 @@ class Question:
     score: str | None = None
     values: Mapping[str, float | str]
 
-    def fixture(self, target_name: str, dates: DateOrder | None) -> Fixtures:
-        target = built_in_target(target_name)
-        prices = self._prices()
-        if target == RESULT and prices:
-            raise UsageError(f"{option(next(iter(prices)))}: {ONE_PRICE_FOR_THREE}")
-        is_line = target and target.name.startswith(("over", "under"))
+    def fixture(self, target_names: Sequence[str], dates: DateOrder | None) -> Fixtures:
+        targets, prices = list(map(built_in_target, target_names)), self._prices()
+        if prices and (len(targets) > 1 or asks_for_all(target_names) or targets == [RESULT]):
+            fault = ONE_PRICE_FOR_THREE if targets == [RESULT] else ONE_PRICE_FOR_SEVERAL
+            raise UsageError(f"{option(next(iter(prices)))}: {fault}")
+        selections = [target.selection for target in targets if target and target.selection]
         cells = _odds(RESULT_MARKET, home=self.home_odds, draw=self.draw_odds, away=self.away_odds)
-        line = market_of(target.name if target and is_line else "over2.5")
-        cells |= _odds(line, over=self.over_odds, _=None, under=self.under_odds)
+        if self.over_odds is not None or self.under_odds is not None:
+            cells |= _odds(
+                _goal_line(selections), over=self.over_odds, _=None, under=self.under_odds
+            )
+        cells |= self._handicap(selections)
         cells |= _odds(market_of("btts"), btts=self.btts_odds, _=None, no_btts=self.no_btts_odds)
         cells |= prices
         if self.minute is not None or self.score is not None:
@@ -67,6 +83,20 @@ class Question:
         for name, text in names.items():
             columns[name] = Categories.of([str(text or "").strip()], np.zeros(1, int))
         return Fixtures(np.array([day]), columns, typed=typed)
+
+    def _handicap(self, selections: Sequence[str]) -> dict[str, float]:
+        """The home side's line is the one given, or else that of the target."""
+        cells = _odds(HANDICAP_MARKET, home_ah=self.home_ah_odds, _=None, away_ah=self.away_ah_odds)
+        lines = {handicap[1] for handicap in map(handicap_of, selections) if handicap}
+        if self.handicap is not None:
+            lines = {parse_number(self.handicap, option("handicap"))}
+        elif not cells:
+            return {}
+        if len(lines) != 1 or not canonical(f"home{min(lines):+g}"):
+            raise UsageError(
+                f"give the home side's line in quarters, as in {option('handicap', -0.75)}"
+            )
+        return cells | {HANDICAP: lines.pop()}
 
     def _prices(self) -> dict[str, float]:
         typed = {"price": self.price, "back_price": self.back_price, "lay_price": self.lay_price}
@@ -84,6 +114,17 @@ class Question:
                 f"in play, give both, as in {option('minute', 60)} and {option('score', '1-0')}"
             )
         return dict(zip(STATE, typed_state(self.minute, self.score), strict=True))
+
+
+def _goal_line(selections: Sequence[str]) -> Market:
+    """The market that over and under odds are for: the target's, or else 2.5 goals."""
+    lines = {market_of(s) for s in selections if "over" in s or "under" in s}
+    if len(lines) > 1:
+        raise UsageError(
+            f"{option('over_odds')} and {option('under_odds')} can be for only one line. "
+            "Ask for one, or put each line's odds in a fixtures file"
+        )
+    return lines.pop() if lines else market_of("over2.5")
 
 
 def typed_state(minute: int | str, score: str) -> State:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from knnbet.arrays import Table, to_frame
 from knnbet.matches.spelling import key
 from knnbet.matches.table import History
@@ -34,7 +36,9 @@ class Scoring:
             for name in listed.as_written
             if ours.get(key(name)) not in _SHOWN_ONCE
         }
-        own = {name: listed.as_written[written] for name, written in names.items()}
+        own = {
+            name: listed.as_written[written][sheet.rows.fixtures] for name, written in names.items()
+        }
         return cls(sheet.table | own, names, sheet, history, listed)
 
     def to_frame(self, source: object) -> "pd.DataFrame":
@@ -44,7 +48,9 @@ class Scoring:
         frame = to_frame(self.table)
         own = list(self.own_names)
         if isinstance(source, pd.DataFrame):
-            given = source.iloc[list(self.listed.rows)].rename(columns=str)
+            given = source.iloc[
+                np.take(self.listed.rows, self.sheet.rows.fixtures).astype(int)
+            ].rename(columns=str)
             frame.index = given.index
             for name in (name for name in own if list(given).count(self.own_names[name]) == 1):
                 frame[name] = given[self.own_names[name]].array

@@ -10,6 +10,7 @@ from knnbet.errors import UsageError
 from knnbet.messages import option
 
 MOST_NEIGHBOURS = 1_000_000
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class ExpectedValue:
 
     side: Side
     probability: float
+    push: float
     standard_error: float | None
     low: float | None
     high: float | None
@@ -45,9 +47,11 @@ def expected_value(
     side: Side = "back",
     neighbours: int | None = None,
     wins: int | None = None,
+    push: float | str = 0,
 ) -> ExpectedValue:
     """Value a bet from a probability, or from a record of `wins` in `neighbours` matches.
 
+    `push` is the share of the stake that is returned, on a whole or a quarter line.
     The verdict is `unproven` at best, since nothing ties the probability to a market.
     """
     if price is None:
@@ -55,6 +59,10 @@ def expected_value(
     if side not in ("back", "lay"):
         raise UsageError(f"{option('side')} must be back or lay, not {side}")
     p = _probability(probability, neighbours, wins)
+    returned = odds.parse_share(push, option("push"))
+    if p + returned > 1 + _ROUNDING:
+        raise UsageError(f"the probability and {option('push')} add up to over 100%. Lower one")
+    fair = min(p / (1 - returned), 1)
     stated = odds.usual_commission() if commission is None else odds.parse_commission(commission)
     rate = EXCHANGE_COMMISSION if stated is None else stated
     bet = Bet(side, odds.parse_price(price), rate)
@@ -62,29 +70,30 @@ def expected_value(
     if neighbours and wins is None and math.isclose(p * neighbours, round(p * neighbours)):
         wins = round(p * neighbours)
     low, high = record.wilson_interval(p, neighbours) if neighbours else (None, None)
-    break_even = bet.break_even(p) if 0 < p < 1 else math.nan
+    break_even = bet.break_even(fair) if 0 < fair < 1 else math.nan
     ask = price_to_ask(break_even, side, on_exchange=rate > 0)
     return ExpectedValue(
         side=side,
         probability=p,
+        push=returned,
         standard_error=record.standard_error(p, neighbours) if neighbours else None,
         low=low,
         high=high,
         neighbours=neighbours,
         wins=wins,
         chance_if_fair=record.chance_if_fair(wins, neighbours, bet.price, side)
-        if neighbours and wins is not None
+        if neighbours and wins is not None and not returned
         else None,
         price=bet.price,
         commission=rate,
         stake=amount,
         liability=amount * bet.liability,
-        ev=bet.ev(p),
-        expected_profit=amount * bet.ev(p),
-        expected_profit_before_commission=amount * Bet(side, bet.price, 0.0).ev(p),
+        ev=bet.ev(p, returned),
+        expected_profit=amount * bet.ev(p, returned),
+        expected_profit_before_commission=amount * Bet(side, bet.price, 0.0).ev(p, returned),
         break_even=None if math.isnan(break_even) else break_even,
         ask_price=None if math.isnan(ask) else ask,
-        verdict=UNPROVEN if is_positive(bet.ev(p)) else NO_VALUE,
+        verdict=UNPROVEN if is_positive(bet.ev(p, returned)) else NO_VALUE,
     )
 
 

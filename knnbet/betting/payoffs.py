@@ -16,6 +16,8 @@ _HANDICAP = re.compile(r"(home|away)([+-][\d.]+)")
 _GOAL_LINE = re.compile(r"(?:(home|away)_)?(over|under)([\d.]+)")
 _SCORE = re.compile(r"score(\d+)-(\d+)")
 _QUARTER, _HALF = 0.25, 0.5
+#: A score for each result, for the bets that need no more than that.
+SIMPLEST_SCORES = {"H": (1.0, 0.0), "D": (0.0, 0.0), "A": (0.0, 1.0)}
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,17 @@ class Payoff(Generic[Number]):
     @property
     def loss(self) -> Number:
         return 1 - self.win - self.push
+
+    @property
+    def points(self) -> Number:
+        """One figure for scoring rules: 1 for a win, a half for a push and 0 for a loss."""
+        return self.win + self.push / 2
+
+    @classmethod
+    def of_points(cls, points: Number) -> "Payoff[Number]":
+        """The payoff of a settled bet, which never both wins and loses."""
+        push = 1 - abs(2 * points - 1)
+        return cls(points - push / 2, push)
 
 
 @dataclass(frozen=True)
@@ -90,6 +103,20 @@ def market_name(selection: str) -> str:
 def is_settled_by_result(selection: str) -> bool:
     """Whether home, draw or away is all that one needs to know."""
     return _terms(selection).by_result
+
+
+def fair_by_result(selection: str, home: Number, draw: Number, away: Number) -> Number:
+    """A fair price's probability for a bet that the result settles, from that of each result."""
+    paid = [payoff(selection, *score) for score in SIMPLEST_SCORES.values()]
+    win = home * paid[0].win + draw * paid[1].win + away * paid[2].win
+    fair: Number = win / (1 - draw * paid[1].push)
+    return fair
+
+
+def can_push(selection: str) -> bool:
+    """Whether it is on a whole or a quarter line, so that some of the stake can be returned."""
+    found = _HANDICAP.fullmatch(selection) or _GOAL_LINE.fullmatch(selection)
+    return found is not None and float(found.groups()[-1]) % 1 != _HALF
 
 
 def is_decided(selection: str, home_goals: int, away_goals: int) -> bool:

@@ -50,6 +50,19 @@ def opposite(selection: str) -> str | None:
     return None if selection in ("home", "away") else _OTHER.get(selection)
 
 
+def handicap_of(selection: str) -> tuple[str, float] | None:
+    """The side that a handicap is on and the home side's line, for a canonical name."""
+    found = _HANDICAP.fullmatch(selection)
+    if not found:
+        return None
+    return found[1], float(found[2]) if found[1] == "home" else -float(found[2])
+
+
+def on_handicap(side: str, home_line: float) -> str:
+    """The selection of one side, when the home side has this line."""
+    return str(_handicap(side, home_line if side == "home" else -home_line))
+
+
 def _total(team: str | None, side: str, digits: str) -> str | None:
     """over25 means 2.5, so a line of 25 is written over25.0."""
     line = int(digits) / 10 if _HALF_WITHOUT_ITS_POINT.fullmatch(digits) else float(digits)

@@ -5,7 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints
-from knnbet.betting.value import Bet
+
+_NEWTON_STEPS = 25
+_STEP_LENGTHS = 0.5 ** np.arange(12)
+_RIDGE = 1e-9  # Lets two bets be the very same.
+_MOST_AT_RISK = 0.999
 
 
 @dataclass(frozen=True)
@@ -18,10 +22,75 @@ class Staking:
     max_day: float = 0.10
     min_stake: float = 1.0
 
-    def stakes(self, bet: Bet[Floats], probability: Floats, chosen: Flags, days: Ints) -> Floats:
-        """The backer's stake on each bet, rounded down to a hundredth; 0 unless it is chosen."""
-        risk = np.where(chosen, np.minimum(self.kelly * bet.kelly(probability), self.max_bet), 0)
-        day = np.unique(days, return_inverse=True)[1]
-        risk *= self.max_day / np.maximum(np.bincount(day, risk)[day], self.max_day)
-        hundredths = np.floor(np.round(100 * self.bankroll * risk / bet.liability, 6))
-        return np.where(chosen, hundredths / 100, 0)
+    def stakes(self, kelly: Floats, liability: Floats, matches: Ints, days: Ints) -> Floats:
+        """The backer's stake on each bet, rounded down to a hundredth, from its full Kelly share.
+
+        The bets on one match can all lose together, so they share the cap on one bet.
+        """
+        risk = _capped(_capped(self.kelly * kelly, matches, self.max_bet), days, self.max_day)
+        return np.floor(np.round(100 * self.bankroll * risk / liability, 6)) / 100
+
+
+def _capped(risks: Floats, groups: Ints, cap: float) -> Floats:
+    """Risks shrunk together wherever those of a group add up to more than the cap."""
+    group = np.unique(groups, return_inverse=True)[1]
+    capped: Floats = risks * cap / np.maximum(np.bincount(group, risks)[group], cap)
+    return capped
+
+
+def joint_kelly(chances: Floats, returns: Floats, rates: Floats, pools: Ints) -> Floats:
+    """The shares of a bankroll to risk on each match's bets, for the fastest expected growth.
+
+    `chances` has shape (matches, scores), and `returns` (matches, bets, scores): what one unit at
+    risk makes before commission. `rates` and `pools` have shape (matches, bets). Commission is
+    charged on the net winnings of the bets that are in one pool.
+    """
+    together = (pools[:, :, None] == pools[:, None, :]).astype(float)
+    identity = np.eye(returns.shape[1])
+
+    def net_returns(shares: Floats) -> Floats:
+        winnings = together @ (shares[..., None] * returns)
+        is_charged = np.where(winnings == 0, returns, winnings) > 0
+        return returns * np.where(is_charged, 1 - rates[..., None], 1)
+
+    def wealth(shares: Floats) -> Floats:
+        after: Floats = 1 + (shares[..., None] * net_returns(shares)).sum(axis=-2)
+        return after
+
+    shares = np.zeros(rates.shape)
+    for _ in range(_NEWTON_STEPS):
+        marginal = net_returns(shares) / wealth(shares)[:, None]
+        slope = (marginal * chances[:, None]).sum(axis=-1)
+        free = (shares > 0) | (slope > 0)
+        curvature = (marginal * chances[:, None]) @ marginal.swapaxes(1, 2) + _RIDGE * identity
+        step = _step(curvature, slope, free)
+        # A bet with no stake that the step would take below zero is held, and the step found again.
+        step = _step(curvature, slope, free & ((shares > 0) | (step > 0)))
+        tried = [shares, *(_allowed(shares + length * step) for length in _lengths(shares, step))]
+        growth = [(chances * np.log(wealth(each))).sum(axis=-1) for each in tried]
+        best = np.argmax(growth, axis=0)
+        if not best.any():
+            break
+        shares = np.array(tried)[best, np.arange(len(shares))]
+    return shares
+
+
+def _step(curvature: Floats, slope: Floats, free: Flags) -> Floats:
+    """Newton's step for the bets that are `free`, with the others held."""
+    system = np.where(free[:, :, None] & free[:, None, :], curvature, np.eye(free.shape[1]))
+    step: Floats = np.linalg.solve(system, np.where(free, slope, 0)[..., None])[..., 0]
+    return step
+
+
+def _lengths(shares: Floats, step: Floats) -> list[Floats]:
+    """Ever shorter steps, and the longest that takes no stake below zero."""
+    room = np.divide(shares, -step, out=np.ones_like(shares), where=step < 0)
+    longest = np.minimum(room.min(axis=1, keepdims=True), 1)
+    return [longest, *(np.full_like(longest, length) for length in _STEP_LENGTHS)]
+
+
+def _allowed(shares: Floats) -> Floats:
+    shares = np.where(shares > _RIDGE, shares, 0)
+    total = shares.sum(axis=1, keepdims=True)
+    allowed: Floats = shares * _MOST_AT_RISK / np.maximum(total, _MOST_AT_RISK)
+    return allowed

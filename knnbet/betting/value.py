@@ -46,12 +46,14 @@ class Bet(Generic[Number]):
         """The chance that the bet wins, given the probability of the outcome."""
         return probability if self.side == "back" else 1 - probability
 
-    def ev(self, probability: Number) -> Number:
-        chance = self.chance(probability)
-        return chance * self.gain - (1 - chance) * self.liability
+    def ev(self, probability: Number, push: Number | float = 0.0) -> Number:
+        """`probability` and `push` are the shares of a backer's stake that win and come back."""
+        against = 1 - probability - push
+        won, lost = (probability, against) if self.side == "back" else (against, probability)
+        return won * self.gain - lost * self.liability
 
     def break_even(self, probability: Number) -> Number:
-        """The price at which the expected value would be zero."""
+        """The price at which EV would be zero. Here and below, pushes are left out of the count."""
         kept = 1 - self.commission
         against = (1 - probability) / probability
         return 1 + (against / kept if self.side == "back" else against * kept)

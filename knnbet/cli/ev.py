@@ -11,6 +11,9 @@ _chance = in_panel("Chance")
 
 class Chance:
     probability: Annotated[str | None, _chance("P", "Of the outcome: 60% or 0.6.")]
+    push: Annotated[
+        str | None, _chance("SHARE", "Of the stake that is returned, on a whole or quarter line.")
+    ]
     wins: Annotated[int | None, _chance("N", "A record, in place of a probability.")]
     neighbours: Annotated[int | None, _chance("N", "How many matches stand behind it.")]
 

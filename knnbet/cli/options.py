@@ -61,11 +61,11 @@ class Betting:
 
 class Forecasting:
     target: Annotated[
-        str | None,
+        list[str] | None,
         _forecast(
             "NAME",
-            "home_win (default), draw, away_win, result, btts, over2.5 or another line, "
-            "total_goals, or a column of yours.",
+            "home_win (default), draw, away_win, result; a bet such as over2.5, home-0.75, btts or "
+            "score2-1; total_goals, or a column of yours. predict and score take several, or all.",
         ),
     ]
     features: Annotated[

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 _QUIET_SECONDS = 0.4
 _FRACTIONS = (
     "probability", "standard_error", "low", "high", "market", "close", "price_shift", "ev",
-    "break_even", "max_commission", "distance", "expected_profit",
+    "break_even", "max_commission", "push", "distance", "expected_profit",
     "expected_profit_before_commission", "home_probability", "draw_probability", "away_probability",
 )  # fmt: skip
 
@@ -143,9 +143,11 @@ def table_text(table: "Table", form: Format) -> Iterator[str]:
 
 def record_text(record: dict[str, Any], form: Format) -> str:
     """One result as a JSON object, or its single values as a row of CSV."""
-    if form == "json":
-        return as_json(record)
-    return csv_text({name: [value] for name, value in record.items()}, _FRACTIONS)
+    return as_json(record) if form == "json" else records_text([record])
+
+
+def records_text(records: Sequence[dict[str, Any]]) -> str:
+    return csv_text({name: [record[name] for record in records] for name in records[0]}, _FRACTIONS)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from knnbet.cli import options, output
 from knnbet.cli.declaring import in_panel, pairs, takes
 from knnbet.cli.flags import with_flags
 
-_NOT_IN_CSV = ("nearest", "leanings", "reasons", "closing_range", "features")
+_NOT_IN_CSV = ("nearest", "leanings", "reasons", "card", "closing_range", "features")
 _match = in_panel("Match")
 _bet = in_panel("Bet")
 _odds = in_panel("Pre-match odds")
@@ -32,6 +32,9 @@ class Match:
     under_odds: Annotated[str | None, _odds("ODDS", "On the same line.")]
     btts_odds: Annotated[str | None, _odds("ODDS", "Both teams to score.")]
     no_btts_odds: Annotated[str | None, _odds("ODDS", "Not both.")]
+    handicap: Annotated[str | None, _odds("LINE", "The home side's. Default: the target's.")]
+    home_ah_odds: Annotated[str | None, _odds("ODDS", "The home side on that handicap.")]
+    away_ah_odds: Annotated[str | None, _odds("ODDS", "The away side on it.")]
 
 
 class Exchange:
@@ -72,7 +75,11 @@ def run(
     if form == "table":
         output.show(prediction_page(answer), path)
         return
-    record = answer.to_dict() | {"note": with_flags(answer.note)}
+    card = [row | {"note": with_flags(row["note"])} for row in answer.card]
+    if card and form == "csv":
+        output.write(output.records_text(card), path)
+        return
+    record = answer.to_dict() | {"note": with_flags(answer.note), "card": card}
     if form == "csv":
         record = {name: value for name, value in record.items() if name not in _NOT_IN_CSV}
     output.write(output.record_text(record, form), path)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, cast
 import typer
 
 from knnbet.cli import options, output
-from knnbet.cli.declaring import takes
+from knnbet.cli.declaring import in_panel, takes
 
 _NO_ODDS = (
     "the fixtures have no odds that knnbet knows. If they are there, add "
@@ -22,40 +22,57 @@ Fixtures = Annotated[
     ),
 ]
 
+_rows = in_panel("Rows")
+ShowAll = Annotated[bool, _rows("", "List the bets with no value too.", "--show-all")]
 
-@takes(options.Terms, options.Betting, options.Forecasting, options.Reading)
+
+class Rows:
+    leagues: Annotated[list[str] | None, _rows("NAME", "Only this league. Repeatable.", "--league")]
+    days: Annotated[
+        list[str] | None,
+        _rows("DAY", "Only this date, or a weekday such as sat. Repeatable.", "--day"),
+    ]
+
+
+@takes(Rows, options.Terms, options.Betting, options.Forecasting, options.Reading)
 def run(
     fixtures: Fixtures = None,
     history: options.HistoryPaths = None,
     form: options.Form = None,
     path: options.Output = None,
+    show_all: ShowAll = False,
     **given: Any,
 ) -> None:
     """Forecast a list of fixtures: the weekend's bet sheet.
 
-    The table shows the best bets first. CSV and JSON keep the input's order and
-    columns.
+    The table shows the bets worth a look, best first. CSV and JSON have every
+    row, and keep the input's order and columns.
 
     Example:
-      knnbet score fixtures.csv --history seasons/ --bankroll 1000
+      knnbet score fixtures.csv --history seasons/ --target all --bankroll 1000
     """
     from knnbet import api
-    from knnbet.api.options import Options
+    from knnbet.api.options import ScoreOptions
     from knnbet.cli.text.sheet import sheet_page, totals
 
     output.check_outputs([path], [fixtures, given.get("model")])
     with output.progress_bar("Forecasting") as progress:
-        scored = api.scoring(fixtures, history, progress, cast(Options, given))
+        scored = api.scoring(fixtures, history, progress, cast(ScoreOptions, given))
     output.check_outputs([path], [*scored.history.files, *scored.listed.files])
     sheet = scored.sheet
-    features = [name for job in sheet.parts[0].plan.jobs for name in job.recipe.names]
+    features = [name for job in sheet.parts[0].jobs for name in job.recipe.names]
     output.note_omissions(scored.history, features, scored.listed.omissions)
-    lacks_odds = len(sheet.chosen) and not sheet.answers.odds_taken.any()
-    if lacks_odds and sheet.target.selection == "home" and scored.history.find("home_odds"):
+    lacks_odds = len(sheet) and not sheet.answers.odds_taken.any()
+    if (
+        lacks_odds
+        and sheet.parts[0].target.selection == "home"
+        and scored.history.find("home_odds")
+    ):
         output.warning(_NO_ODDS)
     form = output.format_for(form, path)
     if form == "table":
-        output.show(sheet_page(sheet), path)
+        is_default = not given.keys() & {"target", "model"}
+        output.show(sheet_page(sheet, show_all, is_default), path)
     else:
         output.write(output.table_text(scored.table, form), path)
     if path:

@@ -16,8 +16,10 @@ from knnbet.evaluation.replay import Period, Settlement
 from knnbet.evaluation.scoring import Calibration
 from knnbet.forecast import leaks
 from knnbet.forecast.engine import Progress
+from knnbet.forecast.forecasts import Forecast
+from knnbet.forecast.plan import Plan
 from knnbet.forecast.settings import Settings, as_typed
-from knnbet.forecast.targets import target_of
+from knnbet.forecast.targets import Target, target_of
 from knnbet.matches.days import date_of, seasons
 from knnbet.matches.table import Fixtures, History
 from knnbet.pricing.sheet import BetSheet, bet_sheet
@@ -84,20 +86,22 @@ def run_backtest(
     rows = replay.matches_in(period, history, target, settings.model)
     days, rivals = history.days[rows], rival_columns(history, rows, target, compare)
     fixtures = replay.as_they_stood(history, rows, period, terms)
-    sheet = bet_sheet(history, fixtures, settings, terms, progress)
+    sheet = bet_sheet(history, fixtures, (), settings, terms, progress)
+    plan = _plan_behind(sheet.parts[0], history, settings)
+    bets = Settlement.of(history, rows, sheet) if target.parts[0].is_binary else None
 
-    entrants = standard_entrants(sheet, rows, period.minute) | rivals
+    close = bets.close.points if bets else None
+    entrants = standard_entrants(sheet, plan, target, rows, close) | rivals
     vote = sheet.parts[0].estimates.prediction
     contest = Contest(entrants, target.outcomes(history)[rows], target, vote)
     if not contest.judged.any():
-        faults = sheet.parts[0].plan.faults
+        faults = sheet.parts[0].faults
         reason = faults[max(faults)] if faults else "no match has every one of the forecasts"
         raise DataError(f"nothing to judge: {reason}")
     quality = [contest.quality(name) for name in entrants]
 
-    bets = Settlement.of(history, rows, sheet) if target.parts[0].is_binary else None
-    table = sheet.table | replay.what_happened(history, rows, sheet, bets)
-    sheet.parts[0].plan.free_memory()
+    table = sheet.table | replay.what_happened(history, rows, target, bets)
+    plan.free_memory()
     ledgers = replay.ledgers_of(sheet, bets, terms, days) if bets else {}
     betting = {name: ledger.returns() for name, ledger in ledgers.items()}
     if ledgers:
@@ -127,7 +131,7 @@ def run_backtest(
         matches=len(judged_days),
         not_judged=len(rows) - len(judged_days),
         benchmark=contest.benchmark,
-        settings=_described(sheet, terms, period),
+        settings=_described(sheet, target, settings.with_model(), terms, period),
         quality=quality,
         calibration=contest.calibration(),
         betting=betting,
@@ -136,6 +140,17 @@ def run_backtest(
         table=table | {f"compare_{name}": forecast for name, forecast in rivals.items()},
         ledgers=ledgers,
     )
+
+
+def _plan_behind(forecast: Forecast, history: History, settings: Settings) -> Plan:
+    """The forecast's own jobs, and for rows that came from scorelines, those of a plain count."""
+    lacking = forecast.answered.copy()
+    for job in forecast.jobs:
+        lacking[job.rows] = False
+    plan = Plan.of(
+        history, forecast.target, forecast.market, replace(settings, method="plain"), lacking
+    )
+    return replace(plan, jobs=forecast.jobs + plan.jobs)
 
 
 def _seasons(days: Ints) -> dict[str, Ints]:
@@ -158,17 +173,25 @@ def _slices(contest: Contest, ledgers: dict[str, Ledger], parts: dict[str, Ints]
     ]
 
 
-def _described(sheet: BetSheet, terms: Terms, period: Period) -> dict[str, Any]:
-    job = min(sheet.parts[0].plan.jobs, key=lambda job: job.is_fallback)
-    recipe, answers = job.recipe, sheet.answers
+def _described(
+    sheet: BetSheet, target: Target, settings: Settings, terms: Terms, period: Period
+) -> dict[str, Any]:
+    """The first choice of method, and the terms of the bets."""
+    answers, jobs = sheet.answers, sheet.parts[0].jobs
     priced = ~np.isnan(answers.ev)
+    method: dict[str, Any] = {"method": "anchored", "features": ["scorelines"]}
+    has_scorelines = (answers.method == "anchored").any() and all(
+        j.recipe.method == "plain" for j in jobs
+    )
+    if not has_scorelines:
+        recipe = min(jobs, key=lambda job: job.is_fallback).recipe
+        features = as_typed(zip(recipe.names, recipe.scales, strict=True))
+        method = {"method": recipe.method, "features": features, "distance": recipe.distance}
     described = {
-        "target": sheet.target.name,
-        "method": recipe.method,
-        "features": as_typed(zip(recipe.names, recipe.scales, strict=True)),
-        "distance": recipe.distance,
-        "k": job.settings.k or f"up to {np.nanmax(answers.neighbours):g}",
-        "weights": job.settings.weights or "uniform",
+        "target": target.name,
+        **method,
+        "k": settings.k or f"up to {np.nanmax(answers.neighbours):g}",
+        "weights": settings.weights or "uniform",
         "minute": period.minute,
         "odds_taken": sorted(set(answers.odds_taken.tolist()) - {""}),
         "side": terms.side,

@@ -73,8 +73,8 @@ def on_forecast(quality: Quality, benchmark: str, leaking: Sequence[str]) -> lis
     if leaking:
         sentences.append(
             f"Do not trust this backtest. {listed(leaking)} probably leaks the future, since it "
-            "predicts results better than any pre-match figure plausibly can. Check when its "
-            "values were recorded, and run again without it."
+            "foresees results or prices better than any pre-match figure plausibly can. Check "
+            "when its values were recorded, and run again without it."
         )
     if found is Standing.UNKNOWN:
         sentences.append(

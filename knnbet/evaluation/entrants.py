@@ -8,9 +8,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from knnbet.arrays import Floats, Ints
+from knnbet.betting.payoffs import Payoff
 from knnbet.errors import DataError, UsageError
 from knnbet.evaluation import baselines
 from knnbet.features import markets
+from knnbet.forecast.plan import Plan
 from knnbet.forecast.targets import Target
 from knnbet.matches.books import RESULT_MARKET
 from knnbet.matches.names import form_instead_of
@@ -24,37 +26,46 @@ NAMES = ANCHORED, PLAIN, MARKET, CLOSE, BASE_RATE, LOGISTIC, POISSON = (
 )  # fmt: skip
 
 
-def standard_entrants(sheet: BetSheet, rows: Ints, minute: int | None) -> dict[str, Floats]:
-    """knnbet's forecasts first, then whichever of the prices and baselines apply."""
-    plan = sheet.parts[0].plan
-    entrants = _knnbet(sheet) | _prices(sheet, rows, minute)
-    entrants[BASE_RATE] = baselines.base_rates(plan, sheet.target)
-    if sheet.target.is_binary:
+def standard_entrants(
+    sheet: BetSheet, plan: Plan, target: Target, rows: Ints, close: Floats | None
+) -> dict[str, Floats]:
+    """knnbet's forecasts first, then whichever of the prices and baselines apply.
+
+    The baselines are fitted to the pools and features of the `plan`.
+    """
+    entrants = _knnbet(sheet, target) | _prices(sheet, plan.history, rows, close)
+    entrants[BASE_RATE] = baselines.base_rates(plan, target)
+    if target.is_binary:
         entrants[LOGISTIC] = baselines.logistic(plan)
     return {name: f for name, f in entrants.items() if name == PLAIN or not np.isnan(f).all()}
 
 
-def _knnbet(sheet: BetSheet) -> dict[str, Floats]:
-    target, estimates = sheet.target, [part.estimates for part in sheet.parts]
-    answer = sheet.answers.probability if target.is_binary else target.forecast(estimates)
+def _knnbet(sheet: BetSheet, target: Target) -> dict[str, Floats]:
+    figures = [part.fair if target.is_binary else part.before_offers for part in sheet.parts]
     is_anchored = sheet.parts[0].method == "anchored"
-    anchored = np.where(is_anchored, answer.T, np.nan).T
-    return {ANCHORED: anchored, PLAIN: target.plain_forecast(estimates)}
+    anchored = np.where(is_anchored, target.forecast(figures).T, np.nan).T
+    return {ANCHORED: anchored, PLAIN: target.plain_forecast(figures)}
 
 
-def _prices(sheet: BetSheet, rows: Ints, minute: int | None) -> dict[str, Floats]:
-    history, target = sheet.parts[0].plan.history, sheet.target
-    picks = [part.selection for part in target.parts if part.selection]
-    if not picks or (minute is not None and picks[0] not in RESULT_MARKET):
+def _prices(
+    sheet: BetSheet, history: History, rows: Ints, close: Floats | None
+) -> dict[str, Floats]:
+    """`close` is the closing forecast of a single selection."""
+    picks = [part.target.selection for part in sheet.parts if part.target.selection]
+    minutes = sheet.parts[0].fixtures.numbers("minute")
+    if not picks or (not np.isnan(minutes[0]) and picks[0] not in RESULT_MARKET):
         return {}
-    if minute is None:
+    if not np.isnan(minutes[0]):
+        places = [RESULT_MARKET.index(pick) for pick in picks]
+        found = {POISSON: baselines.poisson(history, rows, int(minutes[0]))[places]}
+    elif len(picks) == 1 and close is not None:
+        answers = sheet.answers
+        return {MARKET: Payoff(answers.market, np.nan_to_num(answers.push)).points, CLOSE: close}
+    else:
         found = {
-            MARKET: np.array([part.plan.market.probability for part in sheet.parts]),
+            MARKET: np.array([part.market.probability for part in sheet.parts]),
             CLOSE: np.array([markets.closing(history, pick)[rows] for pick in picks]),
         }
-    else:
-        places = [RESULT_MARKET.index(pick) for pick in picks]
-        found = {POISSON: baselines.poisson(history, rows, minute)[places]}
     return {name: p[0] if len(picks) == 1 else (p / p.sum(axis=0)).T for name, p in found.items()}
 
 

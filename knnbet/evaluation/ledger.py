@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints
+from knnbet.betting.payoffs import Payoff
 from knnbet.betting.record import Z95
 from knnbet.betting.value import Bet
 from knnbet.evaluation.scoring import Average
@@ -35,33 +36,44 @@ class Returns:
 
 @dataclass(frozen=True)
 class Ledger:
-    """A stake on each match in date order, 0 where there was no bet. `won` is of the outcome."""
+    """A stake on each match in date order, 0 where there was no bet.
+
+    Each payoff is that of backing the selection: as it was `forecast`, as it turned out, and as
+    the fair closing prices expected.
+    """
 
     bet: Bet[Floats]
     stakes: Floats
-    probability: Floats
-    won: Floats
-    close: Floats
+    forecast: Payoff[Floats]
+    outcome: Payoff[Floats]
+    close: Payoff[Floats]
     days: Ints
 
     def placed(self, among: Ints | None = None) -> "Ledger":
         """Just the matches that had a bet."""
         rows = np.flatnonzero(self.stakes) if among is None else among[self.stakes[among] > 0]
         bet = Bet(self.bet.side, self.bet.price[rows], self.bet.commission[rows])
-        figures = self.stakes[rows], self.probability[rows], self.won[rows], self.close[rows]
-        return Ledger(bet, *figures, self.days[rows])
+        payoffs = (
+            Payoff(p.win[rows], p.push[rows]) for p in (self.forecast, self.outcome, self.close)
+        )
+        forecast, outcome, close = payoffs
+        return Ledger(bet, self.stakes[rows], forecast, outcome, close, self.days[rows])
 
-    def on(self, chosen: Flags, probability: Floats) -> "Ledger":
-        return replace(self, stakes=chosen.astype(float), probability=probability)
+    def on(self, chosen: Flags, forecast: Payoff[Floats]) -> "Ledger":
+        return replace(self, stakes=chosen.astype(float), forecast=forecast)
+
+    def worth(self, payoff: Payoff[Floats]) -> Floats:
+        """What each stake makes under a payoff."""
+        return np.where(self.stakes > 0, self.stakes * self.bet.ev(payoff.win, payoff.push), 0)
 
     @property
     def profits(self) -> Floats:
-        return np.where(self.stakes > 0, self.stakes * self.bet.ev(self.won), 0)
+        return self.worth(self.outcome)
 
     @property
     def variances(self) -> Floats:
         """Each bet's variance if its price, after commission, were exactly fair."""
-        return self.stakes**2 * self.bet.gain * self.bet.liability
+        return self.stakes**2 * self.bet.gain * self.bet.liability * (1 - self.forecast.push)
 
     def returns(self, among: Ints | None = None) -> Returns | None:
         bets = self.placed(among)
@@ -73,16 +85,16 @@ class Ledger:
         worst = -float(bets.stakes @ bets.bet.liability) / staked
         day_ends = np.append(bets.days[1:] != bets.days[:-1], True)
         balance = np.append(0, np.cumsum(bets.profits)[day_ends])
-        closed = ~np.isnan(bets.close)
-        at_close = (bets.stakes * bets.bet.ev(bets.close))[closed]
+        closed = ~np.isnan(bets.close.win)
+        at_close = bets.worth(bets.close)[closed]
         return Returns(
             bets=len(bets.stakes),
-            strike_rate=float(bets.bet.chance(bets.won).mean()),
+            strike_rate=float((bets.profits > 0).mean()),
             staked=staked,
             profit=profit,
             yield_=replace(made, low=max(made.low, worst)),
             drawdown=float((np.maximum.accumulate(balance) - balance).max()),
-            claimed_ev=float(bets.stakes @ bets.bet.ev(bets.probability)) / staked,
+            claimed_ev=float(bets.worth(bets.forecast).sum()) / staked,
             closing_ev=Average.of(at_close / bets.stakes[closed].mean()) if closed.any() else None,
             chance_with_no_edge=bets._chance_of(profit),
             bets_needed=math.ceil(len(bets.stakes) * (Z95 * error * staked / profit) ** 2)
@@ -92,7 +104,7 @@ class Ledger:
 
     def _chance_of(self, profit: float) -> float:
         """The chance of making at least this much with no edge; simulated when bets are few."""
-        if len(self.stakes) > _SIMULATED_UP_TO:
+        if len(self.stakes) > _SIMULATED_UP_TO or self.forecast.push.any():
             return math.erfc(profit / math.sqrt(2 * self.variances.sum())) / 2
         draws = np.random.default_rng(0).random((_SIMULATIONS, len(self.stakes)), np.float32)
         swing = self.stakes * (self.bet.gain + self.bet.liability)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knnbet.arrays import Floats, Ints, Table
+from knnbet.betting.payoffs import Payoff
 from knnbet.betting.value import CHECK_PRICE, UNPROVEN, VALUE, is_positive
 from knnbet.errors import DataError, UsageError
 from knnbet.evaluation.ledger import (
@@ -16,6 +17,7 @@ from knnbet.evaluation.ledger import (
     Ledger,
 )
 from knnbet.features import in_play, markets
+from knnbet.forecast.closing import at_close
 from knnbet.forecast.settings import Model
 from knnbet.forecast.targets import Target
 from knnbet.forecast.targets.bets import Event
@@ -108,47 +110,51 @@ def _at_kickoff(history: History, rows: Ints, terms: Terms) -> Fixtures:
 
 @dataclass(frozen=True)
 class Settlement:
-    """For the selection that each row of a sheet shows: whether it won, and its fair close."""
+    """For the bet that each row of a sheet shows: how it turned out, and its worth at the close."""
 
-    won: Floats
-    close: Floats
+    outcome: Payoff[Floats]
+    close: Payoff[Floats]
 
     @classmethod
     def of(cls, history: History, rows: Ints, sheet: BetSheet) -> "Settlement":
-        won, close = np.full((2, len(rows)), np.nan)
-        for place, part in enumerate(sheet.parts):
-            shown, selection = sheet.chosen == place, part.target.selection
-            won[shown] = part.target.outcomes(history)[rows[shown]]
-            if selection:
-                shown &= ~part.plan.fixtures.filled("minute")
-                close[shown] = markets.closing(history, selection)[rows[shown]]
-        return cls(won, close)
+        points = sheet.rows.of([part.target.outcomes(history)[rows] for part in sheet.parts])
+        names = set(sheet.selections[~sheet.parts[0].in_play].tolist()) - {""}
+        close = at_close(history, rows, {name: sheet.selections == name for name in sorted(names)})
+        # Closing prices on the two sides say nothing of a tie, which keeps its forecast chance.
+        tie = np.where(close.push == 0, np.nan_to_num(sheet.answers.push), 0)
+        return cls(Payoff.of_points(points), Payoff(close.win * (1 - tie), close.push + tie))
 
 
-def what_happened(history: History, rows: Ints, sheet: BetSheet, bets: Settlement | None) -> Table:
-    """The columns that a backtest adds to a sheet's. An event's outcome is just whether it won."""
-    target, table = sheet.target, dict(vars(bets)) if bets else {}
-    if isinstance(target, Event):
-        return table
-    return {"outcome": target.described(target.outcomes(history)[rows])} | table
+def what_happened(history: History, rows: Ints, target: Target, bets: Settlement | None) -> Table:
+    """The columns that a backtest adds to a sheet's. An event's outcome is how its bet went."""
+    table: Table = {}
+    if not isinstance(target, Event):
+        table["outcome"] = target.described(target.outcomes(history)[rows])
+    if bets:
+        table |= {"won": bets.outcome.win, "pushed": bets.outcome.push, "close": bets.close.win}
+    return table
 
 
 def ledgers_of(sheet: BetSheet, bets: Settlement, terms: Terms, days: Ints) -> dict[str, Ledger]:
     """The bets that the verdict allowed, and those that looser rules and other forecasts give."""
-    answers, verdict = sheet.answers, sheet.answers.verdict
+    answers, verdict, push = sheet.answers, sheet.answers.verdict, sheet.answers.push
     if np.isnan(answers.ev).all():
         return {}
-    bet, is_value = bet_of(answers, terms.side), verdict == VALUE
-    value = Ledger(bet, is_value.astype(float), answers.probability, bets.won, bets.close, days)
-    positive = value.on(is_value | (verdict == UNPROVEN), answers.probability)
-    ledgers = {VALUE_BETS: value, POSITIVE_EV: positive}
+    bet, is_value, ours = (
+        bet_of(answers, terms.side),
+        verdict == VALUE,
+        Payoff(answers.probability, push),
+    )
+    value = Ledger(bet, is_value.astype(float), ours, bets.outcome, bets.close, days)
+    ledgers = {VALUE_BETS: value, POSITIVE_EV: value.on(is_value | (verdict == UNPROVEN), ours)}
     others: dict[str, Floats] = {}
-    if sheet.target.is_binary and (answers.method == "anchored").any():
+    if len(sheet.parts) == 1 and (answers.method == "anchored").any():
         others[PLAIN_BETS] = sheet.parts[0].estimates.share
     if not np.isnan(answers.market).all():
         others[MARKET_BETS] = answers.market
     sound = (verdict != CHECK_PRICE) & (verdict != "")
-    ledgers |= {name: value.on(sound & is_positive(bet.ev(p)), p) for name, p in others.items()}
+    for name, win in others.items():
+        ledgers[name] = value.on(sound & is_positive(bet.ev(win, push)), Payoff(win, push))
     if answers.stake is not None:
         ledgers[STAKED] = replace(value, stakes=answers.stake)
     return ledgers

@@ -50,7 +50,11 @@ class Sample:
         self.history, self.targets, self.rows = history, targets, rows
         self.fixtures = fixtures = Fixtures.of(history, rows)
         self.markets = [
-            FairMarket(fixtures, target.selection, offers(fixtures, target, Terms()).prices)
+            FairMarket(
+                fixtures,
+                target.selection,
+                offers(fixtures, target, Terms(), target.of_result).prices,
+            )
             for target in targets
         ]
 
@@ -83,7 +87,10 @@ class Sample:
         losses = np.zeros((len(variants), len(self.rows)))
         for target, market in zip(self.targets, self.markets, strict=True):
             plan, truth = Plan.of(self.history, target, market, settings), self.truth(target)
-            results = [market.applied_to(r, plan.is_anchored) for r in estimate(plan, variants)[0]]
+            anchored = np.zeros(len(self.rows), bool)
+            for job in plan.jobs:
+                anchored[job.rows] = job.recipe.method == "anchored"
+            results = [market.applied_to(r, anchored) for r in estimate(plan, variants)[0]]
             losses += [main_loss(target.losses(target.forecast([r]), truth)) for r in results]
         return [
             Trial(replace(settings, k=k, weights=weights), loss / len(self.targets))

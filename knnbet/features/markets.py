@@ -6,7 +6,22 @@ import numpy as np
 
 from knnbet.arrays import Flags, Floats
 from knnbet.betting.margin import book_total, expit, is_sound, logit, remove_margin
-from knnbet.matches.books import BOOKS, OWN, Book, Market, OddsColumn, market_of
+from knnbet.betting.payoffs import payoff
+from knnbet.betting.selections import handicap_of
+from knnbet.matches.books import (
+    BOOKS,
+    HANDICAP,
+    HANDICAP_CLOSE,
+    HANDICAP_MARKET,
+    OWN,
+    RESULT_MARKET,
+    Book,
+    Market,
+    OddsColumn,
+    market_of,
+    odds_columns,
+)
+from knnbet.matches.events import by_line
 from knnbet.matches.names import ODDS_TAKEN
 from knnbet.matches.table import History, Matches, remembered
 
@@ -16,6 +31,7 @@ EXCHANGES = [book for book in BOOKS.values() if book.kind == "exchange"]
 # A larger move or gap on the logit scale is likelier a typo than a fact, and is clipped to these.
 _WIDEST_MOVE, WIDEST_GAP = 1.0, 0.5
 _BEST_TOTAL_WITHIN = 0.1
+_WIDEST_HANDICAP_GAP = 0.3  # As a share of the outsider's chance. Beyond it, the line is wrong.
 
 
 @dataclass(frozen=True)
@@ -38,11 +54,34 @@ def is_late(matches: Matches, column: str = ODDS_TAKEN) -> Flags:
 
 
 def prices(matches: Matches, book: Book, selection: str, closing: bool = False) -> Floats:
-    return matches.numbers(OddsColumn(book, selection, closing).name)
+    """A handicap's are in its own column, or in that of the matches whose main line it is."""
+    own = matches.numbers(OddsColumn(book, selection, closing).name)
+    if not (handicap := handicap_of(selection)):
+        return own
+    side, line = handicap
+    is_main = matches.numbers(HANDICAP_CLOSE if closing else HANDICAP) == line
+    return np.where(is_main & np.isnan(own), prices(matches, book, f"{side}_ah", closing), own)
 
 
 def has_prices(matches: Matches, book: Book, selection: str | None) -> bool:
+    """Whether there is a column for a selection, or for a handicap a price on that line."""
+    if selection and handicap_of(selection):
+        return not np.isnan(prices(matches, book, selection)).all()
     return bool(selection and matches.find(OddsColumn(book, selection).name))
+
+
+def priced_selections(matches: Matches, closing: bool = False) -> list[str]:
+    """The selections that some book has a price for, with each handicap by its line."""
+    columns = odds_columns(tuple(matches.columns)).items()
+    named = (
+        o.selection for name, o in columns if o.closing == closing and matches.filled(name).any()
+    )
+    line_column = HANDICAP_CLOSE if closing else HANDICAP
+    return list(
+        dict.fromkeys(
+            s for name in dict.fromkeys(named) for s in by_line(matches, name, line_column)
+        )
+    )
 
 
 @remembered
@@ -90,6 +129,24 @@ def quote(matches: Matches, selection: str) -> Quote:
     return Quote(probability, lone, books, price, total, is_sharp, exchange, exchange_price)
 
 
+@remembered
+def handicap_lean(matches: Matches) -> Floats:
+    """How much of the away side's chance a handicap of half a goal or less gives the home side.
+
+    Beside the draw's chance such a line is a second market on the result, and it counts for half.
+    """
+    total, count = np.zeros((2, len(matches)))
+    for selection in ("home-0.5", "home-0.25", "home+0", "home+0.25", "home+0.5"):
+        if has_prices(matches, OWN, selection):
+            home, draw, away = (quote(matches, pick).probability for pick in RESULT_MARKET)
+            line, on_a_draw = quote(matches, selection), payoff(selection, 0.0, 0.0)
+            gap = line.probability * (1 - on_a_draw.push * draw) - on_a_draw.win * draw - home
+            is_heard = ~line.lone & (abs(gap) < np.minimum(home, away) * _WIDEST_HANDICAP_GAP)
+            total, count = total + np.where(is_heard, gap, 0), count + is_heard
+    lean: Floats = total / np.maximum(count, 1) / 2
+    return lean
+
+
 def blend(books: Floats, exchange: Floats) -> Floats:
     """Half way between two probabilities on the logit scale, or whichever of them is known."""
     either, both = np.fmax(books, exchange), np.flatnonzero(~np.isnan(books + exchange))
@@ -102,7 +159,7 @@ def closing(history: History, selection: str) -> Floats:
     """The fair closing probability. Only a History has one: Fixtures never hold closing odds.
 
     It counts only beside early odds of its own kind. A lone price still holds its margin, and a
-    two-way book on a match that can be drawn is not about the same bet as a three-way one.
+    two-way book is not about the same bet as a three-way one, nor a handicap as another line.
     """
     books = fair(history, OWN, selection, closing=True)
     price = prices(history, OWN, selection, closing=True)
@@ -111,6 +168,8 @@ def closing(history: History, selection: str) -> Floats:
     if middle := market_of(selection)[1]:
         early, late = (np.isnan(prices(history, OWN, middle, when)) for when in (False, True))
         alike &= (early == late) | np.isnan(prices(history, OWN, selection))
+    if selection in HANDICAP_MARKET:
+        alike &= history.numbers(HANDICAP) == history.numbers(HANDICAP_CLOSE)
     return np.where(alike, np.where(lone, 1 / price, books), np.nan)
 
 

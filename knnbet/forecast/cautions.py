@@ -1,20 +1,24 @@
 """What a bettor should know about a forecast, row by row."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from knnbet.arrays import Flags, Floats
-from knnbet.features import form
+from knnbet.features import form, markets
 from knnbet.features.running import RECENT_GAMES, recent_games
 from knnbet.forecast.estimates import Estimates
+from knnbet.forecast.fair_market import FairMarket
 from knnbet.forecast.notes import Note, Remark, earlier_matches
 from knnbet.forecast.plan import Job, Plan
-from knnbet.matches.books import market_of, odds_column
+from knnbet.forecast.recipes import Recipe
+from knnbet.forecast.targets import Target
+from knnbet.matches.books import OWN, market_of, odds_column
 from knnbet.matches.clubs import clubs_of
 from knnbet.matches.days import day_of
 from knnbet.matches.names import form_instead_of, our_name
 from knnbet.matches.spelling import key
+from knnbet.matches.table import Fixtures
 from knnbet.messages import listed
 
 _RARE_STATE = 100  # Matches that stood at a score.
@@ -29,7 +33,8 @@ _FEWEST_TO_CHOOSE_FROM, _POOL_PER_NEIGHBOUR = 50, 3
 def cautions(plan: Plan, estimates: Estimates) -> Iterator[Note]:
     faults = np.array(list(plan.faults.values()), object)
     yield Note(Remark.FAULT, np.array(list(plan.faults), int), (faults,))
-    yield from _on_reading(plan)
+    features = [name for job in plan.jobs for name in job.recipe.names]
+    yield from on_reading(plan.fixtures, plan.target, features)
     by_teams = np.zeros(len(plan.fixtures), bool)
     for job in plan.jobs:
         rows = np.zeros(len(plan.fixtures), bool)
@@ -41,15 +46,21 @@ def cautions(plan: Plan, estimates: Estimates) -> Iterator[Note]:
         yield from _on_teams(by_teams, plan)
 
 
-def _on_reading(plan: Plan) -> Iterator[Note]:
+def on_reading(fixtures: Fixtures, target: Target, features: Iterable[str]) -> Iterator[Note]:
     """Pass on what could not be read in a fixture's row, if it bears on this forecast."""
-    used = {key(name) for job in plan.jobs for name in job.recipe.names}
-    market = market_of(plan.target.subject)
-    for row, omission in plan.fixtures.remarks:
+    used = set(map(key, features))
+    market = market_of(target.subject)
+    for row, omission in fixtures.remarks:
         column, odds = omission.column, odds_column(omission.column)
         bears = odds.selection in market if odds else our_name(column) or key(column) in used
         if not column or (bears and not form_instead_of(column)):
             yield Note(Remark.AS_READ, np.array([row]), (omission.detail or omission.reason,))
+
+
+def on_market(market: FairMarket, rows: Flags) -> Iterator[Note]:
+    yield Note.where(rows & market.is_the_offer, Remark.ONLY_THE_OFFER)
+    yield Note.where(rows & market.lone & ~market.is_the_offer, Remark.LONE_PRICE)
+    yield Note.where(rows & market.overtaken & ~market.is_the_offer, Remark.OVERTAKEN)
 
 
 def _on_method(rows: Flags, plan: Plan, job: Job, share: Floats) -> Iterator[Note]:
@@ -59,16 +70,28 @@ def _on_method(rows: Flags, plan: Plan, job: Job, share: Floats) -> Iterator[Not
         yield Note.where(rows & seen, Remark.MODEL_HAS_SEEN, model.tuned_through)
     market = plan.market
     if job.recipe.method == "anchored":
-        yield Note.where(rows & market.is_the_offer, Remark.ONLY_THE_OFFER)
-        yield Note.where(rows & market.lone & ~market.is_the_offer, Remark.LONE_PRICE)
-        yield Note.where(rows & market.overtaken & ~market.is_the_offer, Remark.OVERTAKEN)
+        yield from on_market(market, rows)
         return
+    if job.state:
+        yield Note.where(rows, Remark.ELEVEN_A_SIDE)
+        yield from _on_unused_odds(rows, plan.fixtures, job.recipe)
     meant_to_be_plain = job.state or job.settings.method == "plain"
     if target.selection and (job.is_fallback or not meant_to_be_plain):
         has_odds = ~np.isnan(market.probability)
         yield Note.where(rows & ~has_odds, Remark.NO_ODDS, target.name)
         yield Note.where(rows & has_odds, Remark.NO_PAST_ODDS, target.name)
     yield Note.where(rows & ((share == 0) | (share == 1)), Remark.ONE_WAY)
+
+
+def _on_unused_odds(rows: Flags, fixtures: Fixtures, recipe: Recipe) -> Iterator[Note]:
+    """A count in play is matched on one or two markets at most."""
+    subjects = {"market": recipe.subject, "home_market": "home", "goals_market": "over2.5"}
+    used = {market_of(subjects[name]) for name in recipe.names if name in subjects}
+    for market in dict.fromkeys(map(market_of, markets.priced_selections(fixtures))):
+        if market not in used:
+            prices = [markets.prices(fixtures, OWN, selection) for selection in market]
+            names = listed(filter(None, market))
+            yield Note.where(rows & ~np.isnan(prices).all(axis=0), Remark.ODDS_UNUSED, names)
 
 
 def _on_pool(rows: Flags, job: Job, estimates: Estimates) -> Iterator[Note]:

@@ -1,25 +1,23 @@
-"""The one forecast function, behind predict, score, backtest and tune."""
+"""Carrying out a plan: the search, and what each fixture's neighbours say."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import partial
 from itertools import compress
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Ints, Texts, groups, repeated
+from knnbet.arrays import Flags, Ints, groups, repeated
 from knnbet.features import markets
 from knnbet.forecast import leaks
 from knnbet.forecast.cautions import cautions
 from knnbet.forecast.distances import Projection
 from knnbet.forecast.estimates import Ballot, Estimates
 from knnbet.forecast.estimator import Plain, estimator_for
-from knnbet.forecast.fair_market import FairMarket, Prices
+from knnbet.forecast.forecasts import Explanation, Forecast
 from knnbet.forecast.notes import Note, Remark
 from knnbet.forecast.plan import Job, Plan
-from knnbet.forecast.settings import Settings, Weights, neighbour_counts
-from knnbet.forecast.targets import Target
-from knnbet.matches.table import Fixtures, History
+from knnbet.forecast.settings import Weights, neighbour_counts
 from knnbet.neighbours.pools import running_means
 from knnbet.neighbours.search import Neighbours, search, worth_compiling
 
@@ -28,57 +26,9 @@ Progress = Callable[[int, int], None]
 Variant = tuple[int | None, Weights | None]
 
 
-@dataclass(frozen=True)
-class Explanation:
-    """For a single fixture: its neighbours, nearest first, and each feature's pull on them."""
-
-    job: Job
-    rows: Ints
-    distances: Floats
-    leanings: dict[str, float]
-    above_usual: set[str]
-
-
-@dataclass(frozen=True)
-class Forecast:
-    """One row for each fixture, with NaN for the figures of one that the plan found fault with.
-
-    `before_offers` is what the market and the neighbours say, and `estimates` also allows for the
-    prices on offer. `trusted` marks forecasts that can earn a verdict of value, and `leaks` names
-    the features that probably hold the future.
-    """
-
-    plan: Plan
-    before_offers: Estimates
-    method: Texts
-    notes: list[Note]
-    trusted: Flags
-    leaks: list[str]
-    explanation: Explanation | None
-
-    @property
-    def target(self) -> Target:
-        return self.plan.target
-
-    @property
-    def in_play(self) -> Flags:
-        return self.plan.fixtures.filled("minute")
-
-    @cached_property
-    def estimates(self) -> Estimates:
-        return self.plan.market.applied_to(self.before_offers, self.plan.is_anchored)
-
-
-def forecast(
-    history: History,
-    fixtures: Fixtures,
-    target: Target,
-    prices: Prices,
-    settings: Settings,
-    progress: Progress | None = None,
-) -> Forecast:
-    """Forecast each fixture from the matches on earlier days."""
-    plan = Plan.of(history, target, FairMarket(fixtures, target.selection, prices), settings)
+def forecast(plan: Plan, progress: Progress | None = None) -> Forecast:
+    """Forecast each of the plan's fixtures from the matches on earlier days."""
+    history, fixtures, target = plan.history, plan.fixtures, plan.target
     (estimates,), explanation = estimate(plan, progress=progress)
     method, notes, leaking = repeated("", len(fixtures)), list(cautions(plan, estimates)), set()
     trusted = np.zeros(len(fixtures), bool)
@@ -91,7 +41,10 @@ def forecast(
                 trusted[job.rows] &= job.space.query_days < since
                 leaking.add(column)
     plan.free_memory()
-    return Forecast(plan, estimates, method, notes, trusted, sorted(leaking), explanation)
+    return Forecast(
+        target, plan.market, estimates, method, trusted, notes, plan.faults, plan.jobs,
+        sorted(leaking), explanation,
+    )  # fmt: skip
 
 
 def _is_trusted(plan: Plan, job: Job) -> Flags | bool:
@@ -144,12 +97,11 @@ def _poll(
 
 
 def _explain(job: Job, found: Neighbours, projection: Projection | None) -> Explanation:
-    order, names = found.ranking[0], job.recipe.names
-    leanings: dict[str, float] = {}
-    above_usual: set[str] = set()
+    order, names, values = found.ranking[0], job.recipe.names, job.space.queries[:, 0]
+    features = dict(zip(names, values.tolist(), strict=True))
+    why = Explanation(job.pool[found.rows[0, order]], found.distances[0, order], features)
     if projection and job.recipe.method == "anchored" and job.recipe.distance == "learnt":
-        offsets = job.space.queries[:, 0] - projection.centre
+        offsets = values - projection.centre
         leanings = dict(zip(names, (offsets * projection.loadings[:, 0]).tolist(), strict=True))
-        above_usual = set(compress(names, offsets > 0))
-    rows, distances = job.pool[found.rows[0, order]], found.distances[0, order]
-    return Explanation(job, rows, distances, leanings, above_usual)
+        return replace(why, leanings=leanings, above_usual=frozenset(compress(names, offsets > 0)))
+    return why

@@ -11,6 +11,7 @@ import numpy as np
 
 from knnbet.arrays import Flags, Floats
 from knnbet.betting.margin import expit
+from knnbet.betting.payoffs import Payoff
 from knnbet.betting.record import Z95, standard_error, wilson_interval
 from knnbet.forecast.settings import Weights
 from knnbet.neighbours.search import Neighbours
@@ -37,7 +38,7 @@ class Estimates(NamedTuple):
     pool: Floats = UNKNOWN  # How many earlier matches the neighbours were chosen from.
     distance: Floats = UNKNOWN  # To the farthest neighbour.
     typical_distance: Floats = UNKNOWN  # To a typical match of the pool.
-    push: Floats = UNKNOWN  # The expected share of the stake that is returned.
+    push: Floats = np.array(0.0)  # The share of the stake that is returned.
 
     @classmethod
     def blank(cls, fixtures: int, labels: int = 0) -> "Estimates":
@@ -51,6 +52,17 @@ class Estimates(NamedTuple):
             pool=found.pool.astype(float),
             distance=found.reach,
             typical_distance=found.typical,
+        )
+
+    def scaled(self, factor: Floats) -> "Estimates":
+        """These figures, with the probability and its error multiplied by a factor."""
+        if (factor[~np.isnan(factor)] == 1).all():
+            return self
+        return self._replace(
+            probability=np.minimum(self.probability * factor, 1),
+            standard_error=self.standard_error * factor,
+            low=np.minimum(self.low * factor, 1),
+            high=np.minimum(self.high * factor, 1),
         )
 
     def around(self, log_odds: Floats, error: Floats) -> "Estimates":
@@ -99,6 +111,17 @@ def count(ballot: Ballot, won: Flags) -> Estimates:
     share = (wins if ballot.votes is None else ballot.total(won)) / ballot.count
     low, high = wilson_interval(share, ballot.count)
     return Estimates(share, standard_error(share, ballot.count), low, high, share=share, wins=wins)
+
+
+def count_with_pushes(ballot: Ballot, paid: Payoff[Floats]) -> Estimates:
+    """The share that won of the neighbours' stakes that were not returned."""
+    won, at_stake = ballot.total(paid.win), ballot.total(1 - paid.push)
+    # Where every stake was returned, nothing is known: half a win and half a loss.
+    won, at_stake = np.where(at_stake > 0, [won, at_stake], [[0.5], [1.0]])
+    share, push = won / at_stake, np.maximum(1 - at_stake / ballot.count, 0)
+    low, high = wilson_interval(share, at_stake)
+    error, wins = standard_error(share, at_stake), np.count_nonzero(paid.win, axis=1)
+    return Estimates(share, error, low, high, push=push, share=won / ballot.count, wins=wins)
 
 
 def vote(ballot: Ballot, labels: Floats, classes: int, yes: int | None = None) -> Estimates:

@@ -13,6 +13,7 @@ from knnbet.forecast.anchor import MarketErrors
 from knnbet.forecast.distances import Projection
 from knnbet.forecast.estimates import Ballot, Estimates
 from knnbet.forecast.plan import Job, Plan
+from knnbet.matches.books import RESULT_MARKET
 from knnbet.matches.events import event_outcomes
 from knnbet.neighbours.pools import pool_sizes
 from knnbet.neighbours.search import Space
@@ -79,6 +80,8 @@ class Anchored(Plain):
         super().__init__(plan, job)
         selection = plan.target.subject
         self.today = plan.market.probability
+        is_outcome = selection in RESULT_MARKET  # It can push only in a two-way market.
+        self.has_draw_odds = plan.fixtures.filled("draw_odds") & is_outcome
         self.market = markets.quote(plan.history, selection).probability[job.pool]
         self.past = MarketErrors.of(plan.history, selection, job.pool, self.outcomes, job.late)
 
@@ -87,7 +90,9 @@ class Anchored(Plain):
         log_odds = logit(self.today[rows]) + np.where(
             self.plan.market.has_error_to_correct[rows], correction, 0
         )
-        return super().estimate(ballot, rows).around(log_odds, error)
+        count = super().estimate(ballot, rows)
+        push = np.where(self.has_draw_odds[rows], 0, count.push)
+        return count.around(log_odds, error)._replace(push=push)
 
     def _learn(self, count: int) -> Projection:
         """A regression of the market's error on the features, in which recent matches lead."""

@@ -1,6 +1,6 @@
 """The fair market: every price that is known for a selection, brought together in one place."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -10,9 +10,11 @@ import numpy as np
 from knnbet.arrays import Flags, Floats, Ints
 from knnbet.betting.margin import expit, logit
 from knnbet.betting.news import News
+from knnbet.betting.payoffs import fair_by_result, is_settled_by_result
 from knnbet.betting.value import Side
 from knnbet.features import markets
 from knnbet.forecast.estimates import Estimates
+from knnbet.matches.books import RESULT_MARKET
 from knnbet.matches.table import Fixtures
 
 #: A price that beats the market by more than this on the logit scale is likelier a typo than value.
@@ -23,6 +25,8 @@ _TIGHT_LOGITS, _TIGHT_POINTS = 0.1, 0.02
 # Nothing says whose typed odds are, but a sharp book's add up to between these, and a soft one's to
 # more.
 _SHARP_FROM, _SOFT_FROM = 1.018, 1.04
+_PRICE_ERROR = 0.05  # How far one book's price strays from the truth, on the logit scale.
+_MOST_NEWS = 0.95
 
 
 class Source(IntEnum):
@@ -65,24 +69,60 @@ class Prices:
     back: Floats
     lay: Floats
 
+    @classmethod
+    def none(cls, fixtures: int) -> "Prices":
+        unknown, never = np.full(fixtures, np.nan), np.zeros(fixtures, bool)
+        return cls("back", nothing := Offer(unknown, never, never), [nothing], unknown, unknown)
+
+
+@dataclass(frozen=True)
+class Implied:
+    """What a match's scorelines say of a selection, or NaN, with its error on the logit scale.
+
+    `selections` has the rows in which it is each one, since a handicap's line can vary.
+    """
+
+    probability: Floats
+    error: Floats
+    selections: Mapping[str, Flags]
+
 
 @dataclass(frozen=True)
 class FairMarket:
-    """What the prices say of one selection in each fixture, before any neighbour is heard."""
+    """What the prices say of one selection in each fixture.
+
+    With `hears_handicaps`, the lines of half a goal or less count towards the result.
+    """
 
     fixtures: Fixtures
     selection: str | None
     prices: Prices
+    hears_handicaps: bool = False
+    implied: Implied | None = None
 
     @cached_property
     def probability(self) -> Floats:
-        """From the books and the exchange; failing those a wide pair, and then a lone price."""
-        return _first_known(self._of_whole_markets, self._quote.probability, self._of_offer)
+        """From whole markets; failing those the scorelines, a wide pair and then a lone price."""
+        return _first_known(self._firm, self._quote.probability, self._of_offer)
+
+    @cached_property
+    def of_whole_markets(self) -> Floats:
+        """From the selection's own books and exchange."""
+        own = markets.blend(self._quote.books, self._exchange)
+        if not self.hears_handicaps or self.selection not in ("home", "away"):
+            return own
+        lean = markets.handicap_lean(self.fixtures)
+        return own + lean if self.selection == "home" else own - lean
+
+    @cached_property
+    def of_prices(self) -> Floats:
+        """The probability, wherever it comes from prices and not from the scorelines."""
+        return np.where(self._by_scorelines, np.nan, self.probability)
 
     @cached_property
     def lone(self) -> Flags:
         """Where there was no whole market, and a price had to be read as fair."""
-        return np.isnan(self._of_whole_markets) & ~np.isnan(self.probability)
+        return np.isnan(self._firm) & ~np.isnan(self.probability)
 
     @cached_property
     def is_the_offer(self) -> Flags:
@@ -111,6 +151,12 @@ class FairMarket:
 
     @cached_property
     def source(self) -> Ints:
+        if self.implied is None:
+            return self._own_source
+        return np.where(np.isnan(self.of_whole_markets), self._outcomes[0].source, self._own_source)
+
+    @property
+    def _own_source(self) -> Ints:
         total = self._quote.total
         cases = {
             Source.EARLY: ~self.late,
@@ -118,6 +164,11 @@ class FairMarket:
             Source.SHARP: self._quote.is_sharp | (total < _SOFT_FROM),
         }
         return np.select(list(cases.values()), list(cases), Source.SOFT)
+
+    @property
+    def has_pair(self) -> bool:
+        """Whether any fixture has a tight pair of prices to back and to lay."""
+        return bool(self._is_tight.any())
 
     @property
     def sign(self) -> int:
@@ -130,6 +181,12 @@ class FairMarket:
 
     def news(self, offer: Offer) -> News:
         share, most = _NEWS[self.source, offer.on_exchange.astype(int)].T
+        if self.implied:  # The less sure the scorelines are, the more a price has to say.
+            variance = np.where(self._by_scorelines, self.implied.error**2, 0)
+            share = np.maximum(
+                share, np.minimum(variance / (variance + _PRICE_ERROR**2), _MOST_NEWS)
+            )
+            most = np.where(self._by_scorelines, np.inf, most)
         return News(np.where(self.is_the_offer, 0, share), most)
 
     @cached_property
@@ -205,8 +262,33 @@ class FairMarket:
         return np.where(self._is_tight, self._middle, self._quote.exchange)
 
     @cached_property
-    def _of_whole_markets(self) -> Floats:
-        return markets.blend(self._quote.books, self._exchange)
+    def _firm(self) -> Floats:
+        if self.implied is None:
+            return self.of_whole_markets
+        return _first_known(self._of_result, self.of_whole_markets, self.implied.probability)
+
+    @cached_property
+    def _by_scorelines(self) -> Flags:
+        if self.implied is None:
+            return np.zeros(len(self.fixtures), bool)
+        return np.isnan(self._of_result) & np.isnan(self.of_whole_markets) & ~np.isnan(self._firm)
+
+    @cached_property
+    def _outcomes(self) -> list["FairMarket"]:
+        none = Prices.none(len(self.fixtures))
+        return [
+            FairMarket(self.fixtures, pick, none, self.hears_handicaps) for pick in RESULT_MARKET
+        ]
+
+    @cached_property
+    def _of_result(self) -> Floats:
+        """For a bet that the result settles, what the market on the result says of it."""
+        fair = np.full(len(self.fixtures), np.nan)
+        for selection, rows in self.implied.selections.items() if self.implied else ():
+            if is_settled_by_result(selection):
+                chances = [outcome.probability[rows] for outcome in self._outcomes]
+                fair[rows] = fair_by_result(selection, *chances)
+        return np.where(self._before_kickoff, fair, np.nan)
 
     @property
     def _of_offer(self) -> Floats:

@@ -26,6 +26,16 @@ class Remark(StrEnum):
     )
     NO_ODDS = "no odds for {}, so the forecast is plain"
     NO_PAST_ODDS = "no comparable match has odds for {}, so the forecast is plain"
+    UNCORRECTED = "no earlier match has odds for {}, so its own are taken as they stand"
+    USUAL_SIDES = "no odds for the result, so the sides are taken to be of usual strength"
+    ELEVEN_A_SIDE = "in play, this assumes eleven a side"
+    ALREADY_WON = "this bet is already won"
+    ALREADY_LOST = "this bet is already lost"
+    RARE_LEAD = "only {} had this lead"
+    BY_HALF_TIME = (
+        "few earlier matches have goal minutes, so those with this lead at half-time serve"
+    )
+    ODDS_UNUSED = "the odds for {} play no part in this count"
     ONE_WAY = "every neighbour went one way, which is no certainty: go by the interval"
     RARE_STATE = "only {} stood at {}"
     UNLIKE_IN_PLAY = "few that stood at this score were like this one"
@@ -41,7 +51,7 @@ class Remark(StrEnum):
     STALE_FORM = "{} last played on {}, so its form is stale"
     UNNAMED_TEAM = "a team that is not named has its form taken as level"
     LEAK = (
-        "{} predicts results better than any pre-match figure plausibly can, "
+        "{} foresees results or prices better than any pre-match figure plausibly can, "
         "so it probably leaks the future: check when its values were recorded"
     )
     OTHER_BETS_PRICE = "its price is not for this bet, and so is not used"
@@ -52,6 +62,8 @@ class Remark(StrEnum):
     )
     STAKE_TOO_SMALL = "its stake of {:.2f} is under the minimum of {:.2f}"
     NO_PRICE = "no price, so no verdict"
+    STAKED_TOGETHER = "its stake allows for the other bets on this match"
+    COVERED = "another bet on this match is the better use of a stake"
     STAKED_ELSEWHERE = "listed more than once, and staked in another row"
 
 

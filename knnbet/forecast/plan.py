@@ -1,7 +1,6 @@
 """Fixtures sorted into jobs: those that share a recipe and a pool of past matches."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from knnbet.features import catalogue, form, in_play, markets
 from knnbet.features.catalogue import BUILT
 from knnbet.forecast.fair_market import FairMarket
 from knnbet.forecast.recipes import Recipe, recipes
-from knnbet.forecast.settings import Settings
+from knnbet.forecast.settings import Method, Settings
 from knnbet.forecast.targets import Target
 from knnbet.matches.days import NO_DAY, date_of
 from knnbet.matches.states import State
@@ -56,35 +55,45 @@ class Plan:
     faults: Faults
 
     @classmethod
-    def of(cls, history: History, target: Target, market: FairMarket, settings: Settings) -> "Plan":
+    def of(
+        cls,
+        history: History,
+        target: Target,
+        market: FairMarket,
+        settings: Settings,
+        asked: Flags | None = None,
+        only: Method | None = None,
+    ) -> "Plan":
+        """A plan for the fixtures that are `asked`, or all. With `only`, by that method alone."""
         fixtures = market.fixtures
+        asked = np.ones(len(fixtures), bool) if asked is None else asked
+        if only and not asked.any():
+            return cls(history, fixtures, target, market, [], {})
         known = target.known_in(history)
         first_day = history.days[known.argmax()]
-        too_early = np.flatnonzero(fixtures.days <= first_day).tolist()
+        too_early = np.flatnonzero(asked & (fixtures.days <= first_day)).tolist()
         faults = {row: _too_early(fixtures.days[row], first_day) for row in too_early}
-        faults |= fixtures.faults
-        sound = ~np.isin(np.arange(len(fixtures)), list(faults))
+        faults |= {row: fault for row, fault in fixtures.faults.items() if asked[row]}
+        if only != "anchored":
+            faults = target.faults_in(history, fixtures, asked) | faults
+        sound = asked & ~np.isin(np.arange(len(fixtures)), list(faults))
         jobs: list[Job] = []
         for state, rows in in_play.states(fixtures).items():
+            rows = rows & sound
+            if not rows.any() and len(fixtures):
+                continue
             if state and (lacking := in_play.what_is_lacking(history, state.minute)):
                 faults |= dict.fromkeys(np.flatnonzero(rows).tolist(), lacking)
                 continue
             alike = known & in_play.stood_at(history, state) if state else known
             # A model is tuned on matches before kick-off, so it has no say in play.
             chosen = replace(settings, model=None) if state else settings.with_model()
-            found, unplaced = _jobs(history, market, target, chosen, state, rows & sound, alike)
+            found, unplaced = _jobs(history, market, target, chosen, state, rows, alike, only)
             jobs += found
             faults |= unplaced
         plan = cls(history, fixtures, target, market, jobs, faults)
         plan.free_memory()
         return plan
-
-    @cached_property
-    def is_anchored(self) -> Flags:
-        anchored = np.zeros(len(self.fixtures), bool)
-        for job in self.jobs:
-            anchored[job.rows] = job.recipe.method == "anchored"
-        return anchored
 
     def free_memory(self) -> None:
         """A very large plan saves memory, at the cost of working some things out again."""
@@ -101,6 +110,7 @@ def _jobs(
     state: State | None,
     asked: Flags,
     alike: Flags,
+    only: Method | None,
 ) -> tuple[list[Job], Faults]:
     """Give each fixture that is `asked` the first recipe that it can use on the `alike` matches."""
     fixtures = market.fixtures
@@ -109,7 +119,9 @@ def _jobs(
     jobs: list[Job] = []
     faults: Faults = {}
     for recipe in options:
-        if state or recipe.uses_teams:
+        if only not in (None, recipe.method):
+            return jobs, faults
+        if state or recipe.uses_teams or not settings.features:
             unknown = form.lineup(fixtures, history).faults
             faults |= {row: fault for row, fault in unknown.items() if pending[row]}
             pending[list(unknown)] = False

@@ -81,7 +81,7 @@ def recipes(history: History, target: Target, settings: Settings, in_play: bool)
 def _defaults(
     history: History, target: Target, settings: Settings, anchored: bool, in_play: bool
 ) -> list[Recipe]:
-    is_sides = target.selection in ("home", "away")
+    is_sides = target.is_on_a_side
     options: list[tuple[Method, Distance, tuple[str, ...]]] = []
     if anchored:
         options.append(("anchored", "learnt", _SIDES_MARKET if is_sides else _ANY_MARKET))

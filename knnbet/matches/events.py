@@ -1,25 +1,38 @@
-"""Whether a selection won."""
+"""How bets on past matches turned out."""
 
 import numpy as np
 
-from knnbet.arrays import Floats
-from knnbet.matches.books import RESULT_MARKET
+from knnbet.arrays import Flags, Floats
+from knnbet.betting.payoffs import SIMPLEST_SCORES, is_settled_by_result, payoff
+from knnbet.betting.selections import on_handicap
+from knnbet.matches.books import HANDICAP, HANDICAP_MARKET
 from knnbet.matches.names import GOALS
-from knnbet.matches.table import History
+from knnbet.matches.table import History, Matches
 
 
 def event_outcomes(history: History, selection: str) -> Floats:
-    """1 where the selection won and 0 where it lost; NaN where the history cannot tell."""
+    """1 where a selection won, a half where it pushed and 0 where it lost; NaN if not known."""
     if selection == "home":
         return history.numbers("home_win")
-    if selection in RESULT_MARKET:
-        letter = selection[0].upper()
-        return history.categories("result").read(lambda text: text == letter if text else np.nan)
-    home, away = map(history.numbers, GOALS)
-    if selection == "btts":
-        won = (home > 0) & (away > 0)
-    elif selection.startswith("over"):
-        won = home + away > float(selection.removeprefix("over"))
-    else:
-        won = home + away < float(selection.removeprefix("under"))
-    return np.where(np.isnan(home + away), np.nan, won)
+    if selection in HANDICAP_MARKET:
+        points = np.full(len(history), np.nan)
+        for on_line, rows in by_line(history, selection).items():
+            points[rows] = event_outcomes(history, on_line)[rows]
+        return points
+    if is_settled_by_result(selection):
+        by_result = {r: payoff(selection, *score).points for r, score in SIMPLEST_SCORES.items()}
+        return history.categories("result").read(lambda result: by_result.get(result, np.nan))
+    return payoff(selection, *map(history.numbers, GOALS)).points
+
+
+def by_line(matches: Matches, selection: str, column: str = HANDICAP) -> dict[str, Flags]:
+    """The rows in which `home_ah` or `away_ah` is each handicap. Any other selection is itself."""
+    if selection not in HANDICAP_MARKET:
+        return {selection: np.ones(len(matches), bool)}
+    lines, side = matches.numbers(column), selection.removesuffix("_ah")
+    return {on_handicap(side, x): lines == x for x in np.unique(lines[~np.isnan(lines)]).tolist()}
+
+
+def is_two_way(matches: Matches) -> Flags:
+    """Where the market is on the two sides alone, so that a tie returns the stake."""
+    return matches.filled("home_odds") & matches.filled("away_odds") & ~matches.filled("draw_odds")

@@ -1,12 +1,9 @@
 """The output columns, declared once for a whole sheet and for one match."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Generic, TypeVar
 
-import numpy as np
-
-from knnbet.arrays import Floats, Ints, Table, Texts
+from knnbet.arrays import Floats, Texts
 from knnbet.betting.value import Bet, Side
 
 Figure = TypeVar("Figure")
@@ -45,6 +42,7 @@ class Answer(Generic[Figure, Count, Text]):
     ask_price: Figure
     max_commission: Figure
     odds_taken: Text
+    push: Figure
     max_price: Figure | None = None
     distance: Figure
     selection: Text | None = None
@@ -52,6 +50,7 @@ class Answer(Generic[Figure, Count, Text]):
     prediction: Figure | Text | None = None
     classes: Any = None
     target: Text
+    bet: Text
     side: Text
     stake: Figure | None = None
     liability: Figure | None = None
@@ -72,15 +71,8 @@ Answers = Answer[Floats, Floats, Texts]
 
 #: The columns that every sheet has, and those of any table that hold whole numbers.
 COLUMNS = tuple(f.name for f in fields(Answer) if f.default is not None and f.name != "by_outcome")
-COUNTS = ("neighbours", "wins", "won")
+COUNTS = ("neighbours", "wins", "won", "pushed")
 
 
 def bet_of(answers: Answers, side: Side) -> Bet[Floats]:
     return Bet(side, answers.price, answers.commission)
-
-
-def chosen_from(several: Sequence[Answers], chosen: Ints) -> Answers:
-    """For each row, the one that `chosen` names among several answers to the same fixtures."""
-    tables: list[Table] = [answers.columns() for answers in several]
-    columns: dict[str, Any] = {n: np.choose(chosen, [t[n] for t in tables]) for n in tables[0]}
-    return Answer(**columns)

@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 
 from knnbet.arrays import Flags, Floats, Texts
 from knnbet.betting.value import BASE_COMMISSION, EXCHANGE_COMMISSION, Bet
+from knnbet.errors import DataError
 from knnbet.features import markets
 from knnbet.forecast.fair_market import Offer, Prices
 from knnbet.forecast.notes import Note, Remark
 from knnbet.forecast.targets import Target
 from knnbet.matches.names import PRICE_TAKEN
 from knnbet.matches.table import Fixtures
+from knnbet.messages import option
 from knnbet.pricing import venues
 from knnbet.pricing.terms import Terms
 from knnbet.pricing.venues import Venue
@@ -28,20 +30,26 @@ class Offers:
     book: Texts
     prices: Prices
     notes: list[Note]
+    is_quoted: bool
 
 
-def offers(fixtures: Fixtures, target: Target, terms: Terms) -> Offers:
+def offers(
+    fixtures: Fixtures, target: Target, terms: Terms, is_one_of_several: bool = False
+) -> Offers:
     """The best of the named books after commission, or else the first default that has a price.
 
     Pre-match odds are never offered in play, and a price to back is never offered to lay.
     """
     side, notes = terms.side, []
-    if terms.books:
-        found = [venues.named_venue(fixtures, name, target, side) for name in terms.books]
-    else:
-        found = venues.default_venues(fixtures, target, side)
-        unused = venues.has_other_bets_price(fixtures, target, side)
+    own_rows = venues.own_price_rows(fixtures, target, is_one_of_several)
+    found = [
+        venues.named_venue(fixtures, name, target, side, is_one_of_several) for name in terms.books
+    ]
+    if not terms.books:
+        found = venues.default_venues(fixtures, target, side, own_rows)
+        unused = venues.has_other_bets_price(fixtures, side, own_rows)
         notes.append(Note.where(unused, Remark.OTHER_BETS_PRICE))
+    is_quoted = any(venue.quoted.any() for venue in found)
     before_kickoff = ~fixtures.filled("minute")
     found = [venue.only(before_kickoff) if venue.is_listed else venue for venue in found]
 
@@ -70,9 +78,10 @@ def offers(fixtures: Fixtures, target: Target, terms: Terms) -> Offers:
         cautious=Bet(side, price, np.where(is_assumed, BASE_COMMISSION, rate)),
         book=np.where(np.isnan(price), "", of_chosen([venue.names for venue in found])),
         prices=Prices(
-            side, taken, each if terms.books else [taken], *venues.exchange_pair(fixtures, target)
+            side, taken, each if terms.books else [taken], *venues.exchange_pair(fixtures, own_rows)
         ),
         notes=notes,
+        is_quoted=is_quoted,
     )
 
 
@@ -89,3 +98,18 @@ def _offer(fixtures: Fixtures, venue: Venue, stated_commission: Floats) -> Offer
     on_exchange: Flags = venue.is_exchange | (~venue.is_bookmaker & (stated_commission != 0))
     at_kickoff = markets.is_late(fixtures, PRICE_TAKEN) & (not venue.is_listed)
     return Offer(venue.prices, on_exchange, at_kickoff)
+
+
+def check_priced(fixtures: Fixtures, found: list[Offers], terms: Terms) -> None:
+    """A lay, or a book that was asked for by name, must have a price for something."""
+    if not len(fixtures) or any(each.is_quoted for each in found):
+        return
+    if terms.side == "lay":
+        raise DataError(
+            "a lay needs a lay price, and odds to back are never used as one. "
+            f"Give {option('price')}, or a lay_price column, for a single outcome"
+        )
+    if terms.books and len(found) > 1:
+        raise DataError(
+            f"{option('books', terms.books)}: these matches have no such prices. Choose another"
+        )

@@ -1,6 +1,7 @@
 """The full answer for one match: its row of the bet sheet, and the neighbours behind it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,25 +10,32 @@ import numpy as np
 from knnbet.arrays import records
 from knnbet.betting.margin import expit, logit
 from knnbet.betting.record import chance_if_fair
-from knnbet.betting.value import Bet, Side
+from knnbet.betting.value import VALUE, Bet, Side
 from knnbet.errors import DataError, UsageError
-from knnbet.features import markets
+from knnbet.features import in_play, markets
 from knnbet.features.meanings import in_words
 from knnbet.forecast.anchor import MarketErrors
-from knnbet.forecast.engine import Explanation
-from knnbet.forecast.fair_market import FairMarket
-from knnbet.forecast.notes import by_row
+from knnbet.forecast.forecasts import Explanation, Forecast
+from knnbet.forecast.notes import Remark, by_row
+from knnbet.forecast.scorelines import fits_grid
 from knnbet.forecast.settings import Settings
-from knnbet.forecast.targets import Target
+from knnbet.forecast.targets import Target, event_of
 from knnbet.matches.books import PRICES
 from knnbet.matches.days import iso
+from knnbet.matches.events import is_two_way
 from knnbet.matches.table import Fixtures, History
 from knnbet.messages import option
 from knnbet.pricing.answers import COUNTS, Answer
-from knnbet.pricing.sheet import bet_sheet
+from knnbet.pricing.choosing import asks_for_all
+from knnbet.pricing.sheet import BetSheet, bet_sheet
 from knnbet.pricing.terms import Terms
 
 _FEWEST_FOR_A_RANGE = 20
+_CARD = (
+    "home_win", "draw", "away_win", "home_or_draw", "draw_or_away", "home_or_away",
+    "home+0", "away+0", "home-1", "away+1", "home+1", "away-1",
+    "over1.5", "under1.5", "over2.5", "under2.5", "over3.5", "under3.5", "btts", "no_btts",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,8 @@ class Prediction(Answer[float | None, int, str]):
     leanings: dict[str, float]
     reasons: dict[str, str] = field(repr=False)
     closing_range: tuple[float, float] | None
+    by_scorelines: bool
+    card: list[dict[str, Any]] = field(repr=False)
     notes: list[str] = field(repr=False)
     nearest: list[Neighbour] = field(repr=False)
 
@@ -68,29 +78,48 @@ class Prediction(Answer[float | None, int, str]):
 
 
 def predict_one(
-    history: History, fixture: Fixtures, settings: Settings, terms: Terms, stake: float
+    history: History,
+    fixture: Fixtures,
+    targets: Sequence[str],
+    settings: Settings,
+    terms: Terms,
+    stake: float,
 ) -> Prediction:
-    sheet = bet_sheet(history, fixture, settings, terms)
-    for part in sheet.parts:
-        if part.plan.faults:
-            raise DataError(part.plan.faults[0])
-    part = sheet.parts[sheet.chosen[0]]
+    """With several targets, the answer is about the best bet and its `card` has them all."""
+    if asks_for_all(targets):
+        targets = [*_card_targets(history, fixture), *targets]
+    sheet = bet_sheet(history, fixture, targets, settings, terms)
+    shown = [sheet.parts[place] for place in sheet.rows.parts]
+    needed = shown if sheet.target is None else sheet.parts
+    if asks_for_all(targets) and any(part.answered[0] for part in shown):
+        needed = []
+    for part in needed:
+        if part.faults:
+            raise DataError(part.faults[0])
+    rows = [row | {"stake": row.get("stake", stake)} for row in records(sheet.table, COUNTS)]
+    card = [row for row in rows if row["method"]]
+    best = max(
+        card,
+        key=lambda row: (row["verdict"] == VALUE, -math.inf if row["ev"] is None else row["ev"]),
+    )
+    place = rows.index(best)
+    part, row = shown[place], dict(best)
     if any(map(fixture.find, PRICES)) and not part.target.is_binary:
         raise UsageError(
-            f"{sheet.target.name} is not one outcome, so it has no price. Drop {option('price')}"
+            f"{part.target.name} is not one outcome, so it has no price. Drop {option('price')}"
         )
-    assert part.explanation is not None
-    why, row = part.explanation, next(records(sheet.table, COUNTS))
-    row.setdefault("stake", stake)
+    why = part.explanation
+    assert why is not None
     by_outcome = {name: row.pop(name) for name in sheet.answers.by_outcome}
+    state = next(iter(in_play.states(fixture)))
     answer = Prediction(
         **row,
         by_outcome=by_outcome,
         title=part.target.title,
         expected_profit_before_commission=None,
         chance_if_fair=None,
-        state=str(why.job.state) if why.job.state else None,
-        features=dict(zip(why.job.recipe.names, why.job.space.queries[:, 0].tolist(), strict=True)),
+        state=str(state) if state else None,
+        features=why.features,
         leanings=why.leanings,
         reasons={
             name: in_words(
@@ -98,11 +127,28 @@ def predict_one(
             )
             for name in why.leanings
         },
-        closing_range=_closing_range(history, part.target, why, part.plan.market),
-        notes=by_row(sheet.notes).get(0, []),
-        nearest=_nearest(history, part.target, why),
+        closing_range=_closing_range(history, part, why),
+        by_scorelines=why.by_scorelines,
+        notes=_notes(sheet),
+        card=card if sheet.target is None else [],
+        nearest=_nearest(history, part.target, sheet.selections[place], why),
     )
     return _with_profit(answer, terms.side)
+
+
+def _notes(sheet: BetSheet) -> list[str]:
+    """On a card, those that say what its table does not."""
+    shown_in_table = (
+        () if sheet.target else (Remark.NO_PRICE, Remark.ALREADY_WON, Remark.ALREADY_LOST)
+    )
+    by_bet = by_row(note for note in sheet.notes if note.remark not in shown_in_table)
+    return list(dict.fromkeys(text for texts in by_bet.values() for text in texts))
+
+
+def _card_targets(history: History, fixture: Fixtures) -> Sequence[str]:
+    """The main markets of a football match, whether or not they have a price."""
+    has_scores = history.filled("home_goals").any() and fits_grid(history, fixture.days)[0]
+    return _CARD if has_scores and not is_two_way(fixture)[0] else ("home_win", "away_win")
 
 
 def _with_profit(answer: Prediction, side: Side) -> Prediction:
@@ -113,22 +159,27 @@ def _with_profit(answer: Prediction, side: Side) -> Prediction:
         answer,
         liability=stake * free.liability,
         expected_profit=stake * answer.ev if stake else 0.0,
-        expected_profit_before_commission=stake * free.ev(answer.probability) if stake else 0.0,
-        chance_if_fair=chance_if_fair(int(answer.wins or 0), answer.neighbours, answer.price, side),
+        expected_profit_before_commission=stake * free.ev(answer.probability, answer.push or 0.0)
+        if stake
+        else 0.0,
+        chance_if_fair=None
+        if answer.push
+        else chance_if_fair(int(answer.wins or 0), answer.neighbours, answer.price, side),
     )
 
 
 def _closing_range(
-    history: History, target: Target, why: Explanation, market: FairMarket
+    history: History, part: Forecast, why: Explanation
 ) -> tuple[float, float] | None:
     """Where today's fair price would close if it moved as the middle 80% of the neighbours' did.
 
     For late odds, it is where the sharp book would stand.
     """
-    if why.job.recipe.method != "anchored" or not market.has_error_to_correct[0]:
+    target, market = part.target, part.market
+    if not part.heeds_offers[0] or why.by_scorelines or not market.has_error_to_correct[0]:
         return None
     won = target.outcomes(history)[why.rows]
-    moves = np.sort(MarketErrors.of(history, target.subject, why.rows, won, why.job.late).gaps)
+    moves = np.sort(MarketErrors.of(history, target.subject, why.rows, won, market.late[0]).gaps)
     count = int(np.isfinite(moves).sum())
     if count < _FEWEST_FOR_A_RANGE:
         return None
@@ -137,8 +188,10 @@ def _closing_range(
     return short, long
 
 
-def _nearest(history: History, target: Target, why: Explanation) -> list[Neighbour]:
-    rows, selection = why.rows, target.subject
+def _nearest(history: History, target: Target, bet: str, why: Explanation) -> list[Neighbour]:
+    """Neighbours of the scorelines are shown with the prices of their home wins."""
+    rows, selection = why.rows, "home" if why.by_scorelines else target.subject
+    target = event_of(bet) if why.by_scorelines else target
     near = history.take(rows)
     goals = zip(
         near.numbers("home_goals").tolist(), near.numbers("away_goals").tolist(), strict=True

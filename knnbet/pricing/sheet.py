@@ -1,145 +1,132 @@
-"""The bet sheet: one row of output for each fixture, the same for every command."""
+"""The bet sheet: one row for each bet on each fixture, the same for every command."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from knnbet.arrays import Floats, Ints, Table, repeated
+from knnbet.arrays import Flags, Table, Texts, repeated
 from knnbet.betting.value import Bet
-from knnbet.forecast.engine import Forecast, Progress, forecast
+from knnbet.forecast.engine import Progress
+from knnbet.forecast.forecaster import Forecaster
+from knnbet.forecast.forecasts import Forecast
 from knnbet.forecast.notes import Note, as_column
 from knnbet.forecast.settings import Settings
 from knnbet.forecast.targets import Target, target_of
-from knnbet.forecast.targets.columns import Number
-from knnbet.matches.days import iso
+from knnbet.matches.events import by_line
+from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures, History
-from knnbet.pricing.answers import Answer, Answers, bet_of
-from knnbet.pricing.offers import offers
-from knnbet.pricing.result import adding_up_to_one, best_outcome
-from knnbet.pricing.staking import staked
+from knnbet.pricing.answers import Answers, bet_of
+from knnbet.pricing.choosing import ALL, asks_for_all, several_offers
+from knnbet.pricing.offers import check_priced, offers
+from knnbet.pricing.rows import Rows, answers_of, as_result, best_bets
+from knnbet.pricing.staking import Bets, staked
 from knnbet.pricing.terms import Terms
 from knnbet.pricing.valuation import Valuation
 
 
 @dataclass(frozen=True)
 class BetSheet:
-    """`parts` are the forecasts behind the answers: one, or three for the result.
+    """`parts` are the forecasts behind the rows. A sheet of several bets has no one `target`.
 
-    `chosen` says which part each row shows. The notes are put into words only in `table`.
+    The notes are put into words only in `table`.
     """
 
-    target: Target
+    target: Target | None
     answers: Answers
     notes: list[Note]
     parts: list[Forecast]
-    chosen: Ints
+    rows: Rows
 
     def __len__(self) -> int:
-        return len(self.chosen)
+        return len(self.rows.parts)
 
     @cached_property
     def table(self) -> Table:
         return replace(self.answers, note=as_column(self.notes, len(self))).columns()
 
+    def only(self, kept: Flags) -> "BetSheet":
+        """Some of the rows, with the stakes that they have on the whole sheet."""
+        row_of, answers = np.cumsum(kept) - 1, self.answers
+        columns: dict[str, Any] = {
+            n: c[kept] for n, c in vars(answers).items() if isinstance(c, np.ndarray)
+        }
+        columns["by_outcome"] = {name: column[kept] for name, column in answers.by_outcome.items()}
+        notes = [
+            replace(note, rows=row_of[note.rows]) for note in (n.among(kept) for n in self.notes)
+        ]
+        rows = Rows(self.rows.parts[kept], self.rows.fixtures[kept])
+        return replace(self, answers=replace(answers, **columns), notes=notes, rows=rows)
+
+    @cached_property
+    def selections(self) -> Texts:
+        """What each row's bet is on, by its canonical name; blank for a column of the history."""
+        columns = []
+        for part in self.parts:
+            columns.append(repeated("", len(part.fixtures)))
+            if part.target.selection:
+                for selection, rows in by_line(part.fixtures, part.target.selection).items():
+                    columns[-1][rows] = selection
+        return self.rows.of(columns)
+
 
 def bet_sheet(
     history: History,
     fixtures: Fixtures,
+    targets: Sequence[str],
     settings: Settings,
     terms: Terms,
     progress: Progress | None = None,
 ) -> BetSheet:
-    target = target_of(history, settings.target_name)
-    on_offer = [offers(fixtures, part, terms) for part in target.parts]
-    parts = [
-        forecast(history, fixtures, part, offer.prices, settings, progress)
-        for part, offer in zip(target.parts, on_offer, strict=True)
-    ]
-    if len(parts) == 1:
-        sheet = _of_one(Valuation(parts[0], on_offer[0]))
+    """Without `targets`, it is for the one in the settings."""
+    names, target = list(dict.fromkeys(targets)) or [settings.target_name], None
+    if len(names) > 1 or asks_for_all(names):
+        on_offer = several_offers(history, fixtures, names, terms)
     else:
-        sheet = _of_result(target, list(map(Valuation, adding_up_to_one(parts), on_offer)))
-    answers, notes = sheet.answers, sheet.notes
+        target = target_of(history, names[0])
+        on_offer = {part: offers(fixtures, part, terms, part.of_result) for part in target.parts}
+    check_priced(fixtures, list(on_offer.values()), terms)
+    prices = {part: offer.prices for part, offer in on_offer.items()}
+    forecaster = Forecaster(history, fixtures, settings, prices, progress)
+    parts = forecaster.forecasts()
+    valued = list(map(Valuation, parts, on_offer.values()))
+    each = list(map(answers_of, valued))
+
+    if target is None:
+        named = {target_of(history, name).name for name in names if key(name) != ALL}
+        rows = _rows_of_several(
+            each, [not asks_for_all(names) or p.target.name in named for p in parts]
+        )
+    else:
+        rows = Rows(best_bets(each), np.arange(len(fixtures)))
+    if target and len(parts) > 1:
+        answers = as_result(rows, each, target, target.forecast([p.before_offers for p in parts]))
+    else:
+        answers = rows.answers(each)
+    sheet = BetSheet(target, answers, rows.notes(valued), parts, rows)
     if terms.staking:
-        commission = np.choose(sheet.chosen, [offer.cautious.commission for offer in on_offer])
-        cautious = Bet(terms.side, answers.price, commission)
-        answers, on_stakes = staked(answers, fixtures, terms.staking, cautious)
-        notes = notes + on_stakes
-    elif terms.side == "lay":
-        answers = replace(answers, liability=bet_of(answers, terms.side).liability)
-    return replace(sheet, answers=answers, notes=notes)
+        rates = rows.of([offer.cautious.commission for offer in on_offer.values()])
+        bets = Bets(answers, Bet(terms.side, answers.price, rates), sheet.selections, rows.fixtures)
+        answers, on_stakes = staked(bets, fixtures, terms.staking, forecaster.grids)
+        return replace(sheet, answers=answers, notes=sheet.notes + on_stakes)
+    if terms.side == "lay":
+        return replace(sheet, answers=replace(answers, liability=bet_of(answers, "lay").liability))
+    return sheet
 
 
-def _of_one(valued: Valuation) -> BetSheet:
-    part = valued.forecast
-    target, estimates = part.target, part.estimates
-    answers, notes = _priced(valued)
-    if target.labels:
-        answers = _with_votes(answers, target, estimates.prediction, estimates.classes)
-    if target.labels and target.is_binary:
-        answers = replace(answers, selection=repeated(target.labels[1], len(answers.date)))
-    if isinstance(target, Number):
-        answers = replace(answers, prediction=estimates.prediction)
-    return BetSheet(target, answers, notes, [part], np.zeros(len(answers.date), np.intp))
+def _rows_of_several(parts: list[Answers], is_named: list[bool]) -> Rows:
+    """Fixture by fixture, each bet that was named or has a price, and none twice.
 
-
-def _of_result(target: Target, valued: list[Valuation]) -> BetSheet:
-    parts, priced = [each.forecast for each in valued], list(map(_priced, valued))
-    chosen, answers = best_outcome([answers for answers, _ in priced], parts)
-    notes = [note.among(chosen == at) for at, (_, own) in enumerate(priced) for note in own]
-    shares = target.forecast([part.before_offers for part in parts])
-    winner = np.where(np.isnan(shares[:, 0]), np.nan, shares.argmax(axis=1))
-    answers = replace(answers, target=repeated(target.name, len(chosen)))
-    return BetSheet(target, _with_votes(answers, target, winner, shares), notes, parts, chosen)
-
-
-def _priced(valued: Valuation) -> tuple[Answers, list[Note]]:
-    part, bet = valued.forecast, valued.offers.bet
-    fixtures, target, estimates, market = (
-        part.plan.fixtures,
-        part.target,
-        part.estimates,
-        part.plan.market,
-    )
-    count = len(fixtures)
-    unknown, has_market = np.full(count, np.nan), ~np.isnan(market.probability) & ~part.in_play
-    answers = Answer(
-        date=iso(fixtures.days),
-        league=fixtures.texts("league"),
-        home=fixtures.texts("home"),
-        away=fixtures.texts("away"),
-        method=part.method,
-        probability=estimates.probability,
-        standard_error=estimates.standard_error,
-        low=estimates.low,
-        high=estimates.high,
-        neighbours=estimates.neighbours,
-        wins=estimates.wins,
-        market=np.where(has_market, market.probability, np.nan),
-        price=bet.price,
-        commission=bet.commission if target.is_binary else unknown,
-        ev=valued.ev,
-        break_even=valued.break_even if target.is_binary else unknown,
-        min_price=valued.value_price if bet.side == "back" else unknown,
-        verdict=valued.verdict,
-        note=repeated("", count),
-        price_shift=estimates.probability - part.before_offers.probability,
-        book=valued.offers.book,
-        ask_price=valued.ask_price if target.is_binary else unknown,
-        max_commission=valued.max_commission,
-        odds_taken=np.select([~has_market, market.late], ["", "late"], "early").astype(object),
-        max_price=valued.value_price if bet.side == "lay" else None,
-        distance=estimates.distance,
-        target=repeated(target.name, count),
-        side=repeated(bet.side, count),
-    )
-    return answers, [*part.notes, *valued.notes]
-
-
-def _with_votes(answers: Answers, target: Target, winner: Floats, shares: Floats) -> Answers:
-    answered, classes = ~np.isnan(winner), np.full(len(shares), None)
-    classes[answered] = [
-        dict(zip(target.labels, row, strict=True)) for row in shares[answered].tolist()
-    ]
-    return replace(answers, prediction=target.described(winner), classes=classes)
+    A fixture with no such bet, or none that could be forecast, keeps one row to say why.
+    """
+    shown = np.array([~np.isnan(p.price) | named for p, named in zip(parts, is_named, strict=True)])
+    for place, part in enumerate(parts):
+        for earlier, was_shown in zip(parts[:place], shown, strict=False):
+            shown[place] &= ~(was_shown & (part.target == earlier.target))
+    answered = shown & (np.array([part.method for part in parts]) != "")
+    shown[:, ~answered.any(axis=0)] = False
+    shown[0] |= ~answered.any(axis=0)
+    fixtures, places = np.nonzero(shown.T)
+    return Rows(places, fixtures)

@@ -16,9 +16,9 @@ from knnbet.betting.value import (
     Bet,
     is_positive,
 )
-from knnbet.forecast.engine import Forecast
 from knnbet.forecast.estimates import Estimates
 from knnbet.forecast.fair_market import SUSPECT_GENEROSITY
+from knnbet.forecast.forecasts import Forecast
 from knnbet.forecast.notes import Note, Remark
 from knnbet.pricing.offers import Offers
 
@@ -30,32 +30,31 @@ class Valuation:
 
     @cached_property
     def ev(self) -> Floats:
-        return self.offers.bet.ev(self.forecast.estimates.probability)
+        whole = self.forecast.estimates
+        return self.offers.bet.ev(whole.probability, whole.push)
 
     @property
     def break_even(self) -> Floats:
-        return self.offers.bet.break_even(_uncertain(self.forecast.estimates.probability))
+        return self.offers.bet.break_even(_uncertain(self.forecast.fair.probability))
 
     @property
     def ask_price(self) -> Floats:
         """The least generous price at which EV would be positive."""
         forecast = self.forecast
-        figures = forecast.before_offers.probability, forecast.estimates.probability
+        figures = forecast.before_offers.probability, forecast.fair.probability
         return self._price_needed(self.offers.bet, *figures)
 
     @property
     def value_price(self) -> Floats:
         """The least generous price that would earn a verdict of value."""
-        figures = map(self._worst_end, (self.forecast.before_offers, self.forecast.estimates))
+        figures = map(self._worst_end, (self.forecast.before_offers, self.forecast.fair))
         needed = self._price_needed(self.offers.cautious, *figures)
         return np.where(self.forecast.trusted, needed, np.nan)
 
     @cached_property
     def max_commission(self) -> Floats:
         """On an exchange, the highest rate at which the bet would be value, if there is one."""
-        rate = self.offers.bet.highest_commission(
-            _uncertain(self._worst_end(self.forecast.estimates))
-        )
+        rate = self.offers.bet.highest_commission(_uncertain(self._worst_end(self.forecast.fair)))
         applies = self.forecast.trusted & self.offers.prices.taken.on_exchange & ~self._suspect
         return np.where(applies & is_positive(rate), rate, np.nan)
 
@@ -70,7 +69,7 @@ class Valuation:
 
     @property
     def notes(self) -> list[Note]:
-        unpriced = np.isnan(self.offers.bet.price) & ~np.isnan(self.forecast.estimates.probability)
+        unpriced = np.isnan(self.offers.bet.price) & ~np.isnan(self.forecast.fair.probability)
         needs_low_rate = self._is_value(self.offers.bet) & (self.verdict == UNPROVEN)
         highest = np.floor(self.max_commission * 1000) / 1000
         return [
@@ -83,22 +82,24 @@ class Valuation:
         return estimates.low if self.offers.bet.side == "back" else estimates.high
 
     def _is_value(self, bet: Bet[Floats]) -> Flags:
-        holds: Flags = is_positive(bet.ev(self._worst_end(self.forecast.estimates)))
+        holds: Flags = is_positive(bet.ev(self._worst_end(self.forecast.fair)))
         return holds & self.forecast.trusted
 
     @cached_property
     def _suspect(self) -> Flags:
-        """A price far beyond the market, or an exchange's two prices the wrong way round."""
-        market, prices = self.forecast.plan.market, self.offers.prices
+        """A price far beyond the market, a pair the wrong way round, or a bet that cannot lose."""
+        market, prices = self.forecast.market, self.offers.prices
         too_good = market.generosity(self.offers.bet.price) > SUSPECT_GENEROSITY
-        return (too_good & ~self.forecast.in_play) | (prices.back > prices.lay)
+        fair, in_play = self.forecast.fair, self.forecast.in_play
+        is_over = in_play & (fair.standard_error == 0) & is_positive(self.ev)
+        return (too_good & ~in_play) | (prices.back > prices.lay) | is_over
 
     def _price_needed(self, bet: Bet[Floats], before_offers: Floats, after: Floats) -> Floats:
         """The first price to ask for at which EV is positive for a figure of the forecast.
 
         It must cover the news in today's price, and the news that it would itself carry.
         """
-        market, heeds = self.forecast.plan.market, self.forecast.plan.is_anchored
+        market, heeds = self.forecast.market, self.forecast.heeds_offers
         without_news, needed = bet.break_even(_uncertain(np.array([before_offers, after])))
         own_news = market.news(market.prices.taken).to_cover(market.generosity(without_news))
         with_own_news = 1 + (without_news - 1) * np.exp(market.sign * own_news)

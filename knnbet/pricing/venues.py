@@ -9,13 +9,14 @@ from knnbet.arrays import Flags, Floats, Texts, repeated
 from knnbet.betting.value import EXCHANGE_COMMISSION, Side
 from knnbet.errors import DataError, UsageError
 from knnbet.features import markets
-from knnbet.forecast.targets import Target
-from knnbet.matches.books import BOOK_NAMES, BOOKS, OWN, PRICES, Book, odds_column
+from knnbet.forecast.targets import Target, built_in_target
+from knnbet.matches.books import BOOK_NAMES, BOOKS, HANDICAP_MARKET, OWN, PRICES, Book, odds_column
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures
 from knnbet.messages import listed, option
 
 ONE_PRICE_FOR_THREE = "one price cannot serve the result's three outcomes. Give each one's odds"
+ONE_PRICE_FOR_SEVERAL = "one price cannot serve several bets. Give each one's odds, or ask for one"
 
 
 @dataclass(frozen=True)
@@ -38,14 +39,9 @@ class Venue:
         return replace(self, prices=np.where(rows, self.prices, np.nan), quoted=self.quoted & rows)
 
 
-def default_venues(fixtures: Fixtures, target: Target, side: Side) -> list[Venue]:
+def default_venues(fixtures: Fixtures, target: Target, side: Side, own_rows: Flags) -> list[Venue]:
     """In the order of choice: the row's own price, Bet365, the market, and then an exchange."""
-    venues = [_own_price(fixtures, target, side)]
-    if side == "lay" and len(fixtures) and not venues[0].quoted.any():
-        raise DataError(
-            "a lay needs a lay price, and odds to back are never used as one. "
-            f"Give {option('price')}, or a lay_price column, for a single outcome"
-        )
+    venues = [_own_price(fixtures, side).only(own_rows)]
     if side == "lay" or not target.selection:
         return venues
     selection = target.selection
@@ -60,7 +56,9 @@ def default_venues(fixtures: Fixtures, target: Target, side: Side) -> list[Venue
     return [*venues, _of_book(fixtures, markets.BET365, selection), *as_market, market, *exchanges]
 
 
-def named_venue(fixtures: Fixtures, name: str, target: Target, side: Side) -> Venue:
+def named_venue(
+    fixtures: Fixtures, name: str, target: Target, side: Side, is_one_of_several: bool
+) -> Venue:
     """The book, or the column of prices, that the user asked for."""
     odds, column, asked = odds_column(name), fixtures.find(name), option("books", [name])
     book = BOOK_NAMES.get(key(name)) or (odds.book if odds and not odds.closing else None)
@@ -69,10 +67,13 @@ def named_venue(fixtures: Fixtures, name: str, target: Target, side: Side) -> Ve
         raise UsageError(f"{asked} has odds to back, and a lay needs a lay price. Leave it out")
     books = (OWN, *BOOKS.values())
     quoting = [each for each in books if markets.has_prices(fixtures, each, target.selection)]
-    if book in quoting:
+    # On a sheet of several bets, a book need not price every one.
+    if book in quoting or (book and is_one_of_several and not target.of_result and not column):
         return _of_book(fixtures, book, target.subject)
-    if column and not odds and target.of_result:
-        raise UsageError(f"{asked}: {ONE_PRICE_FOR_THREE}")
+    if column and not odds and is_one_of_several:
+        raise UsageError(
+            f"{asked}: {ONE_PRICE_FOR_THREE if target.of_result else ONE_PRICE_FOR_SEVERAL}"
+        )
     if column and not odds and book is not OWN:
         return _of_column(fixtures, column, book)
     choices = listed((book.name for book in quoting), "or", len(quoting))
@@ -82,20 +83,34 @@ def named_venue(fixtures: Fixtures, name: str, target: Target, side: Side) -> Ve
     )
 
 
-def exchange_pair(fixtures: Fixtures, target: Target) -> tuple[Floats, Floats]:
-    """The rows' own prices to back and to lay, where they are for this target."""
-    applies = _is_for_target(fixtures, target)
-    back, lay = (np.where(applies, fixtures.prices(f"{s}_price"), np.nan) for s in get_args(Side))
+def own_price_rows(fixtures: Fixtures, target: Target, is_one_of_several: bool) -> Flags:
+    """The rows whose own prices are for this bet: by their `target`, or else as the only one."""
+
+    def bet_named(text: str) -> str:
+        named = built_in_target(text)
+        return named.name if named else text if key(text) == key(target.name) else ""
+
+    stated = fixtures.categories("target").relabelled(bet_named).texts()
+    unstated = (stated == "") & ~_is_scored(fixtures)
+    is_named = stated == target.name
+    if target.selection in HANDICAP_MARKET:
+        is_named |= stated == target.names_in(fixtures)[0]
+    rows: Flags = (is_named | (unstated & (not is_one_of_several))) & target.is_binary
+    return rows
+
+
+def exchange_pair(fixtures: Fixtures, own_rows: Flags) -> tuple[Floats, Floats]:
+    back, lay = (np.where(own_rows, fixtures.prices(f"{s}_price"), np.nan) for s in get_args(Side))
     return back, lay
 
 
-def has_other_bets_price(fixtures: Fixtures, target: Target, side: Side) -> Flags:
+def has_other_bets_price(fixtures: Fixtures, side: Side, own_rows: Flags) -> Flags:
     """Which rows have a price of their own that is for some other bet."""
     has_price = fixtures.filled(f"{side}_price") | _gave_price(fixtures)
-    return has_price & ~_own_price(fixtures, target, side).quoted
+    return has_price & ~(_own_price(fixtures, side).quoted & own_rows)
 
 
-def _own_price(fixtures: Fixtures, target: Target, side: Side) -> Venue:
+def _own_price(fixtures: Fixtures, side: Side) -> Venue:
     """A row's `price`, unless that is for the other side, or its `back_price` or `lay_price`.
 
     Beside a lay price, a `price` is taken to be one to back. On a scored sheet it is a copy.
@@ -107,7 +122,7 @@ def _own_price(fixtures: Fixtures, target: Target, side: Side) -> Venue:
         sided = _of_column(fixtures, f"{side}_price")
         is_copy = _is_scored(fixtures) & ~fixtures.filled("input_book")
         venue = _either(sided.quoted & (~venue.quoted | is_copy | (side == "lay")), sided, venue)
-    return venue.only(_is_for_target(fixtures, target))
+    return venue
 
 
 def _either(use_first: Flags, first: Venue, second: Venue) -> Venue:
@@ -128,12 +143,6 @@ def _gave_price(fixtures: Fixtures) -> Flags:
     """Where the `price` is the user's, and not a book's that knnbet chose on an earlier run."""
     carried_over = np.isin(fixtures.texts("book"), PRICES) | fixtures.filled("input_book")
     return fixtures.filled("price") & (carried_over | ~_is_scored(fixtures))
-
-
-def _is_for_target(fixtures: Fixtures, target: Target) -> Flags:
-    for_another = _is_scored(fixtures) & (fixtures.texts("target") != target.name)
-    is_for: Flags = ~for_another & (target.is_binary and not target.of_result)
-    return is_for
 
 
 def _of_book(fixtures: Fixtures, book: Book, selection: str) -> Venue:

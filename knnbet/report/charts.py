@@ -33,8 +33,10 @@ def backtest_charts(result: Backtest) -> list[Chart]:
     if name:
         bets = result.ledgers[name].placed()
         charts.append(_profit(bets, name))
-        if not np.isnan(bets.close).all():
-            charts.append(_closing_value(bets.placed(np.flatnonzero(~np.isnan(bets.close))), name))
+        if not np.isnan(bets.close.win).all():
+            charts.append(
+                _closing_value(bets.placed(np.flatnonzero(~np.isnan(bets.close.win))), name)
+            )
     return charts
 
 
@@ -67,7 +69,7 @@ def _profit(bets: Ledger, name: str) -> Chart:
 
 def _closing_value(bets: Ledger, name: str) -> Chart:
     axes = _axes("", "Expected profit")
-    totals = (np.cumsum(bets.stakes * bets.bet.ev(p)) for p in (bets.probability, bets.close))
+    totals = (np.cumsum(bets.worth(payoff)) for payoff in (bets.forecast, bets.close))
     dates, (claimed, real) = _by_date(axes, bets.days, *totals)
     axes.plot(
         dates, claimed, color=_ACCENT, linewidth=1.3, linestyle="--", label=f"claimed: {name}"

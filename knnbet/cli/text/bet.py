@@ -14,7 +14,7 @@ Answer: TypeAlias = "Prediction | ExpectedValue"
 
 def expected_value_page(answer: "ExpectedValue") -> Page:
     page: Page = [headline(f"Expected value {answer.ev:+z.1%}", answer.verdict), BLANK]
-    page += labelled("Probability", estimate_text(answer))
+    page += labelled("Probability", estimate_text(answer), push_text(answer))
     if answer.wins is not None:
         record = f"{answer.wins:,} of {answer.neighbours:,} won"
         page += labelled("Record", record, chance_text(answer))
@@ -40,12 +40,18 @@ def price_text(price: float) -> str:
 
 
 def estimate_text(answer: Answer) -> str:
-    if answer.standard_error is None:
+    if not answer.standard_error:
         return percent(answer.probability)
     if answer.probability in (0, 1):
         return f"95% interval {percent(answer.low)} to {percent(answer.high)}; nothing is certain"
     interval = f"95% interval {percent(answer.low)} to {percent(answer.high)}"
     return f"{percent(answer.probability)} +/- {answer.standard_error * 100:.1f} points; {interval}"
+
+
+def push_text(answer: Answer) -> str:
+    if not answer.push:
+        return ""
+    return f"That share of the stake wins, and {percent(answer.push)} is returned"
 
 
 def chance_text(answer: Answer) -> str:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 Page = list[RenderableType]
 BLANK = Text()
 _WIDTH = 80
-_LABEL_WIDTH = 14
+LABEL_WIDTH = 14
 _SHORTEST_NAME = 7
 _VERDICT_STYLES = {VALUE: "bold green", UNPROVEN: "yellow", CHECK_PRICE: "bold red"}
 
@@ -58,7 +58,7 @@ class Entry:
             yield line
 
 
-def labelled(label: str, *texts: str, label_width: int = _LABEL_WIDTH) -> Page:
+def labelled(label: str, *texts: str, label_width: int = LABEL_WIDTH) -> Page:
     """Some sentences, each on its own lines, beside a label. Nothing, if all are empty."""
     sentences = [paragraph(text) for text in texts if text]
     if not sentences:

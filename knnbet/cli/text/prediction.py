@@ -12,12 +12,14 @@ from knnbet.cli.text.bet import (
     estimate_text,
     or_better,
     percent,
+    push_text,
 )
-from knnbet.cli.text.layout import BLANK, Page, columns, headline, labelled, table
+from knnbet.cli.text.card import card_page
+from knnbet.cli.text.layout import BLANK, LABEL_WIDTH, Page, columns, headline, labelled, table
 from knnbet.matches.books import OWN, PRICES
 from knnbet.messages import listed, shown
 from knnbet.pricing.prediction import Neighbour, Prediction
-from knnbet.pricing.result import BY_OUTCOME
+from knnbet.pricing.rows import BY_OUTCOME
 
 _LISTED = 5
 _MOST_REASONS = 3
@@ -32,6 +34,8 @@ _TIMING = {
 def prediction_page(answer: Prediction) -> Page:
     date = dt.date.fromisoformat(answer.date)
     title = (_teams(answer), f"{date:%a} {date.day} {date:%b %Y}", answer.state)
+    if answer.card:
+        return [headline(", ".join(filter(None, title)), answer.verdict), BLANK, *card_page(answer)]
     return [
         headline(", ".join(filter(None, title)), answer.verdict),
         BLANK,
@@ -77,19 +81,25 @@ def _forecast(answer: Prediction) -> Page:
             f"{answer.prediction}, by the vote: {votes}",
             f"Chance of {answer.selection or answer.prediction}: {estimate_text(answer)}",
         )
+    label, bet = answer.title, ""
+    if answer.by_scorelines or len(label) > LABEL_WIDTH:
+        label, bet = "Chance", answer.bet
+    chance = labelled("Bet", bet) + labelled(
+        label, estimate_text(answer), push_text(answer), *_how_sure(answer)
+    )
     if answer.method == "plain":
         market = f"The market says {percent(answer.market)}" if answer.market else ""
         record = f"The neighbours' own record, matched on {listed(answer.features)}"
-        return labelled(answer.title, estimate_text(answer)) + labelled("Plain", record, market)
-    return [
-        *labelled(answer.title, estimate_text(answer), *_how_sure(answer)),
-        *labelled(
-            f"{answer.odds_taken.title()} odds", _TIMING[answer.odds_taken], *_workings(answer)
-        ),
-    ]
+        return chance + labelled("Plain", record, market)
+    if answer.state:
+        return chance + labelled("In play", "Scorelines for the time left, from the pre-match odds")
+    timing = f"{answer.odds_taken.title()} odds"
+    return chance + labelled(timing, _TIMING[answer.odds_taken], *_workings(answer))
 
 
 def _how_sure(answer: Prediction) -> list[str]:
+    if answer.method == "plain" or answer.state:
+        return []
     caution = "That is the error for such matches on average, not for this one"
     if not answer.closing_range:
         return [caution]
@@ -103,12 +113,14 @@ def _how_sure(answer: Prediction) -> list[str]:
 
 def _workings(answer: Prediction) -> list[str]:
     """How the probability came about."""
-    if answer.market is None or answer.probability is None:
-        return []
     by_price = answer.price_shift or 0.0
-    by_neighbours = answer.probability - by_price - answer.market
-    steps = f"Market {percent(answer.market)}; neighbours {by_neighbours * 100:+z.1f} points"
-    reasons = _reasons(answer) if abs(by_neighbours) >= _LEAST_SHOWN else []
+    before_price, reasons = (answer.probability or 0.0) - by_price, []
+    if answer.market is None:
+        steps = f"Scorelines from the match's other odds {percent(before_price)}"
+    else:
+        by_neighbours = before_price - answer.market
+        steps = f"Market {percent(answer.market)}; neighbours {by_neighbours * 100:+z.1f} points"
+        reasons = _reasons(answer) if abs(by_neighbours) >= _LEAST_SHOWN else []
     if abs(by_price) < _LEAST_SHOWN:
         return [steps, *reasons]
     news = "A generous price is partly news, so it counts too"
@@ -132,7 +144,7 @@ def _book(answer: Prediction) -> str:
 
 def _advice(answer: Prediction) -> str:
     """One price to ask for: the one that earns value, if any can."""
-    if answer.method == "plain":
+    if answer.method == "plain" or (answer.price is None and not answer.min_price):
         return break_even_text(answer)
     if needed := answer.min_price or answer.max_price:
         return f"Value at {or_better(needed, answer)}"
@@ -140,6 +152,8 @@ def _advice(answer: Prediction) -> str:
 
 
 def _neighbours(answer: Prediction) -> Page:
+    if not answer.neighbours:
+        return []
     count = f"{answer.neighbours:,} earlier matches"
     if answer.wins is not None:
         share = answer.wins / answer.neighbours
@@ -152,10 +166,14 @@ def _neighbours(answer: Prediction) -> Page:
 
 
 def _why(answer: Prediction) -> str:
+    if answer.verdict == CHECK_PRICE and answer.state:
+        return "No book offers a bet that is already settled"
     if answer.verdict == CHECK_PRICE:
         return "This far from the market, a typo or late news is likelier than value"
     if answer.verdict != UNPROVEN:
         return ""
+    if answer.state:
+        return "In play, the market sees the match and knnbet does not"
     if answer.method == "plain":
         return "A plain count is too noisy to show value against a price"
     if answer.max_commission and answer.max_commission > (answer.commission or 0):
@@ -167,6 +185,8 @@ def _why(answer: Prediction) -> str:
 
 def _nearest(answer: Prediction) -> Page:
     near = answer.nearest[:_LISTED]
+    if not near:
+        return []
     score_tells = all(n.score for n in near) and (answer.by_outcome or answer.prediction is None)
     form = ".2f" if near[-1].distance > 0.1 else ".3f"
     cells = {
@@ -174,7 +194,7 @@ def _nearest(answer: Prediction) -> Page:
         "Match": [_teams(n) for n in near],
         "Score": [n.score for n in near],
         "Outcome": [] if score_tells else [_outcome(n.outcome, answer) for n in near],
-        "Fair odds": [shown(n.fair, ".2f") for n in near],
+        "Home odds" if answer.by_scorelines else "Fair odds": [shown(n.fair, ".2f") for n in near],
         "Closed": [shown(n.close, ".2f") for n in near],
         "Distance": [format(n.distance, form) for n in near],
     }

@@ -8,6 +8,8 @@ from knnbet.betting.value import CHECK_PRICE, NO_VALUE, UNPROVEN, VALUE
 from knnbet.cli.flags import with_flags
 from knnbet.cli.text.layout import BLANK, Entry, Page, columns, labelled, paragraph
 from knnbet.forecast.notes import by_row
+from knnbet.forecast.targets import Target
+from knnbet.forecast.targets.bets import MainHandicap
 from knnbet.forecast.targets.columns import Labels, Number, YesOrNo
 from knnbet.messages import counted, listed, shown
 from knnbet.pricing.answers import COUNTS
@@ -20,48 +22,98 @@ _SOURCES = {
     "back_price": "the back_price column",
     "lay_price": "the lay_price column",
 }
+_FEWEST_SHOWN = 10
 Row = dict[str, Any]
 
 
 def totals(sheet: BetSheet) -> str:
-    table = sheet.table
-    verdicts, unanswered = Counter(table["verdict"].tolist()), int((table["method"] == "").sum())
+    answers = sheet.answers
+    verdicts, unanswered = Counter(answers.verdict.tolist()), int((answers.method == "").sum())
     counts = [f"{verdicts[verdict]:,} {verdict}" for verdict in _ORDER[:-1] if verdicts[verdict]]
     if unanswered:
         counts.append(f"{unanswered:,} not forecast")
-    line = counted(verdicts.total(), "match") + (f": {', '.join(counts)}." if counts else ".")
+    line = counted(len(set(sheet.rows.fixtures.tolist())), "match")
+    if sheet.target is None:
+        line = f"{counted(len(sheet), 'bet')} on {line}"
+    line += f": {', '.join(counts)}." if counts else "."
     if not verdicts[VALUE]:
-        return f"No value today. {line}" if verdicts[""] < verdicts.total() else line
-    if "stake" not in table:
+        return f"No value today. {line}" if verdicts[""] < len(sheet) else line
+    if answers.stake is None or answers.liability is None or answers.expected_profit is None:
         return line
-    line += f" Total stake {table['stake'].sum():,.2f}"
-    if table["side"][0] == "lay":
-        line += f" (liability {table['liability'].sum():,.2f})"
-    return f"{line}, expected profit {table['expected_profit'].sum():+,.2f}."
+    line += f" Total stake {answers.stake.sum():,.2f}"
+    if answers.side[0] == "lay":
+        line += f" (liability {answers.liability.sum():,.2f})"
+    return f"{line}, expected profit {answers.expected_profit.sum():+,.2f}."
 
 
-def sheet_page(sheet: BetSheet) -> Page:
-    rows = list(records(sheet.table, COUNTS))
-    notes = by_row(sheet.notes)
-    for place, row in enumerate(rows):
+def sheet_page(sheet: BetSheet, show_all: bool = False, is_default_target: bool = False) -> Page:
+    rows, notes = list(records(sheet.table, COUNTS)), by_row(sheet.notes)
+    for place, (row, fixture) in enumerate(zip(rows, sheet.rows.fixtures.tolist(), strict=True)):
         has_teams = row["home"] or row["away"]
-        row["match"] = f"{row['home']} v {row['away']}" if has_teams else f"row {place + 1}"
+        row["match"] = f"{row['home']} v {row['away']}" if has_teams else f"row {fixture + 1}"
         row["notes"] = [with_flags(note) for note in notes.get(place, ())]
     answered = [row for row in rows if row["method"]]
     answered.sort(key=lambda row: (_ORDER.index(row["verdict"]), -(row["ev"] or 0)))
     page: Page = [paragraph(totals(sheet))]
+    if is_default_target:
+        page.append(
+            paragraph("These are home wins, the default. --target all takes every priced bet.")
+        )
     if answered:
-        marks = _mark_notes(answered)
-        page += [BLANK, columns(_cells(sheet, answered), left=("Match", "Book", "Vote")), BLANK]
-        page.append(paragraph(_legend(sheet, answered)))
-        for note, mark in marks.items():
-            page += labelled(f"{mark}:", note, label_width=0)
+        page += [
+            BLANK,
+            *_table(sheet, answered if show_all else _worth_a_look(answered), len(answered)),
+        ]
     if len(answered) < len(rows):
         page += [BLANK, paragraph("Not forecast")]
-        page += [
-            Entry(f"{row['match']}: {'; '.join(row['notes'])}") for row in rows if not row["method"]
-        ]
+        page += [Entry(_why_not(sheet, row)) for row in rows if not row["method"]]
     return page
+
+
+def _worth_a_look(best_first: list[Row]) -> list[Row]:
+    """All but the bets with no value, unless those are among the first few."""
+    return [r for n, r in enumerate(best_first) if n < _FEWEST_SHOWN or r["verdict"] != NO_VALUE]
+
+
+def _why_not(sheet: BetSheet, row: Row) -> str:
+    bet = "" if sheet.target else f", {row['bet']}"
+    return f"{row['match']}{bet}: {'; '.join(row['notes'])}"
+
+
+def _table(sheet: BetSheet, rows: list[Row], answered: int) -> Page:
+    marks = _mark_notes(rows)
+    cells = _cells(sheet, rows)
+    if sheet.target is None or _names_each_bet(sheet.target):
+        page = _two_lines_a_bet(cells, rows)
+    else:
+        page = [columns(cells, left=("Match", "Book", "Vote"))]
+    if hidden := answered - len(rows):
+        page.append(paragraph(f"and {hidden:,} more with no value, which --show-all lists"))
+    page += [BLANK, paragraph(_legend(sheet, rows))]
+    return page + [
+        part for note, mark in marks.items() for part in labelled(f"{mark}:", note, label_width=0)
+    ]
+
+
+def _names_each_bet(target: Target) -> bool:
+    return isinstance(target, MainHandicap) or len(target.parts) > 1
+
+
+def _two_lines_a_bet(cells: dict[str, list[str]], rows: list[Row]) -> Page:
+    """The match, and under it the bet, so that neither is cut short."""
+    dates = cells.pop("Date") or [""] * len(rows)
+    matches = [
+        f"{match} {date}".strip() for match, date in zip(cells.pop("Match"), dates, strict=True)
+    ]
+    bets = [
+        line
+        for match, row in zip(matches, rows, strict=True)
+        for line in (match, f"  {row['bet']}")
+    ]
+    spaced = {
+        name: [line for cell in column for line in ("", cell)] for name, column in cells.items()
+    }
+    return [columns({"Bet": bets} | spaced, left=("Bet", "Book"))]
 
 
 def _mark_notes(rows: list[Row]) -> dict[str, int]:
@@ -96,10 +148,9 @@ def _cells(sheet: BetSheet, rows: list[Row]) -> dict[str, list[str]]:
     return {
         "Date": [date[5:] for date in if_varied("date")],
         "Match": figures("match"),
-        "Bet": figures("selection"),
         "Vote": figures("prediction") if isinstance(sheet.target, Labels | YesOrNo) else [],
         **forecast,
-        "k": if_varied("neighbours"),
+        "k": if_varied("neighbours") if sheet.target else [],
         "Price": figures("price", ".2f"),
         "Book": if_varied("book"),
         "Odds": if_varied("odds_taken"),
@@ -116,7 +167,14 @@ def _legend(sheet: BetSheet, rows: list[Row]) -> str:
     methods = listed(sorted({row["method"] for row in rows}), "or")
     counts = {row["neighbours"] for row in rows}
     neighbours = counted(max(counts), "neighbour") if len(counts) == 1 else "k neighbours"
-    sentences = [f"{sheet.target.title}: {methods}, from {neighbours}; +/- is one standard error."]
+    subject = (
+        f"{sheet.target.title}: {methods}, from {neighbours}"
+        if sheet.target
+        else methods.capitalize()
+    )
+    sentences = [f"{subject}; +/- is one standard error."]
+    if any(row["push"] for row in rows):
+        sentences.append("Where a stake can be returned, Chance is the share of it that wins.")
     if timings := sorted({row["odds_taken"] for row in rows} - {""}):
         sentences.append(f"The odds are taken as {listed(timings, 'or')}.")
     if terms := sorted({(row["book"], row["commission"]) for row in rows if row["price"]}):

@@ -2,30 +2,40 @@
 
 import re
 
+from knnbet.betting.payoffs import title
+from knnbet.betting.selections import canonical
 from knnbet.errors import DataError, UsageError
 from knnbet.forecast.targets.base import Target
-from knnbet.forecast.targets.bets import OUTCOMES, RESULT, Event
+from knnbet.forecast.targets.bets import OUTCOMES, RESULT, Event, MainHandicap
 from knnbet.forecast.targets.columns import Labels, Number, TotalGoals, YesOrNo
+from knnbet.matches.books import HANDICAP_MARKET, RESULT_MARKET
 from knnbet.matches.names import MISSING, YES_OR_NO
 from knnbet.matches.spelling import folded, key
 from knnbet.matches.table import History, remembered
 from knnbet.messages import did_you_mean, option, quoted
 
-__all__ = ["Target", "built_in_target", "target_of"]
+__all__ = ["Target", "built_in_target", "event_of", "target_of"]
 
 MOST_LABELS = 100
 
-_BUILT_IN = {
-    key(target.name): target
-    for target in (*OUTCOMES, RESULT, Event("btts", "Both score", selection="btts"))
-}
+_BY_NAME = {key(target.name): target for target in (*OUTCOMES, RESULT)}
 
 
 def built_in_target(name: str) -> Target | None:
-    if line := re.fullmatch(r"(over|under)[ _]?(\d+)[.,_]5", name.strip().lower()):
-        selection = f"{line[1]}{int(line[2])}.5"
-        return Event(selection, f"{line[1].title()} {int(line[2])}.5", selection=selection)
-    return _BUILT_IN.get(key(name))
+    """`home` and `away` are not among these, since they are also columns."""
+    selection = canonical(re.sub(r"(?<=\d),(?=\d)", ".", name))
+    if selection and selection not in RESULT_MARKET:
+        return event_of(selection)
+    return _BY_NAME.get(key(name))
+
+
+def event_of(selection: str) -> Event:
+    if selection in RESULT_MARKET:
+        return OUTCOMES[RESULT_MARKET.index(selection)]
+    if selection in HANDICAP_MARKET:
+        side = selection.removesuffix("_ah").title()
+        return MainHandicap(selection, f"{side} handicap", selection=selection)
+    return Event(selection, title(selection), selection=selection)
 
 
 @remembered
@@ -36,12 +46,14 @@ def target_of(history: History, name: str) -> Target:
         return _of_column(history, column)
     if key(name) == key("total_goals"):
         return TotalGoals("total_goals", "Total goals")
-    if re.match(r"(over|under)[ _]?\d", name.lower()):
-        raise UsageError(f"{option('target', name)}: a goal line must be a half, such as over2.5")
-    offer = did_you_mean(name, [*(t.name for t in _BUILT_IN.values()), *history.columns])
+    if re.match(r"((home|away)[ _]?)?(over|under|[+-])[ _]?\d", name.lower()):
+        raise UsageError(
+            f"{option('target', name)}: a line must be in quarters, such as over2.25 or home-0.75"
+        )
+    offer = did_you_mean(name, [*(t.name for t in _BY_NAME.values()), "btts", *history.columns])
     raise DataError(
-        f"{option('target')} {quoted(name)} is not home_win, draw, away_win, result, btts, "
-        f"a line such as over2.5, or a column of the history.{offer}"
+        f"{option('target')} {quoted(name)} is not home_win, draw, away_win, result, a bet such "
+        f"as over2.5, home-0.75, btts or score2-1, or a column of the history.{offer}"
     )
 
 

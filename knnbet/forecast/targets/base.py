@@ -7,11 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from knnbet.arrays import Flags, Floats, Ints, one_hot
+from knnbet.arrays import Flags, Floats, Ints, Texts, one_hot, repeated
 from knnbet.errors import DataError
 from knnbet.forecast.estimates import Ballot, Estimates
 from knnbet.forecast.losses import Losses
-from knnbet.matches.table import History, remembered
+from knnbet.matches.table import Fixtures, History, remembered
 from knnbet.messages import option
 from knnbet.neighbours.pools import running_means
 
@@ -39,6 +39,16 @@ class Target(ABC):
         return self.selection or "home"
 
     @property
+    def is_on_a_side(self) -> bool:
+        """Whether it is a bet on one team to do better than the other."""
+        return False
+
+    @property
+    def is_on_goals(self) -> bool:
+        """Whether it is a bet that can be priced with no idea of which team is the stronger."""
+        return False
+
+    @property
     def parts(self) -> tuple["Target", ...]:
         """The targets that are forecast in its place."""
         return (self,)
@@ -61,6 +71,14 @@ class Target(ABC):
             "the history has no results: it needs home_goals and away_goals, result (H, D, A), or "
             f"home_win (1, 0). Name them with {goals}, or {option('columns', {'home_win': 'NAME'})}"
         )
+
+    def faults_in(self, history: History, fixtures: Fixtures, asked: Flags) -> dict[int, str]:
+        """Why the neighbours cannot be counted for some of the fixtures that are `asked`."""
+        return {}
+
+    def names_in(self, fixtures: Fixtures) -> tuple[Texts, Texts]:
+        """For each fixture, the target's name and the bet in full."""
+        return repeated(self.name, len(fixtures)), repeated(self.title, len(fixtures))
 
     def described(self, outcomes: Floats) -> NDArray[Any]:
         """Outcomes as a user would write them. One that is not known has a blank label."""

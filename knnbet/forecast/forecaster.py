@@ -1,0 +1,134 @@
+"""The one road that every forecast takes: the market, its correction, and the scorelines.
+
+A selection is forecast by the first of these that can answer for a fixture:
+
+1. its own market, corrected by the neighbours;
+2. the match's scorelines, which are drawn from those corrected markets and so agree with them;
+3. the neighbours' plain count.
+
+Features that the user names, and the plain method, apply to the target alone and skip the second.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from knnbet.arrays import Flags, Floats, Ints
+from knnbet.betting.margin import logit
+from knnbet.features import markets
+from knnbet.forecast import agreement, by_scorelines, engine
+from knnbet.forecast.engine import Progress
+from knnbet.forecast.fair_market import FairMarket, Prices
+from knnbet.forecast.forecasts import Forecast
+from knnbet.forecast.notes import Note, Remark
+from knnbet.forecast.plan import Plan
+from knnbet.forecast.scorelines import Markets, forecast_scorelines
+from knnbet.forecast.settings import Settings
+from knnbet.forecast.targets import Target, event_of
+from knnbet.forecast.targets.bets import OUTCOMES, Outcome
+from knnbet.matches.books import OWN, market_of
+from knnbet.matches.table import Fixtures, History
+
+_UNCORRECTED_ERROR = 0.04  # Of a market that no earlier match can correct, on the logit scale.
+
+
+class Forecaster:
+    """Forecasts some targets of some fixtures, given the prices on offer for each."""
+
+    def __init__(
+        self,
+        history: History,
+        fixtures: Fixtures,
+        settings: Settings,
+        prices: Mapping[Target, Prices],
+        progress: Progress | None = None,
+    ) -> None:
+        self._history, self._fixtures, self._settings = history, fixtures, settings
+        self._targets, self._progress = list(prices), progress
+        self._prices = {target.name: offered for target, offered in prices.items()}
+        self._corrected: dict[str, Forecast] = {}
+        chosen = settings.with_model()
+        self._is_default = not chosen.features and chosen.method != "plain"
+
+    def forecasts(self) -> list[Forecast]:
+        found = [self._by_own_market(target) for target in self._targets]
+        if self._is_default:
+            found = by_scorelines.completed(self._history, found, lambda: self._markets)
+        found = [self._with_plain_counts(forecast) for forecast in found]
+        if self._targets[0].of_result:
+            return agreement.adding_up_to_one(found)
+        return found
+
+    def grids(self, rows: Ints) -> Floats:
+        """The chance of each number of goals to come, shape (rows, home, away), or NaN."""
+        grids = forecast_scorelines(self._history, self._markets.take(rows), [], True).grids
+        assert grids is not None
+        return grids
+
+    def _market(self, target: Target) -> FairMarket:
+        prices = self._prices.get(target.name) or Prices.none(len(self._fixtures))
+        return FairMarket(self._fixtures, target.selection, prices, self._is_default)
+
+    def _by_own_market(self, target: Target) -> Forecast:
+        if self._is_default and isinstance(target, Outcome) and target.selection != "home":
+            place = [outcome.name for outcome in OUTCOMES].index(target.name)
+            return replace(self._result[place], target=target)
+        return replace(self._corrected_market(target), target=target)
+
+    def _corrected_market(self, target: Target) -> Forecast:
+        """The anchored forecast, for the fixtures that can have one."""
+        if target.name not in self._corrected:
+            market = self._market(target)
+            asked = ~np.isnan(market.probability) & ~self._fixtures.filled("minute")
+            if self._is_default and not isinstance(target, Outcome):
+                # Scorelines are the better guide to a handicap, and better than a lone price.
+                is_weak = market.lone | (not target.is_on_goals)
+                asked &= ~(is_weak & by_scorelines.has_result(self._fixtures))
+            plan = Plan.of(self._history, target, market, self._settings, asked, "anchored")
+            self._corrected[target.name] = engine.forecast(plan, self._progress)
+        return self._corrected[target.name]
+
+    @cached_property
+    def _result(self) -> list[Forecast]:
+        """Home, draw and away from their own markets, adding up to one where all three have one."""
+        return agreement.adding_up_to_one([self._corrected_market(each) for each in OUTCOMES])
+
+    @cached_property
+    def _markets(self) -> Markets:
+        """What is known of each fixture when its scorelines are drawn up."""
+        # The first side of a market stands for it, unless the other has a pair of prices.
+        listed = markets.priced_selections(self._fixtures)
+        paired = [t.subject for t in self._targets if t.selection and self._market(t).has_pair]
+        lines = agreement.one_side_of_each([*(market_of(s)[0] for s in listed), *paired])
+        others = [self._corrected_market(event_of(selection)) for selection in lines]
+        return agreement.scoreline_markets(self._result, others)
+
+    def _with_plain_counts(self, forecast: Forecast) -> Forecast:
+        if forecast.answered.all() and len(self._fixtures):
+            return forecast
+        target, market = forecast.target, forecast.market
+        plan = Plan.of(self._history, target, market, self._settings, ~forecast.answered)
+        counted = engine.forecast(plan, self._progress)
+        has_match_odds = markets.has_prices(self._history, OWN, "home")
+        if self._is_default and has_match_odds and not isinstance(target, Outcome):
+            counted = _with_market_alone(counted)
+        return forecast.completed_by(counted)
+
+
+def _with_market_alone(counted: Forecast) -> Forecast:
+    """A selection's own price is better than a count, even where nothing can correct it."""
+    market, count = counted.market.probability, counted.before_offers
+    rows: Flags = counted.answered & ~np.isnan(market) & ~counted.in_play
+    if not rows.any():
+        return counted
+    alone = Forecast(
+        counted.target,
+        counted.market,
+        count.around(logit(market), np.full(len(rows), _UNCORRECTED_ERROR)),
+        method=np.where(rows, "anchored", "").astype(object),
+        trusted=np.zeros(len(rows), bool),
+        notes=[Note.where(rows, Remark.UNCORRECTED, counted.target.name)],
+    )
+    return replace(alone.completed_by(counted), explanation=counted.explanation, jobs=counted.jobs)
