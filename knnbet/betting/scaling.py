@@ -10,6 +10,7 @@ from knnbet.arrays import Floats, Ints, groups
 from knnbet.betting.payoffs import is_settled_by_result, payoff
 from knnbet.betting.scorelines import RESULTS, SCORES, Lines, by_result
 
+_BLOCK = 400  # Matches whose grids fit in a processor's cache.
 _NEWTON_STEPS = 8
 _LONGEST_STEP = 1.5
 _MET_WITHIN = 1e-9
@@ -30,15 +31,16 @@ class Given:
 
     @classmethod
     def groups(cls, lines: Lines, matches: int) -> Iterator[tuple[Ints, "Given"]]:
-        """The matches that have the same lines, with those that add anything to the result."""
+        """Blocks of matches with the same lines, leaving out any that the result settles."""
         names = sorted(name for name in lines if not is_settled_by_result(name))
         kinds = np.zeros(matches, np.intp)
         for name in names:
             kinds = np.unique(2 * kinds + np.isnan(lines[name]), return_inverse=True)[1]
-        for _, rows in groups(kinds):
-            held = tuple(name for name in names if not np.isnan(lines[name][rows[0]]))
-            fair = np.array([lines[name][rows] for name in held]).reshape(len(held), len(rows))
-            yield rows, cls(held, fair.T)
+        for _, alike in groups(kinds):
+            held = tuple(name for name in names if not np.isnan(lines[name][alike[0]]))
+            for rows in np.array_split(alike, len(alike) // _BLOCK + 1):
+                fair = np.array([lines[name][rows] for name in held]).reshape(len(held), len(rows))
+                yield rows, cls(held, fair.T)
 
     @cached_property
     def returns(self) -> Floats:

@@ -96,7 +96,8 @@ def priced_goals(lines: Lines, matches: int) -> Floats:
         given = ~np.isnan(lines[selection])
         total[given] += np.interp(lines[selection][given], fair, goals)
         count[given] += 1
-    return np.divide(total, count, out=np.full(matches, np.nan), where=count > 0)
+    mean: Floats = total / np.where(count > 0, count, np.nan)
+    return mean
 
 
 def guessed_goals(result: Floats) -> Floats:
@@ -104,7 +105,8 @@ def guessed_goals(result: Floats) -> Floats:
     constant, by_draw, by_supremacy = _GOALS_FROM_DRAW
     home, draw, away = result
     log_goals = constant + by_draw * np.log(draw) + by_supremacy * np.log1p(-((home - away) ** 2))
-    return np.clip(np.exp(log_goals), *_GUESSED_GOALS)
+    goals: Floats = np.clip(np.exp(log_goals), *_GUESSED_GOALS)
+    return goals
 
 
 @cache

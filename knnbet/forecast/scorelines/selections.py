@@ -95,12 +95,13 @@ class Chances:
             rest, covariance = given.beyond_result(grids)
             shared = np.stack([self.returns(grids * line) for line in rest.swapaxes(0, 1)], axis=1)
             inverse = np.linalg.inv(covariance + _RIDGE * np.eye(len(given.selections)))
-            misses = given.misses(grids)
+            lines, misses = Payoffs.of(given.selections, 0, 0), given.misses(grids)
+            at_stake = exact_sums(grids, lines.win + lines.loss)
             for place, name in enumerate(given.selections):
                 slope = sum((inverse[:, place, :, None] * shared).swapaxes(0, 1))
                 left -= slope * shared[:, place]
                 means -= slope * by_result(grids * given.returns[:, place]).T[:, :, None] / chances
-                error = np.hypot(markets.line_error(name), misses[:, place])
+                error = np.hypot(markets.line_error(name) * at_stake[:, place], misses[:, place])
                 carried += (slope * error[:, None]) ** 2
         # The three errors of the result add up to nothing, which fixes their covariances.
         gaps = (means - np.roll(means, 1, axis=0)) * (means - np.roll(means, 2, axis=0))
