@@ -1,4 +1,7 @@
-"""The scorelines' results in docs/results.md: `python -m benchmarks.markets`."""
+"""The scorelines' results in docs/results.md.
+
+Run `OPENBLAS_NUM_THREADS=1 python -m benchmarks.markets`, which is how the command line sets it.
+"""
 
 import datetime as dt
 import time
@@ -28,7 +31,7 @@ from knnbet.matches.days import day_of
 from knnbet.matches.names import GOALS, HALF_GOALS
 
 SINCE, UNSEEN, TIMED_SINCE = (day_of(dt.date(year, 7, 1)) for year in (2019, 2021, 2016))
-PEER_TAKES_EVERY = 50
+PEER_TAKES_EVERY, PEER_FAILED_ABOVE = 50, 1e-5
 TOTAL = ("over2.5", "under2.5")
 ALL_MARKETS = [
     *RESULT_MARKET,
@@ -81,6 +84,8 @@ def dixon_coles(result, over):
 
 def peer_grid(result, over):
     fit = goal_expectancy_extended(*result, over, 1 - over)
+    if fit["error"] > PEER_FAILED_ABOVE:
+        return np.full(CELLS, np.nan)
     home, away = fit["home_exp"], fit["away_exp"]
     # Its fit can give a correlation that its grid refuses.
     rho = np.clip(fit["implied_rho"], -0.99 / max(home, away), 0.99 * min(1, 1 / (home * away)))
@@ -123,8 +128,10 @@ def handicaps(history):
         *("Grid", "Matches", "Mean miss, points", "A goal or more", "Correct-score log loss"),
     )
     plain, corrected = dixon_coles(result, over), ours({"over2.5": over})
-    every, few, later = slice(None), slice(None, None, PEER_TAKES_EVERY), days >= UNSEEN
-    show("penaltyblog", peer_grids(result[:, few], over[few]), few)
+    every, few, later = slice(None), np.arange(0, len(rows), PEER_TAKES_EVERY), days >= UNSEEN
+    theirs = peer_grids(result[:, few], over[few])
+    fitted = ~np.isnan(theirs[:, 0])
+    show(f"penaltyblog, less {(~fitted).sum()} that it failed to fit", theirs[fitted], few[fitted])
     show("Dixon-Coles", plain, every)
     show("knnbet", corrected, every)
     show("knnbet, from July 2021", corrected[later], later)
@@ -143,7 +150,7 @@ def calibration(history):
 
 
 def both_to_score(history):
-    columns = {"btts_odds": "bts_yes_close", "no_btts_odds": "bts_no_close"}
+    columns = {"btts_close": "bts_yes_close", "no_btts_close": "bts_no_close"}
     league = knnbet.load(real_data("layouts/open_and_close_epl.csv"), columns=columns)
     market = markets.quote(league, "btts").probability
     rows = np.intersect1d(priced_since(league, 0), np.flatnonzero(~np.isnan(market)))

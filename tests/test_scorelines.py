@@ -264,3 +264,10 @@ def test_no_later_match_or_other_fixture_changes_a_bit(frame, history, monkeypat
         for name, figures in alone.estimates.items():
             for own, among_others in zip(figures, together.estimates[name], strict=True):
                 np.testing.assert_array_equal(own[0], among_others[row])
+
+
+def test_later_goal_minutes_do_not_make_an_earlier_goalless_match_a_neighbour(frame):
+    early = frame[:1].filter(regex="^(?!.*half)").assign(home_goals=0, away_goals=0)
+    later = early.assign(date="2010-01-01", home_goals=1, home_goal_minutes="9")
+    history = knnbet.load([early, later])
+    assert estimate(history, fixture(state=(30, 0, 0), day=history.days[1]), "home").neighbours == 0

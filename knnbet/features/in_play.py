@@ -77,9 +77,10 @@ def _is_timed(history: History) -> Flags:
     """
     goals = np.array([history.numbers(name) for name in GOALS])
     listed = [np.array(list(map(len, spelt)))[place] for spelt, place in _goal_minutes(history)]
-    timed: Flags = (goals == listed).all(axis=0) & bool(history.find(_MINUTES[0]))
+    timed: Flags = (goals == listed).all(axis=0)
     scored = goals.sum(axis=0) > 0
     for _, rows in groups(history.identity("league")):
-        last_with_goals = np.maximum.accumulate(np.where(scored[rows], np.arange(len(rows)), 0))
-        timed[rows] &= timed[rows[last_with_goals]] | ~scored[rows[last_with_goals]]
+        places = np.maximum.accumulate(np.where(scored[rows], np.arange(len(rows)), 0))
+        last_with_goals = rows[places]
+        timed[rows] &= timed[last_with_goals] & scored[last_with_goals]
     return timed
