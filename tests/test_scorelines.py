@@ -1,4 +1,4 @@
-"""Every selection from one grid: it meets the prices, learns from earlier matches only."""
+"""Every selection from one grid: it meets the prices, and learns from earlier days only."""
 
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from scipy import stats
 import knnbet
 from knnbet.betting.payoffs import payoff
 from knnbet.betting.scorelines import priced_goals, split
-from knnbet.forecast.scorelines import Markets, correction, fits_grid, forecast_scorelines
+from knnbet.forecast.scorelines import Markets, engine, fits_grid, forecast_scorelines
 from knnbet.forecast.scorelines import batches as batching
 
 MEANS = np.array([1.8, 1.0])
@@ -143,7 +143,7 @@ def test_without_a_total_the_neighbours_say_what_it_is(frame, history):
 
 
 def test_the_neighbours_are_real_and_counted(history, monkeypatch):
-    monkeypatch.setattr(correction, "NEIGHBOURS", 200)
+    monkeypatch.setattr(engine, "NEIGHBOURS", 200)
     day = history.days[3000]
     found = forecast_scorelines(history, fixture(day=day), ["home-0.75"])
     own, rows = found.estimates["home-0.75"], found.nearest.rows
@@ -190,7 +190,8 @@ def test_lines_that_cannot_both_hold_widen_their_errors_to_cover_the_miss(histor
 
 def test_a_sport_with_many_goals_or_no_draw_has_no_grid(frame, history):
     hockey = knnbet.load(frame.assign(home_goals=frame.home_goals + 3))
-    assert fits_grid(history, history.days).all()
+    assert fits_grid(history, history.days[5:]).all()
+    assert not fits_grid(history, history.days[:5]).any()
     assert not fits_grid(hockey, hockey.days[100:]).any()
     assert np.isnan(estimate(hockey, fixture(), "btts").probability)
     assert np.isnan(estimate(history, fixture(result=[0.6, np.nan, 0.4]), "btts").probability)
@@ -231,7 +232,10 @@ def test_without_earlier_scores_in_play_the_grid_is_poisson_and_less_sure(frame,
 
 
 def test_goal_minutes_are_heard_at_the_minute_but_never_end_a_match_at_90(frame):
-    minutes = {f"{side}_goal_minutes": frame[f"{side}_goals"].map(lambda n: " ".join(["90"] * n)) for side in ("home", "away")}  # fmt: skip
+    minutes = {
+        f"{side}_goal_minutes": [" ".join(["90"] * goals) for goals in frame[f"{side}_goals"]]
+        for side in ("home", "away")
+    }
     history = knnbet.load(frame.filter(regex="^(?!.*half)").assign(**minutes))
     assert forecast_scorelines(history, fixture(state=(30, 1, 1)), []).heard_at == 30
     assert estimate(history, fixture(state=(90, 0, 0)), "over0.5").probability > 0.1
@@ -239,7 +243,7 @@ def test_goal_minutes_are_heard_at_the_minute_but_never_end_a_match_at_90(frame)
 
 @pytest.mark.parametrize("compiled", [False, True])
 def test_no_later_match_or_other_fixture_changes_a_bit(frame, history, monkeypatch, compiled):
-    monkeypatch.setattr(correction, "NEIGHBOURS", 700)
+    monkeypatch.setattr(engine, "NEIGHBOURS", 700)
     random, count = np.random.default_rng(1), 300
     *result, over = chances(MEANS[:, None] * np.exp(random.normal(0, 0.3, (2, count))))
     lines = {"over2.5": over, "under3.25": 1.2 - over, "btts": over, "home-1": result[0] - 0.1}

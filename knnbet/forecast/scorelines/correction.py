@@ -11,7 +11,6 @@ from knnbet.forecast.estimates import Estimates
 from knnbet.forecast.scorelines.pools import Pool
 from knnbet.neighbours.search import Neighbours, Space, search
 
-NEIGHBOURS = 6000
 _SCALES = np.array([1.0, 2.5])  # Distances are in units of this much supremacy, and of goals.
 
 # Each ratio is (seen + prior) / (expected + prior), so that a few neighbours change little.
@@ -66,14 +65,14 @@ class Tally:
 
 
 def consult(
-    pool: Pool, points: Floats, days: Ints, compiled: bool
+    pool: Pool, points: Floats, days: Ints, k: int, compiled: bool
 ) -> tuple[Tally, Estimates, Nearest | None]:
-    """Tally and describe the matches before each day with the nearest supremacy and goals."""
+    """Tally and describe the `k` earlier matches with the nearest supremacy and goals."""
     tally = Tally(*np.zeros((2, len(days), CELLS)))
     described, nearest = Estimates.blank(len(days)), None
     described.neighbours[:] = described.pool[:] = 0
     space = Space(pool.points, pool.days, points, days, _SCALES)
-    for found, counts in search(space, NEIGHBOURS, partial(_count, pool), compiled):
+    for found, counts in search(space, k, partial(_count, pool), compiled):
         at = found.queries
         tally.seen[at], tally.expected[at] = counts.seen, counts.expected
         described.neighbours[at], described.pool[at] = found.rows.shape[1], found.pool

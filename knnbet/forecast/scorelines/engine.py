@@ -24,6 +24,8 @@ from knnbet.forecast.scorelines.pools import share_to_come
 from knnbet.forecast.scorelines.selections import Chances, Payoffs
 from knnbet.matches.table import History
 
+NEIGHBOURS, NEIGHBOURS_IN_PLAY = 6000, 3000
+
 _OWN_FIGURES = ("probability", "push", "standard_error", "low", "high", "wins", "share")
 _SHARED_FIGURES = ("neighbours", "pool", "distance", "typical_distance")
 
@@ -61,8 +63,9 @@ def forecast_scorelines(
     for batch in batches(history, markets):
         rows, some = batch.rows, markets.take(batch.rows)
         payoffs = Payoffs.of(selections, batch.state.home, batch.state.away)
+        k = NEIGHBOURS if batch.state == NOT_STARTED else NEIGHBOURS_IN_PLAY
         tally, described, nearest = consult(
-            batch.pool, _points(batch, some), some.days, batch.compiled
+            batch.pool, _points(batch, some), some.days, k, batch.compiled
         )
         for name in _SHARED_FIGURES:
             getattr(shared, name)[rows] = getattr(described, name)

@@ -21,7 +21,8 @@ _EXACT_STEP = 2.0**-36  # A hundred thousand multiples of this, each under 1, ad
 # The share of a match's goals that come after a minute. Added time follows minutes 45 and 90.
 _TO_COME = {KICK_OFF: 1.0, 15: 0.865, HALF_TIME: 0.555, 75: 0.22, FULL_TIME: 0.04}
 
-# Football averages under 4 goals a match, and ice hockey over 5.
+# Football averages under 4 goals a match, and ice hockey over 5. A history starts out as if it had
+# some usual matches, so that one wild score does not decide.
 _USUAL_GOALS, _MOST_GOALS = 2.7, 4.5
 _MATCHES_ASSUMED = 10
 
@@ -31,12 +32,12 @@ def share_to_come(minute: float) -> float:
 
 
 def fits_grid(history: History, days: Ints) -> Flags:
-    """Whether the matches before each day had as few goals as football. A handful cannot tell."""
+    """Whether the matches before each day have scores, with as few goals as in football."""
     goals = _final_scores(history).sum(axis=0)
     known = np.flatnonzero(~np.isnan(goals))
     matches = pool_sizes(history.days[known], days)
     total = np.append(0, np.cumsum(goals[known]))[matches] + _USUAL_GOALS * _MATCHES_ASSUMED
-    fits: Flags = total / (matches + _MATCHES_ASSUMED) < _MOST_GOALS
+    fits: Flags = (matches > 0) & (total / (matches + _MATCHES_ASSUMED) < _MOST_GOALS)
     return fits
 
 
