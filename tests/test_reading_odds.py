@@ -101,7 +101,7 @@ def test_a_file_may_say_when_its_odds_were_taken(file):
     assert cells(path, "odds_taken") == [["late"], ["early"], [""]]
     assert left_out(path) == [(4, "odds_taken")]
     assert read_fixtures(path, Reading()).fixtures.faults == {
-        2: 'cannot read "Friday" in odds_taken as early or late. Correct the cell'
+        2: 'cannot read "Friday" in Odds Taken as early or late. Correct the cell'
     }
 
 
@@ -138,7 +138,7 @@ def test_a_commission_is_read_as_the_option_is(file):
     fixtures = read_fixtures(path, Reading()).fixtures
     assert fixtures.columns["commission"][:4].tolist() == [0.05, 0.05, 0.3, UNREADABLE]
     assert fixtures.faults == {
-        3: 'cannot read "5" in commission as a rate such as 5%. Correct the cell'
+        3: 'cannot read "5" in Commission as a rate such as 5%. Correct the cell'
     }
     assert fixtures.columns["book"].used == ["365"]
 
@@ -155,3 +155,13 @@ def test_knnbets_own_output_is_no_part_of_a_history(run, sample, sample_fixtures
     with pytest.raises(DataError, match="knnbet's own forecasts"):
         knnbet.load(scored)
     assert len(read_fixtures(scored, Reading()).fixtures) == len(pd.read_csv(sample_fixtures))
+
+
+def test_what_is_left_out_is_named_as_the_file_names_it(write):
+    header = "Date,HomeTeam,AwayTeam,Scored,FTAG,B365H,B365D,B365A\n"
+    path = write(header + "2024-01-13,Ash,Oak,1,0,9,9,9\n2024-01-20,Oak,Ash,one,,2,3.5,4\n")
+    omissions = knnbet.load(path, columns={"home_goals": "Scored"}).omissions
+    assert [(omission.heading, omission.detail) for omission in omissions] == [
+        ("Scored", 'cannot read "one" in Scored as a count'),
+        ("B365H", "the odds in B365H, B365D and B365A add up to 33%"),
+    ]

@@ -26,7 +26,10 @@ class OwnOutput(NotMatches):
 
 
 class Omission(NamedTuple):
-    """`what` is "file", "column", "row" or "value"; or "doubt" for something that was kept."""
+    """`what` is "file", "column", "row" or "value"; or "doubt" for something that was kept.
+
+    `column` is our name for the column at fault, and `heading` is the file's.
+    """
 
     what: str
     reason: str
@@ -34,6 +37,7 @@ class Omission(NamedTuple):
     line: int = 0
     detail: str = ""
     column: str = ""
+    heading: str = ""
 
     def __str__(self) -> str:
         where = f"{self.file}, line {self.line}" if self.line else self.file

@@ -100,7 +100,12 @@ def _named(saved: SavedTable, layout: Layout, days: Ints) -> MatchTable:
             column = replaced(column, gaps, other[gaps])
         else:
             columns[name] = as_categories(column) if is_text(name) else column
-    return MatchTable(saved.source, saved.header, saved.lines, days, columns, tuple(omissions))
+    headings = {
+        name: " or ".join(dict.fromkeys(saved.header[place] for place in places))
+        for name, places in layout.places.items()
+    }
+    table = MatchTable(saved.source, saved.header, saved.lines, days, columns, headings=headings)
+    return table.with_omissions(omissions)
 
 
 def _differ(one: Column, other: Column) -> Flags:

@@ -53,7 +53,7 @@ def _read_line(table: MatchTable, name: str, prices: list[str]) -> MatchTable:
     line: Floats = np.where(values % 0.25 == 0, values, np.nan)
     table = table.reporting_unread(np.isnan(line), name, "a handicap in quarters")
     no_line = np.isnan(line) & any_filled(table.columns, prices, len(table))
-    detail = f"handicap odds with no line in {name}"
+    detail = f"handicap odds with no line in {table.heading(name)}"
     unstated = no_line & ~is_filled(table.columns.get(name, line))
     table = table.reporting(unstated, "value", "odds without a line", name, detail)
     kept = {price: blanked(table.columns[price], no_line) for price in prices}

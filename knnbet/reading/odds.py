@@ -10,6 +10,7 @@ from knnbet.betting.margin import book_total, is_sound
 from knnbet.matches.books import BOOKS, OWN, Book, Market, OddsColumn, market_of, odds_columns
 from knnbet.matches.columns import blanked
 from knnbet.matches.days import NO_DAY, day_of
+from knnbet.messages import listed
 from knnbet.reading.tables import MatchTable
 
 _EARLY_ORDER = [OWN, *BOOKS.values()]
@@ -111,11 +112,9 @@ def _is_empty_market(prices: Floats, exchange: Book) -> Flags:
 def _reporting_unsound(
     table: MatchTable, quotes: _Quotes, book: Book, rows: Flags, prices: Floats
 ) -> MatchTable:
-    picks = "/".join(filter(None, quotes.market))
-    odds = f"the closing {picks} odds" if quotes.closing else f"the {picks} odds"
-    if book is not OWN:
-        odds += f" of {book.name}"
-    column = OddsColumn(book, quotes.market[0], quotes.closing).name
+    names = [OddsColumn(book, pick, quotes.closing).name for pick in quotes.market]
+    headings = [table.headings[name] for name in names if name in table.headings]
+    column, odds = names[0], f"the odds in {listed(headings or filter(None, names))}"
     totals, gaps = book_total(prices), np.isnan(prices[0] + prices[2])
     table = table.reporting(
         rows & gaps, "value", "incomplete odds", column, f"{odds} are incomplete"

@@ -106,5 +106,5 @@ def _result_spellings(found: set[str]) -> dict[str, str]:
 
 
 def _reporting_conflicts(table: MatchTable, rows: Flags, column: str) -> MatchTable:
-    detail = f"{column} disagrees with the score, which is used"
+    detail = f"{table.heading(column)} disagrees with the score, which is used"
     return table.reporting(rows, "value", "contradicts the score", column, detail)

@@ -67,7 +67,7 @@ def text_column(cells: Iterable[str], places: Ints) -> Categories:
 class MatchTable:
     """Matches under our column names. Each step of cleaning takes one and returns another.
 
-    A column that is not there reads as one of gaps.
+    A column that is not there reads as one of gaps. `headings` has the file's name for each.
     """
 
     source: str
@@ -76,9 +76,14 @@ class MatchTable:
     days: Ints
     columns: Mapping[str, Column]
     omissions: tuple[Omission, ...] = ()
+    headings: Mapping[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    def heading(self, name: str) -> str:
+        """One of our columns as the file names it, which is how a message must name it."""
+        return self.headings.get(name, name)
 
     def numbers(self, name: str) -> Floats:
         if name in self.columns:
@@ -108,8 +113,9 @@ class MatchTable:
         if not rows.any():
             return self
         describe = detail if callable(detail) else lambda _: detail
+        names = column, self.heading(column)
         return self.with_omissions(
-            Omission(what, reason, self.source, int(self.lines[row]), describe(row), column)
+            Omission(what, reason, self.source, int(self.lines[row]), describe(row), *names)
             for row in np.flatnonzero(rows).tolist()
         )
 
@@ -123,7 +129,8 @@ class MatchTable:
         cells, gaps = self.categories(name), {""} if name in _NEVER_ASSUMED else MISSING
 
         def detail(row: int) -> str:
-            return f"cannot read {quoted(cells.labels[cells.codes[row]])} in {name} as {kind}"
+            cell = quoted(cells.labels[cells.codes[row]])
+            return f"cannot read {cell} in {self.heading(name)} as {kind}"
 
         is_gap = cells.where(lambda label: label.lower() in gaps)
         return self.reporting(rows & ~is_gap, "value", f"not {kind}", name, detail)
