@@ -9,6 +9,8 @@ import knnbet
 from knnbet import DataError, UsageError
 from knnbet.betting.margin import remove_margin
 from knnbet.features import catalogue
+from knnbet.forecast import leaks
+from knnbet.forecast.targets.bets import HOME_WIN
 from knnbet.sources.simulation import simulate
 
 
@@ -89,9 +91,42 @@ class TestLeakDetector:
         this["previous"] = this.home.map(last.groupby("home").points.mean())
         assert (self.leaks(this, "final"), self.leaks(this, "previous")) == (["final"], [])
 
-    @pytest.mark.parametrize("column", ["signal", "truth"])
-    def test_it_is_silent_on_honest_columns(self, league, column):
-        assert self.leaks(league, column) == []
+    @pytest.mark.parametrize(
+        "disguise",
+        [
+            "home_close",
+            "1 / home_close",
+            "-log(home_close - 1)",
+            "floor(10 * home_close)",
+            "home_close * (1 + 0.02 * signal)",
+            "away_close",
+            "home_close / home_odds",
+        ],
+    )
+    def test_the_closing_price_is_named_in_any_disguise(self, league, disguise):
+        assert self.leaks(league.assign(rating=league.eval(disguise)), "rating") == ["rating"]
+
+    def test_without_odds_an_echo_of_the_score_is_named_but_not_the_true_chance(self, league):
+        frame = league[["date", "home", "away", "home_goals", "away_goals", "truth"]]
+        noise = np.random.default_rng(0).normal(0, 3, len(frame))
+        frame = frame.assign(echo=frame.home_goals - frame.away_goals + noise)
+        assert frame.echo.corr(frame.home_goals > frame.away_goals) < 0.5
+        assert self.leaks(frame, ["echo", "truth"]) == ["echo"]
+
+    @pytest.mark.parametrize("honest", ["signal", "max_home_odds", "1 / away_odds", "0 * signal"])
+    def test_it_is_silent_on_honest_columns(self, league, honest):
+        assert self.leaks(league.assign(rating=league.eval(honest)), "rating") == []
+
+    def test_a_vast_value_does_not_break_it(self, league):
+        history = knnbet.load(league.assign(rating=[1e308, *league.signal[1:] / 1e5]))
+        assert not leaks.probably_leaks(history, "rating", HOME_WIN, history.days[-1])
+
+    def test_a_close_that_is_copied_only_later_is_not_evident_before(self, league):
+        late = league.date > "2024-07"
+        history = knnbet.load(league.assign(rating=league.home_close.where(late, league.home_odds)))
+        days = history.days[[(~late).sum(), -1]].tolist()
+        evident = [leaks.probably_leaks(history, "rating", HOME_WIN, day) for day in days]
+        assert evident == [False, True]
 
     def test_a_leaking_feature_is_noted_and_never_earns_value(self, league):
         frame = league.assign(form=league.home_goals - league.away_goals)

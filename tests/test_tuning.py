@@ -105,13 +105,19 @@ def test_the_curve_over_k_equals_separate_backtests(league):
 
 
 def test_a_typed_k_stays_and_a_leaking_column_is_left_out(league):
-    result = knnbet.tune(league.assign(form=league.home_goals - league.away_goals), k=40)
+    frame = league.assign(form=league.home_goals - league.away_goals)
+    result = knnbet.tune(frame, features=["form", "elo"], k=40)
     assert (result.model.settings.k, result.leaks) == (40, ["form"])
     assert "form" not in dict(result.model.settings.features)
 
 
+def test_a_column_that_is_not_named_plays_no_part(league):
+    frame = league[["date", "home", "away", "home_goals", "away_goals"]]
+    assert knnbet.tune(frame.assign(truth=league.truth)) == knnbet.tune(frame)
+
+
 def test_a_saved_model_reads_back_whole(league, tmp_path):
-    frame = league.rename(columns={"truth": 'my "odd" name'})
+    frame = league.rename(columns={"signal": 'my "odd" name'})
     result = knnbet.tune(frame, features={'my "odd" name': 0.1, "elo": None}, until="2026-01-01")
     result.save(tmp_path / "model.toml")
     assert load_model(tmp_path / "model.toml") == result.model

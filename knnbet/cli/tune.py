@@ -29,8 +29,9 @@ def run(
 ) -> None:
     """Choose settings on past matches, and save them as a model.
 
-    It chooses among the features that you name, or else among all that the
-    history can give. A -k, --weights or --distance that you type stays fixed.
+    It chooses among the features that you name, or else among those that knnbet
+    builds; a column of your own is used only if you name it. A -k, --weights
+    or --distance that you type stays fixed.
 
     Example:
       knnbet tune --history seasons/ --until 2024-07-01 --output model.toml

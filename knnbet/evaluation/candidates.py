@@ -23,12 +23,13 @@ _MOST_RAW_AXES = 8
 def to_try(
     history: History, targets: list[Target], start: Recipe, named: bool
 ) -> tuple[list[Feature], list[str]]:
-    """The user's features, or else all that the history can give; and those left out as leaks."""
+    """The features named, or else all that knnbet can build; and those left out as leaks.
+
+    A column of the user's is never tried unasked: it may have been recorded after kick-off.
+    """
     found, target, end = list(start.features), targets[0], int(history.days[-1]) + 1
     if not named:
         found += [f for name, f in BUILT.items() if name not in OTHER_MARKETS]
-        own = (c for c in catalogue.own_columns(history) if c != target.name)
-        found += [Feature(c) for c in own if np.isfinite(history.numbers(c)).mean() > 0.95]
     found = [f for f in found if not any(f.lacking(history, part.subject) for part in targets)]
     own = (feature.name for feature in found if feature.build is None)
     leaking = [column for column in own if leaks.probably_leaks(history, column, target, end)]
