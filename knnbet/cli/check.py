@@ -29,7 +29,8 @@ def run(
 ) -> None:
     """Show what was read from match files, and what was left out.
 
-    With --format csv, it lists just what was left out.
+    It shows the first few of each kind. --format json has everything, and
+    --format csv all that was left out.
 
     Example:
       knnbet check seasons/ --output clean.csv

@@ -9,7 +9,7 @@ from knnbet.errors import DataError
 from knnbet.features import catalogue, in_play
 from knnbet.matches.books import BOOKS
 from knnbet.matches.days import date_of
-from knnbet.matches.names import GOALS
+from knnbet.matches.names import GOALS, ODDS_TAKEN
 from knnbet.matches.table import History
 from knnbet.messages import listed, option
 
@@ -39,6 +39,7 @@ class Inventory:
     draws: int
     with_odds: int
     with_closing_odds: int
+    with_late_odds: int
     with_xg: int
     with_half_time: int
     with_goal_minutes: int
@@ -83,6 +84,7 @@ def inventory(history: History) -> Inventory:
         draws=int((history.texts("result") == "D").sum()),
         with_odds=int(has[0].sum()),
         with_closing_odds=int(has[1].sum()),
+        with_late_odds=int((has[0] & (history.texts(ODDS_TAKEN) == "late")).sum()),
         with_xg=int(has[2].sum()),
         with_half_time=int(history.filled("home_half_goals").sum()),
         with_goal_minutes=int(np.isfinite(in_play.scores_at(history, 0)[0]).sum()),

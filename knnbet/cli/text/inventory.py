@@ -1,16 +1,18 @@
 """What `check` found, for a terminal."""
 
-from collections.abc import Iterable, Sequence
-from itertools import groupby, takewhile
+from collections.abc import Sequence
+from itertools import groupby, islice, takewhile
 from pathlib import PurePath
 
 from knnbet.cli.text.layout import BLANK, Entry, Page, labelled, paragraph, table
-from knnbet.features.inventory import Inventory
+from knnbet.features.inventory import Inventory, League
 from knnbet.matches.omissions import Omission
 from knnbet.messages import counted, listed
 
 _LEAGUE_HEADER = ["League", "Played", "Unplayed", "From", "To", "Odds", "Closing", "xG"]
 _GRAVEST_FIRST = ("file", "row", "column", "value", "doubt")
+_MOST_LEAGUES, _MOST_COLUMNS, _MOST_RUNS = 12, 12, 4
+_ENTRIES_A_REASON, _ENTRIES_A_PAGE = 3, 15
 
 
 def inventory_page(found: Inventory, omissions: Sequence[Omission]) -> Page:
@@ -18,15 +20,24 @@ def inventory_page(found: Inventory, omissions: Sequence[Omission]) -> Page:
     counts = f"{found.played:,} played and {found.unplayed:,} unplayed matches"
     page: Page = [paragraph(f"{counts} in {counted(found.files, 'file')}{span}")]
     if any(league.name for league in found.leagues):
-        rows = [
-            [f"{cell:,}" if isinstance(cell, int) else cell for cell in vars(league).values()]
-            for league in found.leagues
-        ]
-        page += [BLANK, table([_LEAGUE_HEADER, *rows])]
+        page += [BLANK, *_leagues(found.leagues)]
     step = "`knnbet backtest` shows whether a forecast adds anything to the price"
     step = step if found.played else "`knnbet score` forecasts these fixtures from a --history"
     page += [BLANK, *_contents(found), BLANK, *_left_out(omissions)]
     return [*page, BLANK, paragraph(f"Next: {step}.")]
+
+
+def _leagues(leagues: Sequence[League]) -> Page:
+    largest = sorted(leagues, key=lambda league: -league.played - league.unplayed)[:_MOST_LEAGUES]
+    rows = [
+        [f"{cell:,}" if isinstance(cell, int) else cell for cell in vars(league).values()]
+        for league in leagues
+        if league in largest
+    ]
+    page: Page = [table([_LEAGUE_HEADER, *rows])]
+    if others := len(leagues) - len(largest):
+        page.append(paragraph(f"and {counted(others, 'smaller league')}; --format json lists all"))
+    return page
 
 
 def _contents(found: Inventory) -> Page:
@@ -38,6 +49,9 @@ def _contents(found: Inventory) -> Page:
         "goal minutes": found.with_goal_minutes,
     }
     lines = labelled("Matches with", ", ".join(f"{what} {count:,}" for what, count in has.items()))
+    if found.with_late_odds:
+        late = counted(found.with_late_odds, "match")
+        lines += labelled("Late odds", f"{late} with only closing odds or other late ones")
     lines += labelled("Books", ", ".join(found.books))
     if not found.played:
         return lines
@@ -50,7 +64,7 @@ def _contents(found: Inventory) -> Page:
         *lines,
         *labelled("Results", results),
         *labelled("Features", ", ".join(found.features)),
-        *labelled("Your columns", listed(found.own_columns, most=30)),
+        *labelled("Your columns", listed(found.own_columns, most=_MOST_COLUMNS)),
         *labelled("Not available", *lacking),
     ]
 
@@ -60,6 +74,8 @@ def _left_out(omissions: Sequence[Omission]) -> Page:
         return [paragraph("Nothing was left out.")]
     folder = _shared_folder({omission.file for omission in omissions})
     page: Page = [paragraph(f"Left out, from {folder}" if folder else "Left out")]
+    reasons = len({(omission.what, omission.reason) for omission in omissions})
+    most = min(_ENTRIES_A_REASON, max(1, _ENTRIES_A_PAGE // reasons))
     in_order = sorted(omissions, key=lambda o: (_GRAVEST_FIRST.index(o.what), *o[1:]))
     for (what, reason), members in groupby(in_order, lambda o: (o.what, o.reason)):
         group = list(members)
@@ -67,9 +83,20 @@ def _left_out(omissions: Sequence[Omission]) -> Page:
             f"{counted(len(group), 'row')} kept" if what == "doubt" else counted(len(group), what)
         )
         page += [BLANK, paragraph(f"{count}: {reason}")]
-        for _, same_file in groupby(group, lambda o: o.file):
-            page.append(Entry(_in_one_file(*same_file).replace(folder, "")))
-    return page
+        page += [Entry(text.replace(folder, "")) for text in _first_few(group, most)]
+    return [*page, BLANK, paragraph("--format csv or json lists every one.")]
+
+
+def _first_few(omissions: Sequence[Omission], most: int) -> list[str]:
+    """An entry for each column of each file, and one for each omission that has no line."""
+    by_place: dict[tuple[str, str], list[Omission]] = {}
+    for omission in omissions:
+        place = (omission.file, omission.heading if omission.line else omission.detail)
+        by_place.setdefault(place, []).append(omission)
+    shown = list(by_place.values())[:most]
+    others = len(omissions) - sum(map(len, shown))
+    entries = [_in_one_place(alike) for alike in shown]
+    return [*entries, f"and {others:,} more"] if others else entries
 
 
 def _shared_folder(files: set[str]) -> str:
@@ -78,14 +105,18 @@ def _shared_folder(files: set[str]) -> str:
     return f"{PurePath(*shared)}/" if len(shared) > 1 else ""
 
 
-def _in_one_file(first: Omission, *others: Omission) -> str:
-    if all(other.line == first.line for other in others):
-        return "; ".join([str(first), *(other.detail for other in others)])
-    where = f"{first.file}, lines {_runs(o.line for o in (first, *others))}"
+def _in_one_place(omissions: Sequence[Omission]) -> str:
+    first, lines = omissions[0], sorted({omission.line for omission in omissions})
+    if len(lines) == 1:
+        return str(first)
+    where = f"{first.file}, lines {_first_runs(lines)}"
     return f"{where}. The first: {first.detail}" if first.detail else where
 
 
-def _runs(lines: Iterable[int]) -> str:
-    runs = groupby(enumerate(dict.fromkeys(lines)), lambda pair: pair[1] - pair[0])
-    spans = ([line for _, line in run] for _, run in runs)
-    return ", ".join(f"{span[0]}-{span[-1]}" if span[1:] else str(span[0]) for span in spans)
+def _first_runs(lines: Sequence[int]) -> str:
+    """For example "2-5, 9, 11, 20-21 and 300 more"."""
+    runs = groupby(enumerate(lines), lambda pair: pair[1] - pair[0])
+    spans = [[line for _, line in run] for _, run in islice(runs, _MOST_RUNS)]
+    text = ", ".join(f"{span[0]}-{span[-1]}" if span[1:] else str(span[0]) for span in spans)
+    others = len(lines) - sum(map(len, spans))
+    return f"{text} and {others:,} more" if others else text
