@@ -13,7 +13,12 @@ from knnbet.errors import DataError
 from knnbet.files import data_folder
 from knnbet.messages import counted
 
-SITE = "https://www.football-data.co.uk"
+SITE = "https://football-data.co.uk"
+_TERMS = (
+    "The data is football-data.co.uk's. As others quote its terms, the files are for private "
+    "individuals and for predicting matches, and not for commercial or data-training products. "
+    f"Read them at {SITE}/data.php"
+)
 _NAME_WIDTH = 24
 _download = in_panel("Download")
 
@@ -59,7 +64,7 @@ def run(
 
     today, failures = dt.date.today(), 0
     wanted = wanted_files(leagues, seasons or (), today)
-    output.note(f"The data is football-data.co.uk's. Its terms: {SITE}/disclaimer.php")
+    output.note(_TERMS)
     for outcome in fetch(wanted, folder or data_folder(), site, today):
         output.show(labelled(outcome.name, with_flags(outcome.status), label_width=_NAME_WIDTH))
         if outcome.failed:

@@ -13,17 +13,18 @@ import httpx
 from knnbet.errors import DataError, UsageError
 from knnbet.files import replacing
 from knnbet.matches.names import DIVISIONS, EXTRA_LEAGUES
+from knnbet.matches.table import History
 from knnbet.messages import listed, option, quoted
 from knnbet.reading.history import parse_history
 from knnbet.reading.inputs import Inputs, Reading
-from knnbet.sources.http import USER_AGENT, PoliteClient, Reply
+from knnbet.sources.http import REDIRECTS, USER_AGENT, PoliteClient, Reply
 
 _FIRST_SEASON, _DEFAULT_SEASONS = 1993, 10
 _SEASON_STARTS_IN, _RESULTS_FINAL_IN = 7, 9  # July, and September of the next year.
 _LAST_YEAR_READ_AS_2000S = 90
 _TIMEOUT_SECONDS = 30
-# The site answers 300, with a list of similar names, for a season that it does not have.
-_ABSENT = (HTTPStatus.MULTIPLE_CHOICES, HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
+# For a season that it does not have, the site lists similar names or redirects to one of them.
+_ABSENT = (HTTPStatus.MULTIPLE_CHOICES, *REDIRECTS, HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
 _VALIDATORS = {"If-None-Match": "ETag", "If-Modified-Since": "Last-Modified"}
 _RECORD = ".fetched.json"
 
@@ -35,6 +36,7 @@ class Wanted:
     path: str
     name: str
     final_from: dt.date = dt.date.max
+    division: str = ""
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,8 @@ def wanted_files(leagues: Sequence[str], seasons: Sequence[str], today: dt.date)
 def _season_file(division: str, year: int) -> Wanted:
     season = f"{year % 100:02}{(year + 1) % 100:02}"
     final_from = dt.date(year + 1, _RESULTS_FINAL_IN, 1)
-    return Wanted(f"mmz4281/{season}/{division}.csv", f"{division}-{season}.csv", final_from)
+    path, name = f"mmz4281/{season}/{division}.csv", f"{division}-{season}.csv"
+    return Wanted(path, name, final_from, division)
 
 
 def _years(text: str, current: int) -> range:
@@ -106,15 +109,14 @@ def fetch(wanted: Sequence[Wanted], folder: Path, site: str, today: dt.date) -> 
     with httpx.Client(headers={"User-Agent": USER_AGENT}, timeout=_TIMEOUT_SECONDS) as client:
         polite = PoliteClient(client, site)
         for file in wanted:
-            known = record.get(file.name, {})
-            if not (folder / file.name).is_file() and not known.get("absent"):
+            path, known = folder / file.name, record.get(file.name, {})
+            had = _results_here(file, path)
+            if had is None and not known.get("absent"):
                 known = {}
             if known.get("checked", "") >= file.final_from.isoformat():
-                yield Fetched(
-                    file.name, "not published" if known.get("absent") else "finished season, kept"
-                )
+                yield _absent(path) if had is None else Fetched(file.name, "finished season, kept")
                 continue
-            outcome, facts = _update(polite, file, folder / file.name, known)
+            outcome, facts = _update(polite, file, path, known, had)
             if not outcome.failed:
                 record[file.name] = facts | {"checked": today.isoformat()}
                 with replacing(folder / _RECORD) as saved:
@@ -131,17 +133,22 @@ def _read_record(path: Path) -> dict[str, dict[str, str]]:
 
 
 def _update(
-    client: PoliteClient, file: Wanted, path: Path, known: dict[str, str]
+    client: PoliteClient, file: Wanted, path: Path, known: dict[str, str], had: int | None
 ) -> tuple[Fetched, dict[str, str]]:
-    conditions = {name: value for name, value in known.items() if name in _VALIDATORS}
+    # A header that is not plain ASCII cannot be sent back.
+    conditions = {
+        name: value
+        for name, value in known.items()
+        if name in _VALIDATORS and value.isascii() and value.isprintable()
+    }
     reply = client.get(file.path, conditions)
     if isinstance(reply, str):
         return Fetched(file.name, reply, failed=True), {}
-    if reply.status == HTTPStatus.NOT_MODIFIED:
+    if reply.status == HTTPStatus.NOT_MODIFIED and had is not None:
         return Fetched(file.name, "unchanged"), known
-    if reply.status in _ABSENT and not path.exists():
-        return Fetched(file.name, "not published"), {"absent": "yes"}
-    if fault := _fault(reply, path):
+    if reply.status in _ABSENT and had is None:
+        return _absent(path), {"absent": "yes"}
+    if fault := _fault(reply, file, path, had or 0):
         return Fetched(file.name, f"not saved: {fault}", failed=True), {}
     with replacing(path) as saved:
         saved.write(reply.body)
@@ -149,23 +156,39 @@ def _update(
     return Fetched(file.name, "downloaded"), facts
 
 
-def _fault(reply: Reply, path: Path) -> str | None:
-    """Why a reply must not replace the file at `path`."""
+def _absent(path: Path) -> Fetched:
+    advice = "; the file here holds no matches of this league" if path.exists() else ""
+    return Fetched(path.name, f"not published{advice}")
+
+
+def _fault(reply: Reply, file: Wanted, path: Path, had: int) -> str | None:
+    """Why a reply must not replace the file at `path`, which `had` some results."""
+    if reply.status in _ABSENT:
+        return "not published any more"
     if reply.status != HTTPStatus.OK:
         return f"the site answered {reply.status}"
     has_length = "Content-Length" in reply.headers or "Transfer-Encoding" in reply.headers
     if not has_length and not reply.body.endswith(b"\n"):
         return "the download was cut off"
     try:
-        played = _results_in(reply.body, path)
+        matches = parse_history(Inputs({path: reply.body}), Reading())
     except DataError as error:
         return str(error).removeprefix(f"{path}: ")
-    try:
-        had = _results_in(path.read_bytes(), path)
-    except (OSError, DataError):
-        return None
+    if _is_another_leagues(matches, file):
+        return "it holds another league"
+    played = matches.played.sum()
     return f"it has {played} results, fewer than the {had} already here" if played < had else None
 
 
-def _results_in(data: bytes, path: Path) -> int:
-    return int(parse_history(Inputs({path: data}), Reading()).played.sum())
+def _results_here(file: Wanted, path: Path) -> int | None:
+    """How many results our copy has. None if it is missing, unreadable or another league's."""
+    try:
+        matches = parse_history(Inputs({path: path.read_bytes()}), Reading())
+    except (OSError, DataError):
+        return None
+    return None if _is_another_leagues(matches, file) else int(matches.played.sum())
+
+
+def _is_another_leagues(matches: History, file: Wanted) -> bool:
+    divisions = set(matches.texts("league")) & set(DIVISIONS)
+    return bool(file.division and divisions) and file.division not in divisions

@@ -1,10 +1,13 @@
 """An HTTP client that is polite to the site it asks."""
 
+import datetime as dt
 import math
 import re
 import time
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from http import HTTPStatus
+from pathlib import PurePosixPath
 
 import httpx
 from protego import Protego
@@ -17,16 +20,18 @@ USER_AGENT = f"knnbet/{VERSION} (command-line tool; downloads at its user's requ
 PAUSE_SECONDS = 1.0
 RETRY_SECONDS = (2.0, 6.0, 15.0)
 MOST_BYTES = 50_000_000
-_LONGEST_CRAWL_DELAY = 120
+_LONGEST_WAIT_SECONDS = 120
+_ROBOTS = "/robots.txt"
 _MOST_REDIRECTS = 3
-_REDIRECTS = (
+REDIRECTS = (
     HTTPStatus.MOVED_PERMANENTLY,
     HTTPStatus.FOUND,
     HTTPStatus.SEE_OTHER,
     HTTPStatus.TEMPORARY_REDIRECT,
     HTTPStatus.PERMANENT_REDIRECT,
 )
-_REFUSALS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.TOO_MANY_REQUESTS)
+_FORBIDDEN = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
+_REFUSALS = (*_FORBIDDEN, HTTPStatus.TOO_MANY_REQUESTS)
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,52 @@ def _site_of(url: httpx.URL) -> tuple[str, int | None]:
     return url.host.removeprefix("www."), url.port
 
 
+def _file_of(url: httpx.URL) -> tuple[str, str]:
+    """What tells one file from another wherever it is kept: its name, and its season's folder."""
+    path = PurePosixPath(url.path.lower())
+    return path.name, path.parent.name if path.parent.name.isdecimal() else ""
+
+
+def _read(response: httpx.Response) -> Reply | str:
+    body = bytearray()
+    for block in response.iter_bytes():
+        body += block
+        if len(body) > MOST_BYTES:
+            return f"not saved: over the limit of {MOST_BYTES:,} bytes"
+    return Reply(response.status_code, response.headers, bytes(body))
+
+
+def _retry_after(response: httpx.Response) -> float | None:
+    """The seconds that the site asks us to wait, which it may give as a number or as a date."""
+    text = response.headers.get("Retry-After", "")
+    if text.isdecimal():
+        return float(text)
+    try:
+        when = parsedate_to_datetime(text)
+    except (ValueError, OverflowError):
+        return None
+    return when.replace(tzinfo=when.tzinfo or dt.UTC).timestamp() - time.time()
+
+
+def _wait_after(response: httpx.Response) -> float:
+    """The seconds to wait after a refusal or a server error. It is an error if told to stop."""
+    status, seconds = response.status_code, _retry_after(response)
+    stopped = f"the site answered {status} for {response.url}, so knnbet has stopped asking"
+    if status in _FORBIDDEN or (status == HTTPStatus.TOO_MANY_REQUESTS and seconds is None):
+        raise DataError(f"{stopped}. Try another day, or download the files in a browser")
+    if seconds and seconds > _LONGEST_WAIT_SECONDS:
+        raise DataError(f"{stopped}. It asks you to wait until {_time_in(seconds)}")
+    return seconds or 0.0
+
+
+def _time_in(seconds: float) -> str:
+    try:
+        when = dt.datetime.fromtimestamp(time.time() + seconds).astimezone()
+    except (ValueError, OverflowError, OSError):
+        return "further notice"
+    return f"{when:%Y-%m-%d %H:%M:%S %Z}"
+
+
 class PoliteClient:
     """Makes one request at a time, after a pause, and only for what robots.txt allows."""
 
@@ -51,54 +102,48 @@ class PoliteClient:
         self._pause, self._last_request = PAUSE_SECONDS, -math.inf
 
     def get(self, path: str, headers: dict[str, str]) -> Reply | str:
-        """The reply, or why there is none."""
+        """The reply, or why there is none. A redirect to another file is not followed."""
         url = httpx.URL(self._site).join(path)
         for _ in range(1 + _MOST_REDIRECTS):
-            if path != "/robots.txt" and not self._rules().can_fetch(str(url), "knnbet"):
+            if path != _ROBOTS and not self._rules().can_fetch(str(url), "knnbet"):
                 return "not asked for: robots.txt forbids it"
             reply = self._with_retries(url, headers)
-            if isinstance(reply, str) or reply.status not in _REDIRECTS:
+            if isinstance(reply, str) or reply.status not in REDIRECTS:
                 return reply
             target = url.join(reply.headers.get("Location", ""))
             if _site_of(target) != _site_of(url):
                 return f"not followed: redirected to another site, {target.host}"
+            if path != _ROBOTS and _file_of(target) != _file_of(url):
+                return reply
             url = target
         return "not followed: too many redirects"
 
     def _rules(self) -> Protego:
         if self._robots is None:
-            reply = self.get("/robots.txt", {})
+            reply = self.get(_ROBOTS, {})
             if isinstance(reply, str):
                 raise DataError(f"cannot read {self._site}robots.txt ({reply}). Try again later")
             has_rules = reply.status == HTTPStatus.OK
-            self._robots = Protego.parse(reply.body.decode(errors="replace") if has_rules else "")
+            rules = reply.body.decode("utf-8-sig", errors="replace") if has_rules else ""
+            self._robots = Protego.parse(rules)
             self._pause = max(self._pause, self._robots.crawl_delay("knnbet") or 0)
-            if self._pause > _LONGEST_CRAWL_DELAY:
+            if self._pause > _LONGEST_WAIT_SECONDS:
                 raise DataError(
                     f"robots.txt asks for {self._pause:g} s between files. Use a browser"
                 )
         return self._robots
 
     def _with_retries(self, url: httpx.URL, headers: dict[str, str]) -> Reply | str:
-        problem = ""
-        for wait in (0.0, *RETRY_SECONDS):
-            time.sleep(max(0.0, self._last_request + max(self._pause, wait) - time.monotonic()))
+        problem, asked_wait = "", 0.0
+        for own_wait in (0.0, *RETRY_SECONDS):
+            wait = max(self._pause, own_wait, asked_wait)
+            time.sleep(max(0.0, self._last_request + wait - time.monotonic()))
             try:
                 with self._client.stream("GET", url, headers=headers) as response:
-                    status = response.status_code
-                    if status in _REFUSALS:
-                        raise DataError(
-                            f"the site answered {status} for {url}, so knnbet has stopped asking. "
-                            "Try another day, or download the files in a browser"
-                        )
-                    body = bytearray()
-                    for block in response.iter_bytes():
-                        body += block
-                        if len(body) > MOST_BYTES:
-                            return f"not saved: over the limit of {MOST_BYTES:,} bytes"
-                if not response.is_server_error:
-                    return Reply(status, response.headers, bytes(body))
-                problem = f"the site answered {status}"
+                    if response.status_code not in _REFUSALS and not response.is_server_error:
+                        return _read(response)
+                    asked_wait = _wait_after(response)
+                    problem = f"the site answered {response.status_code}"
             except httpx.HTTPError as error:
                 problem = str(error) or type(error).__name__
             finally:
