@@ -103,6 +103,16 @@ def other_targets(history):
         row(target, f"{result.matches:,}", *figures(result.quality[0]))
 
 
+def lines(history):
+    columns = "Bets", "Claimed", "At the close", "Yield", "Value bets", "Claimed", "At the close"
+    heading("Handicaps and goals, from July 2019", "Bet and price", *columns)
+    for target in ("home_ah", "away_ah", "over2.5", "under2.5"):
+        for book in ("Bet365", "Max", "Betfair"):
+            result = knnbet.backtest(history, start="2019-07-01", target=target, books=book)
+            positive, value = (bets(result.betting[name]) for name in ("positive EV", "value"))
+            row(f"{target}; {book}", *positive, *value[:3])
+
+
 def in_play(history):
     heading(
         "In play",
@@ -129,5 +139,5 @@ def in_play(history):
 
 if __name__ == "__main__":
     football = knnbet.load(real_data())
-    for table in (quality, betting, late_odds, other_targets, in_play):
+    for table in (quality, betting, late_odds, other_targets, lines, in_play):
         table(football)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints
+from knnbet.betting.selections import handicap_of
 from knnbet.features import form, markets
 from knnbet.forecast.cautions import on_market, on_reading
 from knnbet.forecast.estimates import Estimates
@@ -13,7 +14,7 @@ from knnbet.forecast.fair_market import Implied
 from knnbet.forecast.forecasts import Explanation, Forecast
 from knnbet.forecast.notes import Note, Remark, earlier_matches
 from knnbet.forecast.scorelines import Markets, Nearest, Scorelines, forecast_scorelines
-from knnbet.forecast.targets.bets import Event, Outcome
+from knnbet.forecast.targets.bets import Event, MainHandicap, Outcome
 from knnbet.matches.books import RESULT_MARKET
 from knnbet.matches.events import by_line
 from knnbet.matches.states import HALF_TIME
@@ -104,6 +105,8 @@ def _on_play(
 ) -> Iterator[Note]:
     minute = forecast.fixtures.numbers("minute")
     yield Note.where(rows, Remark.ELEVEN_A_SIDE)
+    if handicap_of(forecast.target.subject) or isinstance(forecast.target, MainHandicap):
+        yield Note.where(rows, Remark.FINAL_SCORE)
     few = np.flatnonzero(rows & (figures.pool < _FEW_IN_PLAY))
     yield Note(Remark.RARE_LEAD, few, (earlier_matches(figures.pool[few]),))
     by_half_time = (heard_at == HALF_TIME) & (minute != HALF_TIME) & (figures.pool > 0)

@@ -15,7 +15,7 @@ from knnbet.pricing.offers import Offers, offers
 from knnbet.pricing.terms import Terms
 
 ALL = "all"
-_KINDS = ("result", "double_chance", ("home+", "home-"), "over")
+_KINDS = (("result",), ("double_chance",), ("home+", "home-"), ("over",))
 
 
 def asks_for_all(names: Sequence[str]) -> bool:

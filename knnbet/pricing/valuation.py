@@ -91,7 +91,7 @@ class Valuation:
         market, prices = self.forecast.market, self.offers.prices
         too_good = market.generosity(self.offers.bet.price) > SUSPECT_GENEROSITY
         fair, in_play = self.forecast.fair, self.forecast.in_play
-        is_over = in_play & (fair.standard_error == 0) & is_positive(self.ev)
+        is_over: Flags = in_play & (fair.standard_error == 0) & is_positive(self.ev)
         return (too_good & ~in_play) | (prices.back > prices.lay) | is_over
 
     def _price_needed(self, bet: Bet[Floats], before_offers: Floats, after: Floats) -> Floats:

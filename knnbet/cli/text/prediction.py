@@ -158,11 +158,13 @@ def _neighbours(answer: Prediction) -> Page:
     if answer.wins is not None:
         share = answer.wins / answer.neighbours
         error = standard_error(share, float(answer.neighbours))
-        verb = "won" if answer.target == "home_win" else "went that way"
+        verb = "won" if answer.target == "home_win" or answer.by_scorelines else "went that way"
         count = f"{answer.wins:,} of {answer.neighbours:,} {verb}"
         count += f" ({share:.1%} +/- {error * 100:.1f})"
-    chance = chance_text(answer) if answer.method == "plain" else ""
-    return labelled("Neighbours", f"{count}, within distance {answer.distance:.2f}", chance)
+    remark = chance_text(answer) if answer.method == "plain" else ""
+    if answer.by_scorelines:
+        remark = "Each is set against what its own odds expected"
+    return labelled("Neighbours", f"{count}, within distance {answer.distance:.2f}", remark)
 
 
 def _why(answer: Prediction) -> str:
