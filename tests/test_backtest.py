@@ -8,6 +8,7 @@ from sklearn.preprocessing import StandardScaler
 
 import knnbet
 from knnbet import DataError
+from knnbet.betting.payoffs import Payoff
 from knnbet.betting.value import Bet
 from knnbet.evaluation.ledger import Ledger
 from knnbet.forecast import plan
@@ -67,7 +68,10 @@ def test_betting_results_add_up_from_the_rows(result):
 @pytest.mark.parametrize(("bets", "wins"), [(20, 14), (2000, 1040)])
 def test_the_chance_with_no_edge_is_the_binomial_tail(bets, wins):
     one, won = np.ones(bets), 1.0 * (np.arange(bets) < wins)
-    returns = Ledger(Bet("back", 2 * one, 0 * one), one, one, won, one, np.arange(bets)).returns()
+    even, outcome = Payoff(one / 2, 0 * one), Payoff(won, 0 * one)
+    returns = Ledger(
+        Bet("back", 2 * one, 0 * one), one, even, outcome, even, np.arange(bets)
+    ).returns()
     assert returns.chance_with_no_edge == pytest.approx(
         stats.binom.sf(wins - 1, bets, 0.5), abs=0.01
     )

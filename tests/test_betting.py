@@ -12,7 +12,7 @@ from knnbet.betting.ladder import BETFAIR_LADDER, price_to_ask
 from knnbet.betting.margin import remove_margin
 from knnbet.betting.poisson import implied_means, result_chances
 from knnbet.betting.record import chance_if_fair, standard_error, wilson_interval
-from knnbet.betting.stakes import Staking
+from knnbet.betting.stakes import Staking, joint_kelly
 from knnbet.betting.value import Bet
 
 sides = st.sampled_from(["back", "lay"])
@@ -71,15 +71,43 @@ def test_kelly_is_the_maximum_of_log_growth(side, chance, price, commission):
 
 
 def test_stakes_are_a_quarter_of_kelly_within_the_caps():
-    chance = np.array([0.52, 0.9, 0.9, *[0.9] * 10])
-    days, chosen = np.array([1, 1, 1, *[2] * 10]), np.array([True, True, False, *[True] * 10])
-    stakes = Staking(1000).stakes(Bet("back", 0 * chance + 2, 0 * chance), chance, chosen, days)
-    assert stakes.tolist() == [10, 20, 0, *[10] * 10]
+    kelly = np.array([0.04, 0.8, 0.8, 0.8, *[0.8] * 10])
+    matches, days = np.array([0, 1, 2, 2, *range(3, 13)]), np.array([1, 1, 1, 1, *[2] * 10])
+    stakes = Staking(1000).stakes(kelly, np.ones(14), matches, days)
+    assert stakes.tolist() == [10, 20, 10, 10, *[10] * 10]
 
 
 def test_a_lay_is_capped_by_its_liability():
-    one = np.ones(1)
-    assert Staking(1000).stakes(Bet("lay", 5 * one, 0 * one), 0.01 * one, one > 0, one) == 5
+    one = np.ones(1, int)
+    assert Staking(1000).stakes(0.9 * one, 4.0 * one, one, one) == 5
+
+
+@given(st.integers(0, 10**6), st.integers(1, 4), commissions)
+def test_joint_stakes_are_the_maximum_of_log_growth(seed, bets, commission):
+    rng = np.random.default_rng(seed)
+    chances, pools = rng.dirichlet(np.ones(12) * 3), rng.integers(0, 2, bets)
+    wins = rng.choice([0, 0.5, 1], (bets, 12), p=[0.5, 0.1, 0.4])
+    wins[:, 0], wins[:, 1] = 0, 1
+    returns = wins * (rng.uniform(1, 1.2, bets) / (wins @ chances))[:, None] - 1
+
+    def growth(shares):
+        nets = np.array([shares[pools == pool] @ returns[pools == pool] for pool in (0, 1)])
+        return chances @ np.log(1 + (nets - commission * np.maximum(nets, 0)).sum(axis=0))
+
+    best = optimize.minimize(
+        lambda s: -growth(s), np.full(bets, 0.01), method="Powell", bounds=[(0, 0.24)] * bets
+    )
+    shares = joint_kelly(chances[None], returns[None], np.full((1, bets), commission), pools[None])
+    assert growth(shares[0]) >= -best.fun - 1e-6
+
+
+def test_a_push_returns_the_stake_of_a_back_and_of_a_lay():
+    bet = {"probability": "45%", "push": "25%", "price": 2.0, "stake": 100, "commission": "5%"}
+    back, lay = (expected_value(**bet, side=side) for side in ("back", "lay"))
+    assert (back.expected_profit, lay.expected_profit) == pytest.approx(
+        (45 * 0.95 - 30, 30 * 0.95 - 45)
+    )
+    assert back.break_even == pytest.approx(1 + 30 / 45 / 0.95)
 
 
 def test_the_ladder_has_350_prices():

@@ -132,5 +132,5 @@ class TestLeakDetector:
         frame = league.assign(form=league.home_goals - league.away_goals)
         odds = {"home_odds": 2, "draw_odds": 3.5, "away_odds": 4, "price": 2.3, "commission": 0}
         answer = knnbet.predict(frame, values={"form": 2}, **odds)
-        assert "form predicts results better" in answer.note
+        assert "form foresees results" in answer.note
         assert (answer.verdict, answer.min_price) == ("unproven", None)

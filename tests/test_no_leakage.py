@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import knnbet
@@ -19,6 +19,11 @@ OPTIONS = st.sampled_from(
         {"target": "over2.5", "features": ["home_market", "elo"]},
         {"target": "result"},
         {"target": "total_goals"},
+        {"odds_taken": "late"},
+        {"target": "away_win"},
+        {"target": "home-0.75"},
+        {"target": "under2.25"},
+        {"target": "score1-1"},
         {"features": ["elo", "goal_edge", "xg_diff", "signal"], "weights": "distance", "k": 9},
         {"features": ["market", "elo", "luck", "signal"], "distance": "components"},
         {"features": ["goal_diff"], "method": "plain", "k": 11},
@@ -66,9 +71,10 @@ def test_file_and_row_order_change_nothing(league, options, seed):
     assert_same(forecast(fixtures, overlapping, options), forecast(fixtures, league, options))
 
 
-@settings(max_examples=14)
+@settings(max_examples=20)
 @given(options=OPTIONS, seed=seeds)
 def test_a_backtest_row_is_what_predict_said_from_earlier_files_alone(league, options, seed):
+    assume("odds_taken" not in options)  # A late backtest replays other odds than these.
     tested = knnbet.backtest(league, **options).rows
     for _, row in tested[100:].sample(4, random_state=seed).iterrows():
         (match,) = league[(league.date == row.date) & (league.home == row.home)].to_dict("records")
@@ -111,3 +117,21 @@ def test_a_leak_that_starts_later_leaves_earlier_verdicts_alone(league):
 
 def test_a_backtest_in_play_never_bets_at_a_pre_match_price(league):
     assert knnbet.backtest(league.assign(price=league.home_odds), minute=45).betting == {}
+
+
+@settings(max_examples=8)
+@given(row=rows, seed=seeds)
+def test_the_future_cannot_change_a_sheet_of_every_bet_nor_one_in_play(league, row, seed):
+    date, rng = league.date[row], np.random.default_rng(seed)
+    lines = {"AHh": -0.75, "AvgAHH": 2.3, "AvgAHA": 1.65, "Avg>2.5": 1.9, "Avg<2.5": 1.95}
+    priced = league.assign(**lines, **{"MaxAHH": 2.45, "Max>2.5": 2.08})
+    fixtures, future = priced[priced.date == date], priced.date >= date
+    fixtures = pd.concat([fixtures, fixtures.assign(minute=60, score="0-1")])
+    rewritten = priced.copy()
+    goals = ["home_goals", "away_goals", "home_half_goals", "away_half_goals"]
+    rewritten.loc[future, goals] = rng.permutation(priced.loc[future, goals].to_numpy())
+    options = {"target": ["all", "btts"], "books": "max", "bankroll": 1000}
+    sheets = (
+        knnbet.score(fixtures, history, **options) for history in (priced[~future], rewritten)
+    )
+    assert_same(*sheets)

@@ -79,7 +79,6 @@ def test_breast_cancer_accuracy_is_about_95_percent():
 def test_an_event_counts_the_right_scores(league, target, happened):
     answer = knnbet.predict(league, target=target, **ODDS)
     assert answer.wins == sum(happened(*map(int, n.score.split("-"))) for n in answer.nearest)
-    assert answer.method == ("anchored" if target in ("draw", "away_win") else "plain")
 
 
 def test_a_goal_line_is_anchored_to_its_own_market(league):
@@ -116,32 +115,62 @@ class TestInPlay:
         frame["date"] = pd.date_range("2020-01-01", periods=6)
         return frame.assign(home_goals=[1, 1, 1, 2, 0, 1], away_goals=[0, 1, 2, 0, 0, 0], **ODDS)
 
-    def test_neighbours_are_the_matches_that_stood_at_that_score(self, timed):
-        answer = knnbet.predict(timed, minute=60, score="1-0", k=10, **ODDS)
+    def test_plain_neighbours_are_the_matches_that_stood_at_that_score(self, timed):
+        answer = knnbet.predict(timed, minute=60, score="1-0", k=10, method="plain", **ODDS)
         assert sorted(n.score for n in answer.nearest) == ["1-0", "1-1", "1-2"]
         assert "only 3 earlier matches stood at 1-0 at minute 60" in answer.note
 
-    def test_the_pre_match_price_is_neither_anchor_nor_offer(self, timed):
-        answer = knnbet.predict(timed, minute=60, score="1-0", **ODDS)
-        assert (answer.method, answer.market, answer.price) == ("plain", None, None)
-        assert list(answer.features) == ["market"]
+    def test_the_pre_match_price_is_never_on_offer_and_value_is_never_given(self, league):
+        answer = knnbet.predict(league, minute=60, score="1-0", **ODDS)
+        assert (answer.market, answer.price, "eleven a side" in answer.note) == (None, None, True)
+        generous = knnbet.predict(league, minute=60, score="1-0", price=3, **ODDS)
+        assert (generous.probability, generous.verdict) == (answer.probability, "unproven")
 
     def test_goalless_matches_from_files_without_minutes_do_not_swell_the_draws(self, timed):
         untimed = pd.DataFrame({"date": pd.date_range("2021-01-01", periods=50), **ODDS})
         untimed = untimed.assign(home_goals=[1, 0] * 25, away_goals=0)
-        answer = knnbet.predict([timed, untimed], minute=30, score="0-0", k=99, **ODDS)
-        assert answer.neighbours == 4
+        state = {"minute": 30, "score": "0-0", "method": "plain"}
+        assert knnbet.predict([timed, untimed], **state, k=99, **ODDS).neighbours == 4
 
-    def test_half_time_scores_serve_at_the_break_alone(self, league):
-        answer = knnbet.predict(league, minute="HT", score="2-0", k=9999, **ODDS)
+    def test_for_a_plain_count_half_time_scores_serve_at_the_break_alone(self, league):
+        answer = knnbet.predict(league, minute="HT", score="2-0", k=9999, method="plain", **ODDS)
         assert answer.neighbours == len(
             league.query("home_half_goals == 2 and away_half_goals == 0")
         )
         with pytest.raises(DataError, match=r"no goal minutes.*minute=45"):
-            knnbet.predict(league, minute=60, score="2-0", **ODDS)
+            knnbet.predict(league, minute=60, score="2-0", method="plain", **ODDS)
 
-    def test_the_three_results_share_their_neighbours(self, league):
-        answer = knnbet.predict(league, minute=45, score="0-1", target="result", **ODDS)
+    def test_a_lead_grows_safer_to_full_time_without_goal_minutes(self, league):
+        minutes = (0, 20, "HT", 70, 89, "90+2")
+        chances = [
+            knnbet.predict(league, minute=m, score="1-0", **ODDS).probability for m in minutes
+        ]
+        assert chances == sorted(chances)
+        assert 0.9 < chances[-1] < 1
+
+    def test_a_bet_that_is_already_won_or_lost_says_so(self, league):
+        state = {"minute": 50, "score": "2-1", "price": 1.5, **ODDS}
+        won, lost = (knnbet.predict(league, target=t, **state) for t in ("over2.5", "score1-1"))
+        assert (won.probability, won.verdict, "already won" in won.note) == (1, "check price", True)
+        assert (lost.probability, lost.ev, "already lost" in lost.note) == (0, -1, True)
+
+    def test_typed_odds_count_or_are_said_not_to(self, league):
+        state = {"minute": 20, "score": "0-0", "target": "over2.5", **ODDS}
+        few, many = (
+            knnbet.predict(league, over_odds=over, under_odds=under, **state).probability
+            for over, under in ((2.6, 1.5), (1.5, 2.6))
+        )
+        assert many > few + 0.15
+        state |= {"minute": 45, "target": "home_win", "method": "plain"}
+        assert (
+            "over2.5 and under2.5 play no part"
+            in knnbet.predict(league, over_odds=2, under_odds=1.9, **state).note
+        )
+
+    def test_the_three_results_of_a_plain_count_share_their_neighbours(self, league):
+        answer = knnbet.predict(
+            league, minute=45, score="0-1", target="result", method="plain", **ODDS
+        )
         margins = [np.subtract(*map(int, n.score.split("-"))) for n in answer.nearest]
         shares = [np.mean(np.sign(margins) == sign) for sign in (1, 0, -1)]
         assert list(answer.classes.values()) == pytest.approx(shares)
@@ -149,9 +178,8 @@ class TestInPlay:
     def test_a_list_can_mix_states(self, league):
         states = {"minute": [45, None, 45, 45], "score": ["3-0", None, "9-9", "lots"]}
         sheet = knnbet.score(pd.DataFrame(states | ODDS), league)
-        assert sheet.method.tolist() == ["plain", "anchored", "", ""]
-        assert sheet.probability[0] > 0.9
-        assert "stood at 9-9" in sheet.note[2]
+        assert sheet.method.tolist() == ["anchored", "anchored", "anchored", ""]
+        assert sheet.probability[0] > 0.9 > sheet.probability[1] > sheet.probability[2]
         assert "like 1-0" in sheet.note[3]
 
     def test_the_backtest_is_calibrated_and_near_the_true_model(self, league):

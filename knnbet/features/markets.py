@@ -31,6 +31,7 @@ EXCHANGES = [book for book in BOOKS.values() if book.kind == "exchange"]
 # A larger move or gap on the logit scale is likelier a typo than a fact, and is clipped to these.
 _WIDEST_MOVE, WIDEST_GAP = 1.0, 0.5
 _BEST_TOTAL_WITHIN = 0.1
+_HANDICAP_WEIGHT = 0.5  # Its say on the result, beside the market on the result itself.
 _WIDEST_HANDICAP_GAP = 0.3  # As a share of the outsider's chance. Beyond it, the line is wrong.
 
 
@@ -133,7 +134,7 @@ def quote(matches: Matches, selection: str) -> Quote:
 def handicap_lean(matches: Matches) -> Floats:
     """How much of the away side's chance a handicap of half a goal or less gives the home side.
 
-    Beside the draw's chance such a line is a second market on the result, and it counts for half.
+    Beside the draw's chance such a line is a second market on the result.
     """
     total, count = np.zeros((2, len(matches)))
     for selection in ("home-0.5", "home-0.25", "home+0", "home+0.25", "home+0.5"):
@@ -143,7 +144,7 @@ def handicap_lean(matches: Matches) -> Floats:
             gap = line.probability * (1 - on_a_draw.push * draw) - on_a_draw.win * draw - home
             is_heard = ~line.lone & (abs(gap) < np.minimum(home, away) * _WIDEST_HANDICAP_GAP)
             total, count = total + np.where(is_heard, gap, 0), count + is_heard
-    lean: Floats = total / np.maximum(count, 1) / 2
+    lean: Floats = total / np.maximum(count, 1) * _HANDICAP_WEIGHT
     return lean
 
 

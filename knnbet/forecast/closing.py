@@ -5,12 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints
-from knnbet.betting.payoffs import Payoff, can_push
+from knnbet.betting.payoffs import Payoff, can_push, is_goal_total
 from knnbet.features import markets
 from knnbet.forecast.agreement import one_side_of_each
 from knnbet.forecast.scorelines import Markets, forecast_scorelines
-from knnbet.matches.books import RESULT_MARKET
-from knnbet.matches.table import History
+from knnbet.forecast.targets import event_of
+from knnbet.matches.books import OWN, RESULT_MARKET
+from knnbet.matches.table import History, remembered
 
 
 def at_close(history: History, rows: Ints, selections: Mapping[str, Flags]) -> Payoff[Floats]:
@@ -25,6 +26,9 @@ def at_close(history: History, rows: Ints, selections: Mapping[str, Flags]) -> P
         fair[bets] = markets.closing(history, selection)[rows[bets]]
         if selection not in RESULT_MARKET:
             lacking[selection] = bets & (np.isnan(fair) | can_push(selection))
+        if event_of(selection).is_on_goals:
+            # The closing result alone knows less of the goals than an early total did.
+            lacking[selection] &= (_has_total(history, True) | ~_has_total(history, False))[rows]
     has_close = ~np.isnan(markets.closing(history, "draw")[rows])
     places = np.flatnonzero(np.any(list(lacking.values()), axis=0) & has_close)
     if len(places):
@@ -42,3 +46,11 @@ def _closing_markets(history: History, rows: Ints) -> Markets:
     priced = one_side_of_each(markets.priced_selections(history, closing=True))
     lines = {selection: markets.closing(history, selection)[rows] for selection in priced}
     return Markets(history.days[rows], result, np.zeros(result.shape), lines)
+
+
+@remembered
+def _has_total(history: History, closing: bool) -> Flags:
+    has_total = np.zeros(len(history), bool)
+    for selection in filter(is_goal_total, markets.priced_selections(history, closing)):
+        has_total |= ~np.isnan(markets.prices(history, OWN, selection, closing))
+    return has_total

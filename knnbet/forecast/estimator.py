@@ -80,6 +80,8 @@ class Anchored(Plain):
         super().__init__(plan, job)
         selection = plan.target.subject
         self.today = plan.market.probability
+        self.anchor = logit(self.today + plan.market.handicap_lean)
+        self.is_corrected = plan.market.has_error_to_correct
         is_outcome = selection in RESULT_MARKET  # It can push only in a two-way market.
         self.has_draw_odds = plan.fixtures.filled("draw_odds") & is_outcome
         self.market = markets.quote(plan.history, selection).probability[job.pool]
@@ -87,9 +89,7 @@ class Anchored(Plain):
 
     def estimate(self, ballot: Ballot, rows: Ints) -> Estimates:
         correction, error = self.past.correction(ballot)
-        log_odds = logit(self.today[rows]) + np.where(
-            self.plan.market.has_error_to_correct[rows], correction, 0
-        )
+        log_odds = self.anchor[rows] + np.where(self.is_corrected[rows], correction, 0)
         count = super().estimate(ballot, rows)
         push = np.where(self.has_draw_odds[rows], 0, count.push)
         return count.around(log_odds, error)._replace(push=push)

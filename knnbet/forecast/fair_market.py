@@ -108,11 +108,15 @@ class FairMarket:
     @cached_property
     def of_whole_markets(self) -> Floats:
         """From the selection's own books and exchange."""
-        own = markets.blend(self._quote.books, self._exchange)
+        return markets.blend(self._quote.books, self._exchange)
+
+    @cached_property
+    def handicap_lean(self) -> Floats:
+        """What a handicap of half a goal or less adds to the probability of a home or away win."""
         if not self.hears_handicaps or self.selection not in ("home", "away"):
-            return own
+            return np.zeros(len(self.fixtures))
         lean = markets.handicap_lean(self.fixtures)
-        return own + lean if self.selection == "home" else own - lean
+        return lean if self.selection == "home" else -lean
 
     @cached_property
     def of_prices(self) -> Floats:
@@ -276,9 +280,7 @@ class FairMarket:
     @cached_property
     def _outcomes(self) -> list["FairMarket"]:
         none = Prices.none(len(self.fixtures))
-        return [
-            FairMarket(self.fixtures, pick, none, self.hears_handicaps) for pick in RESULT_MARKET
-        ]
+        return [FairMarket(self.fixtures, pick, none) for pick in RESULT_MARKET]
 
     @cached_property
     def _of_result(self) -> Floats:

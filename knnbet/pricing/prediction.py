@@ -67,6 +67,7 @@ class Prediction(Answer[float | None, int, str]):
     reasons: dict[str, str] = field(repr=False)
     closing_range: tuple[float, float] | None
     by_scorelines: bool
+    handicap_shift: float
     card: list[dict[str, Any]] = field(repr=False)
     notes: list[str] = field(repr=False)
     nearest: list[Neighbour] = field(repr=False)
@@ -128,6 +129,7 @@ def predict_one(
             for name in why.leanings
         },
         closing_range=_closing_range(history, part, why),
+        handicap_shift=float(part.market.handicap_lean[0]) if part.heeds_offers[0] else 0.0,
         by_scorelines=why.by_scorelines,
         notes=_notes(sheet),
         card=card if sheet.target is None else [],

@@ -118,8 +118,10 @@ def _workings(answer: Prediction) -> list[str]:
     if answer.market is None:
         steps = f"Scorelines from the match's other odds {percent(before_price)}"
     else:
-        by_neighbours = before_price - answer.market
+        by_neighbours = before_price - answer.handicap_shift - answer.market
         steps = f"Market {percent(answer.market)}; neighbours {by_neighbours * 100:+z.1f} points"
+        if abs(answer.handicap_shift) >= _LEAST_SHOWN:
+            steps += f"; the handicap {answer.handicap_shift * 100:+.1f}"
         reasons = _reasons(answer) if abs(by_neighbours) >= _LEAST_SHOWN else []
     if abs(by_price) < _LEAST_SHOWN:
         return [steps, *reasons]
