@@ -6,8 +6,8 @@ import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints
 
-_NEWTON_STEPS = 25
-_STEP_LENGTHS = 0.5 ** np.arange(12)
+_SOFTNESS = np.geomspace(1e-2, 1e-6, 16).tolist()  # Shares of the bankroll, one for each step.
+_STEP_LENGTHS = (1.0, 0.4, 0.1)
 _RIDGE = 1e-9  # Lets two bets be the very same.
 _MOST_AT_RISK = 0.999
 
@@ -46,44 +46,47 @@ def joint_kelly(chances: Floats, returns: Floats, rates: Floats, pools: Ints) ->
     charged on the net winnings of the bets that are in one pool.
     """
     together = (pools[:, :, None] == pools[:, None, :]).astype(float)
-    identity = np.eye(returns.shape[1])
+    weights, charge = chances[:, None], rates[..., None] / together.sum(axis=2, keepdims=True)
 
-    def net_returns(shares: Floats) -> Floats:
-        winnings = together @ (shares[..., None] * returns)
-        is_charged = np.where(winnings == 0, returns, winnings) > 0
-        return returns * np.where(is_charged, 1 - rates[..., None], 1)
-
-    def wealth(shares: Floats) -> Floats:
-        after: Floats = 1 + (shares[..., None] * net_returns(shares)).sum(axis=-2)
+    def wealth(shares: Floats, softness: float) -> Floats:
+        gross = shares[..., None] * returns
+        net = together @ gross
+        winnings = (net + np.hypot(net, softness) - softness) / 2
+        after: Floats = 1 + (gross - charge * winnings).sum(axis=1)
         return after
 
+    # Commission bends the growth sharply where a pool breaks even, which would stall Newton's
+    # method. So the bend is rounded at first, and made sharper step by step.
     shares = np.zeros(rates.shape)
-    for _ in range(_NEWTON_STEPS):
-        marginal = net_returns(shares) / wealth(shares)[:, None]
-        slope = (marginal * chances[:, None]).sum(axis=-1)
+    for softness in _SOFTNESS:
+        net, after = together @ (shares[..., None] * returns), wealth(shares, softness)[:, None]
+        reach = np.hypot(net, softness)
+        marginal = returns * (1 - rates[..., None] * (1 + net / reach) / 2) / after
+        bend = rates[..., None] * softness**2 / (2 * reach**3 * after)
+        slope = (weights * marginal).sum(axis=2)
+        curvature = (weights * marginal) @ marginal.mT + together * (
+            (weights * bend * returns) @ returns.mT
+        )
         free = (shares > 0) | (slope > 0)
-        curvature = (marginal * chances[:, None]) @ marginal.swapaxes(1, 2) + _RIDGE * identity
-        step = _step(curvature, slope, free)
         # A bet with no stake that the step would take below zero is held, and the step found again.
-        step = _step(curvature, slope, free & ((shares > 0) | (step > 0)))
+        free &= (shares > 0) | (_step(curvature, slope, free) > 0)
+        step = _step(curvature, slope, free)
         tried = [shares, *(_allowed(shares + length * step) for length in _lengths(shares, step))]
-        growth = [(chances * np.log(wealth(each))).sum(axis=-1) for each in tried]
-        best = np.argmax(growth, axis=0)
-        if not best.any():
-            break
-        shares = np.array(tried)[best, np.arange(len(shares))]
+        growth = [(chances * np.log(wealth(each, softness))).sum(axis=1) for each in tried]
+        shares = np.array(tried)[np.argmax(growth, axis=0), np.arange(len(shares))]
     return shares
 
 
 def _step(curvature: Floats, slope: Floats, free: Flags) -> Floats:
     """Newton's step for the bets that are `free`, with the others held."""
-    system = np.where(free[:, :, None] & free[:, None, :], curvature, np.eye(free.shape[1]))
+    identity = np.eye(free.shape[1])
+    system = np.where(free[:, :, None] & free[:, None, :], curvature + _RIDGE * identity, identity)
     step: Floats = np.linalg.solve(system, np.where(free, slope, 0)[..., None])[..., 0]
     return step
 
 
 def _lengths(shares: Floats, step: Floats) -> list[Floats]:
-    """Ever shorter steps, and the longest that takes no stake below zero."""
+    """The longest step that takes no stake below zero, and some fixed ones."""
     room = np.divide(shares, -step, out=np.ones_like(shares), where=step < 0)
     longest = np.minimum(room.min(axis=1, keepdims=True), 1)
     return [longest, *(np.full_like(longest, length) for length in _STEP_LENGTHS)]
