@@ -2,13 +2,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench accuracy wheel oldest
+.PHONY: demo test test-avx2 lint bench accuracy wheel oldest
 
 demo: .venv/.installed
 	@$(BIN)/knnbet demo
 
 test: .venv/.with-test
 	$(BIN)/pytest -q
+
+# The tests as on a processor without AVX-512, where sums round differently.
+AVX512 := import numpy; \
+	found = numpy.show_config("dicts")["SIMD Extensions"].get("found", []); \
+	print(*(name for name in found if "512" in name or name == "X86_V4"))
+test-avx2: .venv/.with-test
+	set -e; held=$$($(BIN)/python -c '$(AVX512)'); \
+	if [ -z "$$held" ]; then echo "This processor has no AVX-512, so make test covers it."; exit; fi; \
+	NPY_DISABLE_CPU_FEATURES="$$held" NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES= $(BIN)/pytest -q
 
 lint: .venv/.with-lint
 	$(BIN)/ruff check .
@@ -19,8 +28,9 @@ lint: .venv/.with-lint
 bench: .venv/.with-bench
 	$(BIN)/python -m benchmarks.speed $(JOBS)
 
-accuracy: .venv/.installed
+accuracy: .venv/.with-bench
 	$(BIN)/python -m benchmarks.accuracy
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.markets
 
 # Install a built wheel away from the checkout, and run the main jobs from it.
 wheel: | $(BIN)/python

@@ -2,7 +2,9 @@
 
 import json
 import sys
+from functools import cache
 
+import numpy as np
 import pandas as pd
 
 import knnbet
@@ -21,6 +23,7 @@ from benchmarks.harness import (
 )
 
 COLD = "KNNBET_CACHE"
+EMPTY_COMMAND = "import typer\ndef main(price: str = ''): pass\ntyper.run(main)"
 ODDS = {"home_odds": 2.0, "draw_odds": 3.5, "away_odds": 3.9}
 TYPED_ODDS = [f"--{name.replace('_', '-')}={price}" for name, price in ODDS.items()]
 
@@ -72,6 +75,19 @@ def forecasts(name, history, fixtures, features, k, tolerance):
                     tolerance,
                 )
             beside(f"{command}, {name}, {label}", ours, theirs, process(call, cold=COLD))
+        if command == "score":
+            beside(
+                "the same, with fixtures not seen before", with_new_fixtures(call, asked), theirs
+            )
+
+
+def with_new_fixtures(call, fixtures):
+    """The history is in the cache, but the fixtures have to be read, and so pandas loaded."""
+    runs = []
+    for _ in range(3):
+        fixtures.write_text(fixtures.read_text() + "\n")
+        runs.append(process(call, repeats=1))
+    return sorted(runs)[1]
 
 
 def beside_scripts():
@@ -111,9 +127,37 @@ def beside_scripts():
     beside(
         "the same, with concat and dates", ours, process(PEER, "read", real_data(), "whole"), cold
     )
-    imports = process(sys.executable, "-c", "import typer, rich", repeats=21)
-    for words in (["ev", "--probability=0.6", "--price=2"], ["--help"]):
-        beside(f"{words[0]}; importing typer and rich", process(KNNBET, words, repeats=21), imports)
+    floats = [*KNNBET, "check", table_of_floats()]
+    theirs = process(PEER, "read_one", table_of_floats())
+    beside(
+        "check, 140,000 x 20 floats; read_csv", process(floats), theirs, process(floats, cold=COLD)
+    )
+    ev = process(KNNBET, "ev", "--probability=0.6", "--price=2", repeats=21)
+    beside(
+        "ev; an empty Typer command", ev, process(sys.executable, "-c", EMPTY_COMMAND, repeats=21)
+    )
+
+
+@cache
+def table_of_floats():
+    rng, path = np.random.default_rng(0), SCRATCH / "floats.csv"
+    frame = pd.DataFrame(rng.normal(size=(140_000, 20))).add_prefix("x")
+    days = pd.Timestamp("2000-01-01") + pd.to_timedelta(frame.index // 20, "D")
+    frame.assign(date=days, home_win=rng.integers(0, 2, len(frame))).to_csv(path, index=False)
+    return path
+
+
+def a_weekend():
+    heading("150 fixtures and the 330 files", "Job", "Seconds", "Times the first")
+    seasons = sorted(real_data().glob("*/season-2526.csv"))
+    last = pd.concat(pd.read_csv(path, encoding="utf-8-sig").tail(15) for path in seasons)
+    last.assign(Date="13/06/2026").to_csv(SCRATCH / "weekend.csv", index=False)
+    call = [*KNNBET, "score", SCRATCH / "weekend.csv", "--history", real_data(), "--bankroll=1000"]
+    home, every = (
+        process(call, f"--target={name}", repeats=5).seconds for name in ("home_win", "all")
+    )
+    row("home wins", f"{home:.2f}", "1")
+    row("every priced bet", f"{every:.2f}", f"{every / home:.1f}")
 
 
 def scaling():

@@ -3,6 +3,7 @@
 python benchmarks/peers.py backtest HISTORY
 python benchmarks/peers.py score HISTORY FIXTURES
 python benchmarks/peers.py read FOLDER
+python benchmarks/peers.py read_one FILE
 """
 
 import sys
@@ -87,5 +88,12 @@ def read(folder, whole=""):
     print(sum(map(len, frames)))
 
 
+def read_one(path):
+    import pandas as pd
+
+    print(len(pd.read_csv(path)))
+
+
 if __name__ == "__main__":
-    {"backtest": backtest, "score": score, "read": read}[sys.argv[1]](*sys.argv[2:])
+    jobs = {"backtest": backtest, "score": score, "read": read, "read_one": read_one}
+    jobs[sys.argv[1]](*sys.argv[2:])

@@ -7,6 +7,7 @@ from benchmarks import commands, search
 JOBS = {
     "search": search.main,
     "scripts": commands.beside_scripts,
+    "weekend": commands.a_weekend,
     "scaling": commands.scaling,
     "other": commands.other_cases,
     "api": commands.api_calls,

@@ -53,7 +53,7 @@ def on_reading(fixtures: Fixtures, target: Target, features: Iterable[str]) -> I
     for row, omission in fixtures.remarks:
         column, odds = omission.column, odds_column(omission.column)
         bears = odds.selection in market if odds else our_name(column) or key(column) in used
-        if not column or (bears and not form_instead_of(column)):
+        if row not in fixtures.faults and (not column or (bears and not form_instead_of(column))):
             yield Note(Remark.AS_READ, np.array([row]), (omission.detail or omission.reason,))
 
 
