@@ -105,6 +105,18 @@ def test_a_fixture_that_cannot_be_forecast_keeps_one_row(history):
     assert (scored.index.tolist(), 'mean "Ashby"' in scored.note[7]) == ([7, 9, 9, 9], True)
 
 
+def test_a_bet_that_one_fixture_lacks_does_not_stop_the_others(history):
+    fixtures = pd.DataFrame([MATCH | ODDS | HANDICAP, MATCH | ODDS])
+    assert len(knnbet.score(fixtures, history, target="all")) == 8
+    handicaps = knnbet.score(fixtures, history, target="home_ah")
+    assert (handicaps.method[0], "no handicap is listed" in handicaps.note[1]) == ("anchored", True)
+
+
+def test_odds_that_no_scorelines_can_meet_are_suspect(history):
+    answer = knnbet.predict(history, **ODDS, target="over0.25", over_odds=1.9, under_odds=1.9)
+    assert answer.verdict == "check price"
+
+
 def test_a_rows_price_is_for_the_target_that_it_names(history):
     rows = sheet(history, ODDS | {"price": 1.9, "target": "Over 2.5"}, ["home_win", "over2.5"])
     assert rows.price.tolist() == [1.6, 1.9]

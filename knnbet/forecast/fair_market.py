@@ -17,8 +17,8 @@ from knnbet.forecast.estimates import Estimates
 from knnbet.matches.books import RESULT_MARKET
 from knnbet.matches.table import Fixtures
 
-#: A price that beats the market by more than this on the logit scale is likelier a typo than value.
-SUSPECT_GENEROSITY = 0.3
+# A price that beats the market by more than this on the logit scale is likelier a typo than value.
+_SUSPECT_GENEROSITY = 0.3
 
 # A back and a lay price are tight if they are within either of these: as logits, or in probability.
 _TIGHT_LOGITS, _TIGHT_POINTS = 0.1, 0.02
@@ -183,6 +183,14 @@ class FairMarket:
         """How far a price beats the market, on the logit scale."""
         return self.sign * (np.log(price - 1) + logit(self.probability))
 
+    def is_suspect(self, price: Floats) -> Flags:
+        """Whether a price is too good to be true, by the market or by the match's other odds."""
+        generosity = self.generosity(price)
+        if self.implied:
+            by_scorelines = self.sign * (np.log(price - 1) + logit(self.implied.probability))
+            generosity = np.fmax(generosity, by_scorelines)
+        return generosity > _SUSPECT_GENEROSITY
+
     def news(self, offer: Offer) -> News:
         share, most = _NEWS[self.source, offer.on_exchange.astype(int)].T
         if self.implied:  # The less sure the scorelines are, the more a price has to say.
@@ -198,9 +206,8 @@ class FairMarket:
         """How far the prices on offer move the chances. A suspect price moves nothing."""
         against = np.zeros(len(self.fixtures))
         for offer in self.prices.offered:
-            generosity = self.generosity(offer.price)
-            news = self.news(offer).in_price(generosity)
-            against = np.maximum(against, np.where(generosity > SUSPECT_GENEROSITY, 0, news))
+            news = self.news(offer).in_price(self.generosity(offer.price))
+            against = np.maximum(against, np.where(self.is_suspect(offer.price), 0, news))
         return -self.sign * against
 
     def _with_news(self, probability: Floats, rows: Flags) -> Floats:

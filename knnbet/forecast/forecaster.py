@@ -17,6 +17,7 @@ import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints
 from knnbet.betting.margin import logit
+from knnbet.errors import DataError
 from knnbet.features import markets
 from knnbet.forecast import agreement, by_scorelines, engine
 from knnbet.forecast.engine import Progress
@@ -109,7 +110,15 @@ class Forecaster:
         if forecast.answered.all() and len(self._fixtures):
             return forecast
         target, market = forecast.target, forecast.market
-        plan = Plan.of(self._history, target, market, self._settings, ~forecast.answered)
+        try:
+            plan = Plan.of(self._history, target, market, self._settings, ~forecast.answered)
+        except DataError as error:
+            if not forecast.answered.any() and (len(self._targets) == 1 or target.of_result):
+                raise
+            # What the history lacks for these rows must not stop the others from being forecast.
+            faults = dict.fromkeys(np.flatnonzero(~forecast.answered).tolist(), str(error))
+            faults |= target.faults_in(self._history, self._fixtures, ~forecast.answered)
+            plan = Plan(self._history, self._fixtures, target, market, [], faults)
         counted = engine.forecast(plan, self._progress)
         has_match_odds = markets.has_prices(self._history, OWN, "home")
         if self._is_default and has_match_odds and not isinstance(target, Outcome):

@@ -67,7 +67,7 @@ class Plan:
         """A plan for the fixtures that are `asked`, or all. With `only`, by that method alone."""
         fixtures = market.fixtures
         asked = np.ones(len(fixtures), bool) if asked is None else asked
-        if only and not asked.any():
+        if only and (not asked.any() or np.isnan(target.outcomes(history)).all()):
             return cls(history, fixtures, target, market, [], {})
         known = target.known_in(history)
         first_day = history.days[known.argmax()]

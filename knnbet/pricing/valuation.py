@@ -17,7 +17,6 @@ from knnbet.betting.value import (
     is_positive,
 )
 from knnbet.forecast.estimates import Estimates
-from knnbet.forecast.fair_market import SUSPECT_GENEROSITY
 from knnbet.forecast.forecasts import Forecast
 from knnbet.forecast.notes import Note, Remark
 from knnbet.pricing.offers import Offers
@@ -89,7 +88,7 @@ class Valuation:
     def _suspect(self) -> Flags:
         """A price far beyond the market, a pair the wrong way round, or a bet that cannot lose."""
         market, prices = self.forecast.market, self.offers.prices
-        too_good = market.generosity(self.offers.bet.price) > SUSPECT_GENEROSITY
+        too_good = market.is_suspect(self.offers.bet.price)
         fair, in_play = self.forecast.fair, self.forecast.in_play
         is_over: Flags = in_play & (fair.standard_error == 0) & is_positive(self.ev)
         return (too_good & ~in_play) | (prices.back > prices.lay) | is_over
@@ -105,7 +104,7 @@ class Valuation:
         with_own_news = 1 + (without_news - 1) * np.exp(market.sign * own_news)
         harder = heeds & (market.sign * (with_own_news - needed) > 0)
         asked = self._to_ask(np.where(harder, with_own_news, needed))
-        too_good = self.forecast.trusted & (market.generosity(asked) > SUSPECT_GENEROSITY)
+        too_good = self.forecast.trusted & market.is_suspect(asked)
         return np.where(too_good | (heeds & market.follows_the_offer), np.nan, asked)
 
     def _to_ask(self, limits: Floats) -> Floats:
