@@ -217,7 +217,7 @@ def test_a_workbook_is_read_sheet_by_sheet_without_its_notes(tmp_path):
 
 def test_any_layout_can_be_named(write):
     path = write("when,a,b,ga,gb\n2020-01-01,Ash,Oak,0,1\n")
-    with pytest.raises(DataError, match=r'`columns={"date": "NAME"}`'):
+    with pytest.raises(DataError, match=r'`columns={"date": "when", "home": "a", "away": "b"'):
         knnbet.load(path)
     names = {"date": "when", "home": "a", "away": "b", "home_goals": "ga", "away_goals": "gb"}
     assert table_of(path, columns=names).loc[0, ["home", "result"]].tolist() == ["Ash", "A"]

@@ -136,7 +136,7 @@ def test_a_line_and_its_prices_are_pooled_together(file):
 def test_a_commission_is_read_as_the_option_is(file):
     path = file("Commission,side,book", *(f"{c},lay,365" for c in ("5%", "0.05", "30%", "5", "")))
     fixtures = read_fixtures(path, Reading()).fixtures
-    assert fixtures.columns["commission"][:4].tolist() == [0.05, 0.05, 0.3, UNREADABLE]
+    assert fixtures.columns["commission"][:4].tolist() == [0.05, 0.05, UNREADABLE, UNREADABLE]
     assert fixtures.faults == {
         3: 'cannot read "5" in Commission as a rate such as 5%. Correct the cell'
     }

@@ -38,6 +38,9 @@ def test_the_330_season_files(football):
         ("aussportsbetting_afl.xlsx", {"played": 3164, "home_wins": 1792}),
         ("footystats_epl.csv", {"played": 380, "with_goal_minutes": 380}),
         ("understat_epl.csv", {"played": 3420, "with_xg": 3420, "with_odds": 0}),
+        ("open_and_close_epl.csv", {"played": 5782, "with_odds": 5778}),
+        ("footballcsv_england.csv", {"played": 380, "home_wins": 181}),
+        ("scraped_epl.csv", {"played": 3303, "home_wins": 1502}),
     ],
 )
 def test_each_layout_is_read_and_scored(run, real, name, expected):
@@ -63,6 +66,21 @@ def test_unusable_layouts_are_refused_saying_why(real, sample, name, why):
         knnbet.load(real / "layouts" / name)
     with pytest.raises(DataError, match=why):
         knnbet.score(real / "layouts" / name, sample)
+
+
+@pytest.mark.parametrize(
+    ("name", "played", "went_on"),
+    [
+        ("engsoccerdata_fa_cup.csv", 16_739, 275),
+        ("fbref_world_cup.csv", 964, 73),
+        ("oddsportal_nhl.csv", 14_269, 0),
+        ("oddsportal_champions_league.csv", 3_374, 0),
+    ],
+)
+def test_results_are_those_of_normal_time(real, name, played, went_on):
+    history = knnbet.load(real / "layouts" / name)
+    assert history.played.sum() == played
+    assert sum(o.reason.startswith("extra time") for o in history.omissions) == went_on
 
 
 def test_a_rival_forecast_can_be_compared(real):

@@ -1,5 +1,6 @@
 """The options that the functions of the Python interface share, and what they turn into."""
 
+import codecs
 import datetime as dt
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -31,10 +32,14 @@ from knnbet.reading.inputs import Reading
 
 
 class ReadOptions(TypedDict, total=False):
-    """`columns` maps our names to the file's; `dates` settles dates such as 01/02/2024."""
+    """`columns` maps our names to the file's; `dates` settles dates such as 01/02/2024.
+
+    `encoding` is the code page, such as "cp1250", of any file that is not in UTF-8 or UTF-16.
+    """
 
     columns: Mapping[str, str] | None
     dates: DateOrder | None
+    encoding: str | None
 
 
 class ForecastOptions(ReadOptions, total=False):
@@ -94,7 +99,16 @@ def reading_of(options: ReadOptions) -> Reading:
                 f"{option('columns', {'home_goals': 'score1'})}"
             )
     renames = tuple((our_name(ours) or ours, theirs) for ours, theirs in columns.items())
-    return Reading(renames, options.get("dates"))
+    return Reading(renames, options.get("dates"), _code_page(options.get("encoding")))
+
+
+def _code_page(name: str | None) -> str | None:
+    try:
+        return name and codecs.lookup(name).name
+    except (LookupError, ValueError):
+        raise UsageError(
+            f"{option('encoding', name)} is not a known encoding. Type one such as cp1250"
+        ) from None
 
 
 def one_target(options: ForecastOptions, command: str) -> None:

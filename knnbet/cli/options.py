@@ -114,6 +114,9 @@ class Reading:
         Literal["day-first", "month-first"] | None,
         _files("ORDER", "day-first or month-first, for a file that does not show which."),
     ]
+    encoding: Annotated[
+        str | None, _files("NAME", "The code page of files that are not UTF-8. Default: cp1252.")
+    ]
 
 
 def output_file(text: str) -> object:

@@ -1,17 +1,12 @@
 """The score at a given minute: in past matches, and as fixtures state it."""
 
-import re
-
 import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints, groups
-from knnbet.matches.names import GOALS, HALF_GOALS, STATE
-from knnbet.matches.states import HALF_TIME, State
+from knnbet.matches.names import GOAL_MINUTES, GOALS, HALF_GOALS, STATE
+from knnbet.matches.states import HALF_TIME, State, goal_minutes
 from knnbet.matches.table import Fixtures, History, remembered
 from knnbet.messages import option
-
-_MINUTES = ("home_goal_minutes", "away_goal_minutes")
-_GOAL = re.compile(r"(\d+)(?:\.0\b|'?\s*\+\s*\d+|'\d+)?")
 
 
 def states(fixtures: Fixtures) -> dict[State | None, Flags]:
@@ -36,7 +31,7 @@ def what_is_lacking(history: History, minute: int) -> str | None:
     has_half = history.filled(HALF_GOALS[0]).any()
     return (
         f"the history cannot tell the score at minute {minute}: it has no goal minutes "
-        f"({' and '.join(_MINUTES)}) and "
+        f"({' and '.join(GOAL_MINUTES)}) and "
         + (
             f"only half-time scores. Ask with {option('minute', 45)}"
             if has_half
@@ -61,11 +56,8 @@ def scores_at(history: History, minute: int) -> Floats:
 
 @remembered
 def _goal_minutes(history: History) -> list[tuple[list[list[int]], Ints]]:
-    """A goal in added time, written 45+2 or 45'2, counts as the last minute of its half."""
-    return [
-        ([[int(found[1]) for found in _GOAL.finditer(text)] for text in side.labels], side.codes)
-        for side in map(history.categories, _MINUTES)
-    ]
+    sides = map(history.categories, GOAL_MINUTES)
+    return [(list(map(goal_minutes, side.labels)), side.codes) for side in sides]
 
 
 @remembered

@@ -9,9 +9,10 @@ from knnbet.errors import DataError
 from knnbet.features import catalogue, in_play
 from knnbet.matches.books import BOOKS
 from knnbet.matches.days import date_of
-from knnbet.matches.names import GOALS, ODDS_TAKEN
+from knnbet.matches.names import ODDS_TAKEN
+from knnbet.matches.omissions import NO_RESULTS
 from knnbet.matches.table import History
-from knnbet.messages import listed, option
+from knnbet.messages import listed
 
 
 @dataclass(frozen=True)
@@ -52,14 +53,9 @@ class Inventory:
 
 def inventory(history: History) -> Inventory:
     played = history.played
-    if len(history) and not any(
-        history.filled(name).any() for name in ("home_win", "home", "home_odds")
-    ):
-        wanted = dict.fromkeys(("home", "away", *GOALS), "NAME")
-        raise DataError(
-            f"found dates, but no teams or results among {listed(history.columns, most=20)}. "
-            f"Name them with {option('columns', wanted)}"
-        )
+    unread = [omission for omission in history.omissions if omission.reason == NO_RESULTS]
+    if unread and not played.any():
+        raise DataError(str(unread[0]))
     counted = played if played.any() else ~played
     has = [history.filled(name) & counted for name in ("home_odds", "home_close", "home_xg")]
     leagues = [

@@ -108,6 +108,11 @@ def replaced(column: Column, rows: Ints, values: Column) -> Column:
     return concatenated([column, values])[places]
 
 
+def chosen(rows: Flags, these: Column, others: Column) -> Column:
+    """A column with `these` in some rows, and `others` in the rest."""
+    return replaced(others, np.flatnonzero(rows), these[rows])
+
+
 def blanked(column: Column, rows: Flags) -> Column:
     if isinstance(column, Categories):
         return Categories(column.labels, np.where(rows, 0, column.codes))

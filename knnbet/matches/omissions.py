@@ -11,6 +11,7 @@ from knnbet.messages import counted, listed
 OVERLONG = "cells past the last column"
 DUPLICATE = "duplicate"
 _USUAL_GAPS = 0.02  # As a share of the matches.
+NO_RESULTS = "no results that can be read"
 
 
 class NotMatches(DataError):

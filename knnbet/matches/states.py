@@ -1,8 +1,19 @@
 """The state of a match in play."""
 
+import re
 from typing import NamedTuple
 
 HALF_TIME, FULL_TIME = 45, 90
+_GOAL = re.compile(r"(\d{1,9})(?:\.0\b|('?\s*\+\s*\d+|'\d+))?")
+
+
+def goal_minutes(text: str) -> list[int]:
+    """A goal in added time, written 45+2 or 45'2, counts as the last minute of its half."""
+    return [int(found[1]) for found in _GOAL.finditer(text)]
+
+
+def has_added_time(text: str) -> bool:
+    return any(found[2] for found in _GOAL.finditer(text))
 
 
 class State(NamedTuple):

@@ -163,6 +163,7 @@ class History(Matches):
     files: tuple[Path, ...] = ()
     omissions: Sequence[Omission] = ()
     headers: frozenset[str] = frozenset()
+    encodings: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def played(self) -> Flags:

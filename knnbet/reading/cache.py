@@ -5,6 +5,7 @@ an entry cannot be stale. An entry is a line of JSON, the arrays that it lists, 
 that fails its checksum is read again from the files.
 """
 
+import datetime as dt
 import hashlib
 import json
 import os
@@ -21,6 +22,7 @@ from numpy.typing import NDArray
 
 from knnbet.errors import DataError
 from knnbet.files import cache_folder, replacing
+from knnbet.matches.days import day_of
 from knnbet.reading.inputs import Inputs
 from knnbet.reading.packing import Packed, PackedColumn
 
@@ -32,7 +34,10 @@ _CHECKSUM_BYTES = 4
 
 
 def cached(inputs: Inputs, options: object, parse: Callable[[], Packed]) -> Packed:
-    """What `parse` makes of the inputs. The repr of `options` must show all else that it uses."""
+    """What `parse` makes of the inputs. The repr of `options` must show all else that it uses.
+
+    An answer that depends on today's date has that day as its fact `true_on`.
+    """
     if inputs.frames:
         return parse()
     sizes = [(str(path), len(data)) for path, data in inputs.files.items()]
@@ -41,7 +46,7 @@ def cached(inputs: Inputs, options: object, parse: Callable[[], Packed]) -> Pack
         digest.update(data)
     entry = cache_folder() / f"read-{digest.hexdigest()}.bin"
     packed = _recall(entry)
-    if packed is None:
+    if packed is None or packed.facts.get("true_on") not in (None, day_of(dt.date.today())):
         packed = parse()
         with suppress(OSError, DataError):  # Having nowhere to write only costs time.
             _keep(entry, packed)

@@ -1,5 +1,6 @@
 """From a table as it was saved to clean, typed columns under our names."""
 
+import datetime as dt
 from dataclasses import replace
 
 import numpy as np
@@ -7,12 +8,25 @@ import numpy as np
 from knnbet.arrays import Flags, Ints
 from knnbet.errors import DataError
 from knnbet.matches.columns import Column, as_categories, concatenated, is_filled, replaced
-from knnbet.matches.days import NO_DAY
+from knnbet.matches.days import NO_DAY, day_of
 from knnbet.matches.names import COLUMNS, form_instead_of, is_text, our_name
 from knnbet.matches.omissions import OVERLONG, NotMatches, Omission
 from knnbet.matches.spelling import key
 from knnbet.messages import listed, option, quoted
-from knnbet.reading import closing, dates, handicaps, numbers, odds, prices, results
+from knnbet.reading import (
+    closing,
+    dates,
+    extra_time,
+    handicaps,
+    hints,
+    numbers,
+    odds,
+    prices,
+    reshaping,
+    results,
+    scores,
+    statuses,
+)
 from knnbet.reading.inputs import Reading
 from knnbet.reading.layouts import Layout, layout_of
 from knnbet.reading.tables import MatchTable, SavedTable
@@ -25,7 +39,7 @@ _NEVER_STRAY = ("date", "home", "away", "result", "home_win")
 
 def clean(saved: SavedTable, reading: Reading, today: int | None = None) -> MatchTable:
     """A table needs dates, unless it lists fixtures, which can be taken to be `today`'s."""
-    layout = layout_of(saved.header, reading.renames)
+    layout = _fitting_layout(saved, reading)
     _check_holds_matches(saved, layout, may_be_undated=today is not None)
     rows = _rows_with_a_match(saved, layout)
     if len(rows) < len(saved.lines):
@@ -34,14 +48,45 @@ def clean(saved: SavedTable, reading: Reading, today: int | None = None) -> Matc
     if "date" in table.columns:
         table = _dated(table, saved, layout, reading)
     table = numbers.settle_decimal_mark(table, saved.separator)
+    table = _one_row_a_match(table, layout, are_fixtures=today is not None)
+    table = closing.use_opening_odds(table, are_fixtures=today is not None)
     table = _with_outcomes(table)
     table = _with_odds(table, layout)
+    table = extra_time.settle_on_normal_time(table)
+    table = statuses.keep_void_and_postponed(table)
     return numbers.read_own_numbers(table)
 
 
+def _fitting_layout(saved: SavedTable, reading: Reading) -> Layout:
+    """The layout in which each column holds what its name is taken to mean."""
+    unfit: frozenset[tuple[str, int]] = frozenset()
+    while True:
+        layout = layout_of(saved.header, reading.renames, unfit)
+        found = {
+            (ours, first)
+            for ours, (first, *_) in layout.places.items()
+            if ours not in layout.named
+            and not hints.fits(ours, saved.columns[first], ours in layout.guessed)
+        }
+        if found <= unfit:
+            return layout
+        unfit |= found
+
+
+def _one_row_a_match(table: MatchTable, layout: Layout, are_fixtures: bool) -> MatchTable:
+    """Fixtures keep all their rows, since each gets an answer."""
+    if layout.has_team_rows:
+        table = reshaping.put_home_side_first(scores.split_scores(table))
+    if are_fixtures:
+        return table
+    table = reshaping.join_bookmakers_rows(table)
+    return reshaping.join_rows(table) if layout.has_team_rows else table
+
+
 def _with_outcomes(table: MatchTable) -> MatchTable:
-    table = results.split_final_score(table)
-    table = results.drop_unplayed_scores(table)
+    table = scores.split_scores(table)
+    table = statuses.read_status(table)
+    table = statuses.drop_non_results(table, day_of(dt.date.today()))
     table = results.read_match_figures(table)
     table = results.read_result(table)
     return results.read_home_win(table)
@@ -66,9 +111,12 @@ def _check_holds_matches(saved: SavedTable, layout: Layout, may_be_undated: bool
     known = [name for name in layout.places if our_name(name)]
     if not (may_be_undated and known and not any(map(form_instead_of, known))):
         found = listed(filter(None, saved.header), "and", 6) or "empty"
+        likely = hints.likely_names(dict(zip(saved.header, saved.columns, strict=True)))
+        names = {ours: name for ours, name in likely.items() if ours not in layout.places}
+        hint = option("columns", names) if "date" in names else NAME_THE_DATE
         raise NotMatches(
             f"{saved.source}: no date column, so the matches cannot be put in time order. "
-            f"Its header is {found}. Add {NAME_THE_DATE}, or a header row if it has none"
+            f"Its header is {found}. Add {hint}, or a header row if it has none"
         )
 
 
@@ -105,7 +153,7 @@ def _named(saved: SavedTable, layout: Layout, days: Ints) -> MatchTable:
         for name, places in layout.places.items()
     }
     table = MatchTable(saved.source, saved.header, saved.lines, days, columns, headings=headings)
-    return table.with_omissions(omissions)
+    return replace(table, omissions=tuple(omissions), encoding=saved.encoding)
 
 
 def _differ(one: Column, other: Column) -> Flags:

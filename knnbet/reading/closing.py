@@ -5,9 +5,16 @@ from collections.abc import Callable
 import numpy as np
 
 from knnbet.arrays import Flags, Ints
-from knnbet.matches.books import OWN, OddsColumn, closing_names, odds_columns
-from knnbet.matches.columns import Categories, Column, any_filled, blanked, is_filled
-from knnbet.matches.names import ODDS_TAKEN
+from knnbet.matches.books import (
+    OWN,
+    RESULT_MARKET,
+    OddsColumn,
+    closing_names,
+    market_of,
+    odds_columns,
+)
+from knnbet.matches.columns import Categories, Column, any_filled, blanked, chosen, is_filled
+from knnbet.matches.names import MISSING, ODDS_TAKEN, OPENING
 from knnbet.reading.tables import MatchTable
 
 _LABELS = ("", "early", "late")
@@ -22,6 +29,38 @@ def odds_taken_codes(column: Categories) -> Ints:
     """`EARLY`, `LATE`, or `UNSTATED` for any other word."""
     codes = {label: code for code, label in enumerate(_LABELS)}
     return column.read(lambda label: codes.get(label.lower(), UNSTATED)).astype(np.int32)
+
+
+def use_opening_odds(table: MatchTable, are_fixtures: bool) -> MatchTable:
+    """Opening odds are a history's early market, and a row's other odds serve where it has none.
+
+    For fixtures it is the other way round, since an opening price is no longer on offer.
+    """
+    columns = [name for name in table.columns if name.endswith(OPENING)]
+    opening = odds_columns(tuple(name.removesuffix(OPENING) for name in columns))
+    if not opening:
+        return table
+    gaps = np.full(len(table), np.nan)
+    changed: dict[str, Column] = {}
+    for market in sorted({market_of(odds.selection) for odds in opening.values()}):
+        books = dict.fromkeys(o.book for o in opening.values() if o.selection in market)
+        names = [OddsColumn(b, pick).name for b in (OWN, *books) for pick in market if pick]
+        opened = _any_filled(table, [name + OPENING for name in names])
+        later = _any_filled(table, names)
+        rows = opened & ~later if are_fixtures else opened
+        for name in names:
+            first, second = (table.columns.get(n, gaps) for n in (name + OPENING, name))
+            changed[name] = chosen(rows, first, second)
+        if market == RESULT_MARKET and ODDS_TAKEN not in table.columns:
+            changed[ODDS_TAKEN] = odds_taken_column(np.select([rows, later], [EARLY, LATE]))
+    return table.with_columns(changed).without([name + OPENING for name in opening])
+
+
+def _any_filled(table: MatchTable, names: list[str]) -> Flags:
+    """A word such as "n/a" is a gap."""
+    cells = (table.categories(name) for name in names)
+    filled: Flags = np.any([c.where(lambda t: t.lower() not in MISSING) for c in cells], axis=0)
+    return filled
 
 
 def read_odds_taken(table: MatchTable, books_are_early: bool) -> MatchTable:

@@ -5,7 +5,7 @@ rows after it. So it is given only rows that are known to be whole and of one wi
 """
 
 import re
-from codecs import BOM_UTF8
+from codecs import BOM_UTF8, lookup
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -15,13 +15,16 @@ import numpy as np
 
 from knnbet.arrays import Ints
 from knnbet.errors import DataError
+from knnbet.matches.days import NO_DAY
 from knnbet.matches.omissions import NotMatches
-from knnbet.reading import headers
+from knnbet.messages import option
+from knnbet.reading import dates, headers
 from knnbet.reading.layouts import Renames
 from knnbet.reading.tables import cell_text
 
 _SEPARATORS = (b",", b";", b"\t", b"|")
 _QUOTE = ord('"')
+_NARROW = 3  # A line of prose may well have this many parts.
 _QUOTED = rb' *+"[^"]*+(?:""[^"]*+)*+" *+'
 
 
@@ -34,11 +37,13 @@ class Section:
     separator: bytes
     rows: Sequence[bytes]
     lines: Ints
+    encoding: str
 
 
-def sections_in(data: bytes, source: str, renames: Renames) -> list[Section]:
+def sections_in(data: bytes, source: str, renames: Renames, code_page: str | None) -> list[Section]:
     """The file's first table, and any that were pasted under it with their headers."""
-    data = _as_utf_8(data, source).replace(b"\0", b"")
+    data, encoding = _as_utf_8(data, source, code_page or "cp1252")
+    data = data.replace(b"\0", b"")
     rows = data.splitlines() or [b""]
     rows[0] = rows[0].removeprefix(BOM_UTF8)
     separator, titles = _separator_and_header(rows[: headers.HEADER_WITHIN], renames)
@@ -50,7 +55,7 @@ def sections_in(data: bytes, source: str, renames: Renames) -> list[Section]:
     for top, end in pairwise([0, *_later_headers(data, rows, separator, renames), len(rows)]):
         header = headers.header_of(texts_in(rows[top], separator), source)
         body = slice(top + 1, end)
-        sections.append(Section(source, header, separator, rows[body], lines[body]))
+        sections.append(Section(source, header, separator, rows[body], lines[body], encoding))
     return sections
 
 
@@ -69,20 +74,36 @@ def _later_headers(
     ]
 
 
-def _as_utf_8(data: bytes, source: str) -> bytes:
+def _as_utf_8(data: bytes, source: str, code_page: str) -> tuple[bytes, str]:
     from charset_normalizer import from_bytes
 
     # A small sample leaves it to strict decoding, since rare names can look like noise.
-    encodings = ["utf_8", "utf_16", "cp1252"]
+    encodings = ["utf_8", "utf_16", code_page]
     decoded = from_bytes(data, steps=1, chunk_size=1, threshold=9, cp_isolation=encodings).best()
+    if decoded is None or not decoded.encoding.startswith("utf"):
+        _check_one_encoding(data, source)
     if decoded is None:
-        raise NotMatches(f"{source}: not text that knnbet can read. Save it as CSV in UTF-8")
+        raise NotMatches(
+            f"{source}: not text in UTF-8, UTF-16 or {code_page}. Save it as CSV in UTF-8, "
+            f"or name its code page with {option('encoding')}"
+        )
     text = str(decoded)
     if text[:500].lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "<head")):
         raise NotMatches(f"{source}: an HTML page, not a table of matches. Download it again")
     if not text or text.isspace():
         raise NotMatches(f"{source}: the file is empty. Check the path")
-    return data if decoded.encoding == "utf_8" else text.encode()
+    return data if decoded.encoding == "utf_8" else text.encode(), lookup(decoded.encoding).name
+
+
+def _check_one_encoding(data: bytes, source: str) -> None:
+    """Files that were joined may each have had their own, and then no one encoding is right."""
+    rows = {line: row for line, row in enumerate(data.splitlines(), 1) if not row.isascii()}
+    in_utf_8 = {line for line, row in rows.items() if row.decode(errors="ignore").encode() == row}
+    if in_utf_8 and (others := rows.keys() - in_utf_8):
+        raise DataError(
+            f"{source}: it mixes encodings, since line {min(in_utf_8)} is in UTF-8 and line "
+            f"{min(others)} is not. If it was joined from several files, give those instead"
+        )
 
 
 def _separator_and_header(head: Sequence[bytes], renames: Renames) -> tuple[bytes, int]:
@@ -104,8 +125,11 @@ def _join_quoted_lines(
     cell = rb'(?:%b|(?! *+")[^%b\n]*+)' % (_QUOTED, mark)
     whole_row = re.compile(rb'((?:[^"\n]*%b|%b%b)*+%b)\n' % (mark, cell, mark, cell))
     data = b"\n".join([*lines, b""])
-    rows, starts, line, at = [], [], first_line, 0
+    rows: list[bytes] = []
+    starts, line, at = [], first_line, 0
     while found := whole_row.match(data, at):
+        if rows and _swallows_a_row(found[1], rows[0], separator):
+            break
         rows.append(found[1])
         starts.append(line)
         line, at = line + 1 + rows[-1].count(b"\n"), found.end()
@@ -115,6 +139,16 @@ def _join_quoted_lines(
             "Correct that line"
         )
     return rows, np.array(starts)
+
+
+def _swallows_a_row(row: bytes, header: bytes, separator: bytes) -> bool:
+    """Whether a line within quotation marks looks like a row, as between two ditto marks."""
+    for line in row.split(b"\n")[1:]:
+        cells, width = line.decode().split(separator.decode()), header.count(separator) + 1
+        has_date = any(max(dates.readings(cell.strip())[:2]) != NO_DAY for cell in cells)
+        if len(cells) == width > _NARROW or (has_date and len(cells) > width / 2):
+            return True
+    return False
 
 
 @cache

@@ -60,7 +60,13 @@ def _parse_together(
         span, lines = slice(start, start + len(section.rows)), section.lines
         own = [some_rows(c, span) if len(sections) > 1 else c for c in columns[: len(header)]]
         yield SavedTable(
-            section.source, header, own, lines, separator.decode(), lines[overlong].tolist()
+            section.source,
+            header,
+            own,
+            lines,
+            separator.decode(),
+            lines[overlong].tolist(),
+            encoding=section.encoding,
         )
         start = span.stop
 

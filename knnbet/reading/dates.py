@@ -31,6 +31,7 @@ _PARTS = re.compile(r"\d+|[^\W\d]+")
 _TWO_DIGIT_PARTS = re.compile(r"(\d\d)\D(\d\d)\D(\d\d)\b")
 _COUNTED = re.compile(r"\d{5,13}([.,]\d+)?")
 _CLOCK = re.compile(r"(?:t|[\s,-]+(?:at )?)(\d{1,2}:\d\d.*)$")
+_REMARK = re.compile(r"\([^()]*\)|\[[^][]*\]|\*")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\bof\b")
 
 
@@ -44,7 +45,7 @@ class Readings(NamedTuple):
 
 @lru_cache(maxsize=1 << 16)
 def readings(text: str) -> Readings:
-    text, clock = text.lower(), ""
+    text, clock = _REMARK.sub(" ", text.lower()).strip(), ""
     if ":" in text and (found := _CLOCK.search(text)):
         text, clock = text[: found.start()], found[1]
     if _COUNTED.fullmatch(text):

@@ -14,7 +14,7 @@ from knnbet.arrays import Ints, Table
 from knnbet.errors import DataError
 from knnbet.matches.columns import Categories, Column, is_filled
 from knnbet.matches.days import day_of
-from knnbet.matches.names import COMMISSION, ODDS_TAKEN, STATE
+from knnbet.matches.names import COMMISSION, ODDS_TAKEN, STATE, STATUS
 from knnbet.matches.omissions import OVERLONG, Omission
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures, History, Matches
@@ -71,6 +71,7 @@ def upcoming(history: History) -> FixtureList:
     """The history's own matches from today on, in the leagues that it has results for."""
     league, played = history.identity("league"), history.played
     due = ~played & (history.days >= day_of(dt.date.today())) & np.isin(league, league[played])
+    due &= ~history.filled(STATUS)
     if not due.any():
         raise DataError(
             "the history lists no matches from today on. Name a fixtures file, "
@@ -83,7 +84,7 @@ def _parse(inputs: Inputs, reading: Reading, today: int) -> Packed:
     from knnbet.reading.parsing import parse_tables
 
     prepare = partial(_fixture_table, reading=reading, today=today)
-    tables, refused = parse_tables(inputs, reading.renames, prepare, all_text=True)
+    tables, refused = parse_tables(inputs, reading, prepare, all_text=True)
     cleaned = [table.cleaned for table in tables]
     matches = Stack(cleaned).matches
     remarks = list(_remarks(cleaned))

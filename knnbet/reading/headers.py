@@ -11,7 +11,7 @@ from knnbet.reading.layouts import Renames
 
 HEADER_WITHIN = 30
 SURELY_A_HEADER = 4
-_FEWEST_KNOWN_IN_A_LATER_HEADER = 2
+_FEWEST_KNOWN = 2  # Any row may have one cell, such as PA, that is also a column's name.
 
 
 class Likeness(NamedTuple):
@@ -28,7 +28,8 @@ def likeness(row: tuple[str, ...], renames: Renames) -> Likeness:
     if len(names) <= 1:
         return Likeness(0, len(names))
     known = {theirs.get(key(name)) or our_name(name) for name in names} - {None}
-    return Likeness(len(known) + 1 if "date" in known else len(known), len(names))
+    count = len(known) + 1 if "date" in known else len(known)
+    return Likeness(count if count >= _FEWEST_KNOWN else 0, len(names))
 
 
 def first_header(rows: Iterable[Sequence[str]], renames: Renames) -> tuple[Likeness, int]:
@@ -51,7 +52,7 @@ def telling_names(header: Sequence[str], renames: Renames) -> set[str]:
 def is_later_header(row: Sequence[str], first: tuple[str, ...], renames: Renames) -> bool:
     """Whether a row that has a telling name is as much like a header as the first one."""
     enough = min(likeness(first, renames).known, SURELY_A_HEADER)
-    return likeness(tuple(row), renames).known >= max(enough, _FEWEST_KNOWN_IN_A_LATER_HEADER)
+    return likeness(tuple(row), renames).known >= max(enough, _FEWEST_KNOWN)
 
 
 def header_of(row: Sequence[str], source: str) -> tuple[str, ...]:

@@ -20,10 +20,14 @@ Source: TypeAlias = "OneSource | Sequence[OneSource]"
 
 @dataclass(frozen=True)
 class Reading:
-    """What the user has said about the files: (ours, theirs) column names, and the date order."""
+    """What the user has said about the files: (ours, theirs) column names, and the date order.
+
+    `encoding` is the code page of the files that are not in UTF-8 or UTF-16.
+    """
 
     renames: Renames = ()
     dates: DateOrder | None = None
+    encoding: str | None = None
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,18 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from knnbet.matches.books import OWN, PRICES, OddsColumn, market_of, odds_column
-from knnbet.matches.names import COLUMNS, PUBLISHERS, is_text, our_name
+from knnbet.matches.names import (
+    COLUMNS,
+    PUBLISHERS,
+    guessed_name,
+    is_text,
+    other_side,
+    our_name,
+    unlikeliness,
+)
 from knnbet.matches.spelling import key
 from knnbet.reading.dates import DateOrder
+from knnbet.reading.team_rows import PLAYED_AT, as_if_at_home
 
 Renames = tuple[tuple[str, str], ...]
 _LONGEST_DOUBTFUL_NAME = 3
@@ -15,12 +24,18 @@ _LONGEST_DOUBTFUL_NAME = 3
 
 @dataclass(frozen=True)
 class Layout:
-    """For each column to keep, its name and the places in the header that feed it."""
+    """For each column to keep, its name and the places in the header that feed it.
+
+    `guessed` has the names that were not spelt as we know them, and `named` the user's choices.
+    """
 
     places: dict[str, list[int]]
     dates: DateOrder | None
     refused: str | None
     books_are_early: bool
+    guessed: set[str]
+    named: set[str]
+    has_team_rows: bool
 
     @cached_property
     def text_places(self) -> set[int]:
@@ -35,35 +50,79 @@ class Layout:
 
 
 @lru_cache(maxsize=256)
-def layout_of(header: tuple[str, ...], renames: Renames) -> Layout:
-    """Match a header to our names: by `renames` first, then its publisher, then the known names."""
+def layout_of(
+    header: tuple[str, ...], renames: Renames, unfit: frozenset[tuple[str, int]] = frozenset()
+) -> Layout:
+    """Match a header to our names: by `renames`, its publisher, the known names, and their words.
+
+    `unfit` has each of our names with a place whose cells have shown that it is something else.
+    """
+    written, team_header = _places(header), as_if_at_home(header)
+    publisher = _publisher(set(written))
+    chosen = {ours: written[key(theirs)] for ours, theirs in renames if key(theirs) in written}
+    if team_header and "home" in chosen and PLAYED_AT not in (*team_header, *chosen):
+        team_header = None
+    header = team_header or header
+    found, places = _places(header), dict(chosen)
+
+    def claim(ours: str | None, name: str) -> None:
+        spots = found.get(key(name))
+        if ours and spots and (ours, spots[0]) not in unfit and spots not in places.values():
+            places.setdefault(ours, spots)
+
+    for ours, name in publisher.get("columns", {}).items():
+        claim(ours, name)
+    guessed = places.keys() - chosen
+    for ours, others in COLUMNS.items():
+        for name in (ours, *others):
+            claim(ours, name)
+    if "score" in places and "minute" not in places:
+        places.setdefault("final_score", places.pop("score"))
+
+    unused = {name: spots for name, spots in found.items() if spots not in places.values()}
+    taken, known = set(map(key, places)), {our_name(name) for name in found}
+    ours_first, rest = dict(places), {}
+    for name, spots in found.items():
+        odds = odds_column(name)
+        if odds and odds.name not in chosen and _is_odds(name, odds, known):
+            if name in unused or odds.book is not OWN:
+                places[odds.name] = places.get(odds.name, []) + spots
+        elif name in unused and name not in taken:
+            rest[name] = spots
+    spelt = set(places)
+    for name in sorted(rest, key=unlikeliness):
+        claim(guessed_name(name), name)
+    for ours in places.keys() - spelt:
+        if not team_header and _lacks_its_other_side(ours, places):
+            del places[ours]
+    guessed |= places.keys() - spelt
+    places |= {header[s[0]]: s for s in rest.values() if s not in places.values()}
+
+    # The columns that we know by name come first, and the others stay in the file's order.
+    others = sorted(places.keys() - ours_first, key=lambda name: places[name][0])
+    return Layout(
+        {name: places[name] for name in (*ours_first, *others)},
+        publisher.get("dates"),
+        None if chosen else publisher.get("refused"),
+        publisher.get("books_are_early", False),
+        guessed,
+        set(chosen),
+        has_team_rows=bool(team_header),
+    )
+
+
+def _places(header: tuple[str, ...]) -> dict[str, list[int]]:
     found: dict[str, list[int]] = {}
     for place, name in enumerate(header):
         found.setdefault(key(name), []).append(place)
     found.pop("", None)
-    publisher = _publisher(set(found))
+    return found
 
-    chosen = {ours: found[key(theirs)] for ours, theirs in renames if key(theirs) in found}
-    places = dict(chosen)
-    for ours, others in COLUMNS.items():
-        for name in (publisher.get("columns", {}).get(ours, ours), *others):
-            if key(name) in found and found[key(name)] not in places.values():
-                places.setdefault(ours, found[key(name)])
-    if "score" in places and "minute" not in places:
-        places.setdefault("final_score", places.pop("score"))
 
-    used = [place for spots in places.values() for place in spots]
-    taken = set(map(key, places))
-    known = {our_name(name) for name in found}
-    for name, spots in found.items():
-        odds = odds_column(name)
-        if odds and odds.name not in chosen and _is_odds(name, odds, known):
-            if spots[0] not in used or odds.book is not OWN:
-                places[odds.name] = places.get(odds.name, []) + spots
-        elif spots[0] not in used and name not in taken:
-            places[header[spots[0]]] = spots
-    refused = None if chosen else publisher.get("refused")
-    return Layout(places, publisher.get("dates"), refused, publisher.get("books_are_early", False))
+def _lacks_its_other_side(ours: str, places: dict[str, list[int]]) -> bool:
+    """In `team_a` and `team_b`, the a is not for away. A price for the home side may be alone."""
+    is_home_price = "home" in ours and ours.endswith(("odds", "close", "open"))
+    return other_side(ours) not in places and not is_home_price
 
 
 def _publisher(keys: set[str]) -> dict[str, Any]:

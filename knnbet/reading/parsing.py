@@ -11,8 +11,7 @@ from knnbet.reading import limits
 from knnbet.reading.csv_rows import Section, sections_in
 from knnbet.reading.csv_tables import csv_tables
 from knnbet.reading.frames import frame_table
-from knnbet.reading.inputs import Inputs
-from knnbet.reading.layouts import Renames
+from knnbet.reading.inputs import Inputs, Reading
 from knnbet.reading.paths import WORKBOOK_STARTS
 from knnbet.reading.tables import SavedTable
 
@@ -20,14 +19,14 @@ _Clean = TypeVar("_Clean")
 
 
 def parse_tables(
-    inputs: Inputs, renames: Renames, clean: Callable[[SavedTable], _Clean], all_text: bool = False
+    inputs: Inputs, reading: Reading, clean: Callable[[SavedTable], _Clean], all_text: bool = False
 ) -> tuple[list[_Clean], list[Omission]]:
     """The tables that hold matches, and the files that do not. It is an error if none does.
 
     With `all_text`, the cells of a CSV file reach `clean` as they are written.
     """
     tables = [clean(frame_table(frame)) for frame in inputs.frames]
-    saved, refusals = _saved_tables(inputs, renames, all_text)
+    saved, refusals = _saved_tables(inputs, reading, all_text)
     for file, found in saved.items():
         try:
             tables += _clean_file(found, clean, file)
@@ -43,7 +42,7 @@ def parse_tables(
 
 
 def _saved_tables(
-    inputs: Inputs, renames: Renames, all_text: bool
+    inputs: Inputs, reading: Reading, all_text: bool
 ) -> tuple[dict[str, list[SavedTable]], dict[str, NotMatches]]:
     """The tables of each file, and the reason for each file that is not even a table."""
     parts: dict[str, Sequence[Section | SavedTable]] = {}
@@ -51,14 +50,14 @@ def _saved_tables(
     for path, data in inputs.files.items():
         file = str(path)
         try:
-            parts[file] = _parts_of(data, file, renames)
+            parts[file] = _parts_of(data, file, reading)
         except NotMatches as refusal:
             refusals[file] = refusal
         else:
             rows += sum(len(part.lines) for part in parts[file])
             limits.check(rows, limits.ROWS, "rows in all", file)
     sections = [part for found in parts.values() for part in found if isinstance(part, Section)]
-    parsed = iter(csv_tables(sections, renames, all_text))
+    parsed = iter(csv_tables(sections, reading.renames, all_text))
     tables = {
         file: [next(parsed) if isinstance(part, Section) else part for part in found]
         for file, found in parts.items()
@@ -66,12 +65,12 @@ def _saved_tables(
     return tables, refusals
 
 
-def _parts_of(data: bytes, file: str, renames: Renames) -> Sequence[Section | SavedTable]:
+def _parts_of(data: bytes, file: str, reading: Reading) -> Sequence[Section | SavedTable]:
     if not data.startswith(WORKBOOK_STARTS):
-        return sections_in(data, file, renames)
+        return sections_in(data, file, reading.renames, reading.encoding)
     from knnbet.reading.workbooks import workbook_tables
 
-    return list(workbook_tables(data, file, renames))
+    return list(workbook_tables(data, file, reading.renames))
 
 
 def _clean_file(

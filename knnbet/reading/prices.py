@@ -71,6 +71,7 @@ def read_commission(table: MatchTable) -> MatchTable:
 
 def _rate(text: str) -> float:
     try:
-        return parse_commission(text) if text else np.nan
+        # A rate such as 30% is refused, since it could not be read back once written as 0.3.
+        return parse_commission(parse_commission(text)) if text else np.nan
     except UsageError:
         return UNREADABLE

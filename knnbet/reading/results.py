@@ -1,11 +1,9 @@
 """A table's scores and results, made to agree with each other."""
 
-import re
-
 import numpy as np
 
-from knnbet.arrays import Flags
-from knnbet.matches.columns import Categories, blanked, is_filled
+from knnbet.arrays import Flags, Floats, Ints
+from knnbet.matches.columns import Categories, Column, is_filled
 from knnbet.matches.names import GOALS, HALF_GOALS, ON_TARGET, SHOTS, XG, YES_OR_NO
 from knnbet.reading.tables import MatchTable
 
@@ -13,42 +11,11 @@ _LETTERS = ("", "H", "D", "A")
 _BLANK, _HOME, _DRAW, _AWAY = range(len(_LETTERS))
 _COUNTS_ARE_UNDER = 1000
 _RESULTS = {
-    **dict.fromkeys(("h", "home", "home win", "home_win"), "H"),
+    **dict.fromkeys(("h", "home", "home win", "home_win", "home_team"), "H"),
     **dict.fromkeys(("d", "draw", "tie", "x"), "D"),
-    **dict.fromkeys(("a", "away", "away win", "away_win"), "A"),
+    **dict.fromkeys(("a", "away", "away win", "away_win", "away_team"), "A"),
 }
 _HOME_WINS = {word: int(won) for word, won in YES_OR_NO.items()} | {"d": 0, "draw": 0}
-_NOT_PLAYED = {"incomplete", "postponed", "suspended", "abandoned", "canceled", "cancelled"}
-_SCORE = re.compile(r"(\d{1,3}) ?[-:\u2013] ?(\d{1,3})")
-
-
-def split_score(text: str) -> tuple[str, str]:
-    """The two sides of a score such as "2-1", or two blanks."""
-    found = _SCORE.fullmatch(text)
-    return (found[1], found[2]) if found else ("", "")
-
-
-def split_final_score(table: MatchTable) -> MatchTable:
-    """Take the goals from a column of scores such as "2-1", unless they have their own."""
-    name = "final_score" if "final_score" in table.columns else "result"
-    if name not in table.columns or GOALS[0] in table.columns:
-        return table
-    scores = table.categories(name)
-    home = scores.relabelled(lambda text: split_score(text)[0]).numbers
-    away = scores.relabelled(lambda text: split_score(text)[1]).numbers
-    if np.isnan(home).all():
-        return table
-    table = table.reporting_unread(np.isnan(home), name, "a score").without([name])
-    return table.with_columns({"home_goals": home, "away_goals": away})
-
-
-def drop_unplayed_scores(table: MatchTable) -> MatchTable:
-    """Some publishers list a match that is yet to be played as 0-0."""
-    if "status" not in table.columns:
-        return table
-    unplayed = table.categories("status").where(lambda text: text.lower() in _NOT_PLAYED)
-    names = [name for name in (*GOALS, *HALF_GOALS, "result", "home_win") if name in table.columns]
-    return table.with_columns({name: blanked(table.columns[name], unplayed) for name in names})
 
 
 def read_match_figures(table: MatchTable) -> MatchTable:
@@ -70,7 +37,7 @@ def read_result(table: MatchTable) -> MatchTable:
     home, away = map(table.numbers, GOALS)
     half = np.isnan(home) != np.isnan(away)
     table = table.reporting(half, "value", "half a score", GOALS[0], "only one side has a score")
-    by_score = np.select([home > away, home == away, home < away], [_HOME, _DRAW, _AWAY], _BLANK)
+    by_score = _by_margin(home - away)
     scored = by_score != _BLANK
 
     written = table.categories("result")
@@ -92,6 +59,17 @@ def read_home_win(table: MatchTable) -> MatchTable:
     differs = is_filled(result) & is_filled(stated) & (stated != by_result)
     table = _reporting_conflicts(table, differs, "home_win")
     return table.with_columns({"home_win": np.where(is_filled(result), by_result, stated)})
+
+
+def result_columns(margins: Floats) -> dict[str, Column]:
+    """`result` and `home_win` for some margins of the home side's."""
+    home_win = np.where(np.isnan(margins), np.nan, margins > 0)
+    return {"result": Categories(_LETTERS, _by_margin(margins)), "home_win": home_win}
+
+
+def _by_margin(margins: Floats) -> Ints:
+    signs = [margins > 0, margins == 0, margins < 0]
+    return np.select(signs, [_HOME, _DRAW, _AWAY], _BLANK).astype(np.int32)
 
 
 def _result_spellings(found: set[str]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from knnbet.arrays import Flags, Floats, Ints
+from knnbet.arrays import Flags, Floats, Ints, Texts
 from knnbet.csv_export import FORMULA_STARTS
 from knnbet.matches.books import PRICES
 from knnbet.matches.columns import Categories, Column, as_categories, is_filled, numbers_in
@@ -34,6 +34,7 @@ class SavedTable:
     separator: str = ","
     overlong: Sequence[int] = ()
     datetimes: Mapping[int, NDArray[np.datetime64]] = field(default_factory=dict)
+    encoding: str = ""
 
     def take(self, rows: Ints) -> "SavedTable":
         columns = [some_rows(column, rows) for column in self.columns]
@@ -77,6 +78,7 @@ class MatchTable:
     columns: Mapping[str, Column]
     omissions: tuple[Omission, ...] = ()
     headings: Mapping[str, str] = field(default_factory=dict)
+    encoding: str = ""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -94,6 +96,9 @@ class MatchTable:
         if name in self.columns:
             return as_categories(self.columns[name])
         return Categories.blank(len(self))
+
+    def texts(self, name: str) -> Texts:
+        return self.categories(name).texts()
 
     def with_columns(self, columns: Mapping[str, Column]) -> "MatchTable":
         """A column that is new is added only if it has something in it."""

@@ -1,0 +1,103 @@
+"""Tables with one row a team or one row a bookmaker, as one row a match."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from knnbet.arrays import Ints
+from knnbet.matches.books import BOOK_NAMES, OWN, odds_columns
+from knnbet.matches.columns import Column, blanked, chosen, is_filled
+from knnbet.matches.days import NO_DAY
+from knnbet.matches.names import GOALS, OPENING, YES_OR_NO, other_side
+from knnbet.matches.omissions import NotMatches, Omission
+from knnbet.matches.spelling import key
+from knnbet.matches.words import words_in
+from knnbet.messages import listed, option
+from knnbet.reading.tables import MatchTable
+from knnbet.reading.team_rows import PLAYED_AT, TEAM_ROWS
+
+_FOR_THE_TEAM = {"w": "H", "win": "H", "won": "H", "l": "A", "loss": "A", "lost": "A", "t": "D"}
+_TURNED = {"H": "A", "A": "H"}
+_VENUES = {"1": "at_home", "0": "away"} | {
+    word: venue for venue in ("at_home", "away", "neutral") for word in TEAM_ROWS[venue]
+}
+
+
+def put_home_side_first(table: MatchTable) -> MatchTable:
+    """Turn round the rows of teams that were away. On neutral ground, names go in order."""
+    venues = table.categories(PLAYED_AT).relabelled(_venue).texts()
+    if len(table) and (venues == "").all():
+        raise NotMatches(
+            f"{table.source}: it has one row a team, and no column says who was at home. "
+            f"Name one that holds Home or Away with {option('columns', {PLAYED_AT: 'NAME'})}"
+        )
+    detail = "it does not say whether the team was at home"
+    table = table.reporting(venues == "", "row", "no venue", PLAYED_AT, detail)
+    neutral, out_of_order = venues == "neutral", table.texts("home") > table.texts("away")
+    away = (venues == "away") | (neutral & out_of_order)
+
+    gaps = np.full(len(table), np.nan)
+    turned: dict[str, Column] = {}
+    for name in table.columns:
+        for one, other in ((name, other_side(name)), (other_side(name), name)):
+            if one != other:
+                turned[one] = chosen(away, *(table.columns.get(n, gaps) for n in (other, one)))
+    results = table.categories("result").relabelled(lambda t: _FOR_THE_TEAM.get(t.lower(), t))
+    turned["result"] = chosen(away, results.relabelled(lambda t: _TURNED.get(t, t)), results)
+    if neutral.any():
+        turned["neutral"] = neutral.astype(float)
+    table = replace(table, days=np.where(venues == "", NO_DAY, table.days))
+    return table.with_columns(turned).without([PLAYED_AT])
+
+
+def _venue(text: str) -> str:
+    return _VENUES.get(YES_OR_NO.get(text.lower(), text.lower()), "")
+
+
+def join_bookmakers_rows(table: MatchTable) -> MatchTable:
+    """Give each bookmaker its own columns. An unknown one serves where there is no other."""
+    column = next((name for name in table.columns if words_in(name) == ("book",)), None)
+    if column is None:
+        return table
+    early = tuple(name.removesuffix(OPENING) for name in table.columns)
+    own = {name: odds for name, odds in odds_columns(early).items() if odds.book is OWN}
+    match = _matches(table)
+    if not own or match.max(initial=-1) + 1 == len(table):
+        return table
+
+    names = table.categories(column)
+    books = {label: BOOK_NAMES.get(key(label), OWN).prefix for label in names.labels}
+    prefixes = names.relabelled(books.__getitem__).texts()
+    has_known = np.bincount(match, prefixes != "")[match] > 0
+    is_first = np.isin(np.arange(len(table)), np.unique(match, return_index=True)[1])
+    spread: dict[str, Column] = {}
+    for name, prices in table.columns.items():
+        if name.removesuffix(OPENING) in own:
+            spread[name] = blanked(prices, has_known | ~is_first)
+            for book in dict.fromkeys(filter(None, books.values())):
+                spread[f"{book}_{name}"] = blanked(prices, prefixes != book)
+    if unknown := [label for label, book in books.items() if label and not book]:
+        detail = f"odds of {listed(unknown)} are used only where no known bookmaker has any"
+        table = table.with_omissions([Omission("column", "unknown books", table.source, 0, detail)])
+    return join_rows(table.with_columns(spread).without([column]))
+
+
+def join_rows(table: MatchTable) -> MatchTable:
+    """One row for each match, with the first value that any of its rows has in each column."""
+    match = _matches(table)
+    firsts = np.sort(np.unique(match, return_index=True)[1])
+
+    def joined(column: Column) -> Column:
+        filled_first = np.lexsort((~is_filled(column), match))
+        return column[filled_first[np.searchsorted(match[filled_first], match[firsts])]]
+
+    columns = {name: joined(column) for name, column in table.columns.items()}
+    return replace(table, lines=table.lines[firsts], days=table.days[firsts], columns=columns)
+
+
+def _matches(table: MatchTable) -> Ints:
+    """A number for each row, shared by those with one date, time, pair of teams and score."""
+    names = ("time", "home", "away", "final_score", *GOALS)
+    nameless = np.where(table.categories("home").codes == 0, table.lines, 0)
+    facts = np.array([table.days, nameless, *(table.categories(name).codes for name in names)])
+    return np.unique(facts, axis=1, return_inverse=True)[1].ravel()
