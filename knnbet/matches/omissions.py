@@ -12,6 +12,7 @@ OVERLONG = "cells past the last column"
 DUPLICATE = "duplicate"
 _USUAL_GAPS = 0.02  # As a share of the matches.
 NO_RESULTS = "no results that can be read"
+UNUSED_ODDS = "odds that were not used"
 
 
 class NotMatches(DataError):
@@ -58,7 +59,9 @@ def bearing_on_forecasts(
     def bears(omission: Omission) -> bool:
         if omission.what == "value":
             return omission.column in used or gaps[omission.column] > _USUAL_GAPS * matches
-        return omission.what != "column" and omission.reason != DUPLICATE
+        if omission.what == "column":
+            return omission.reason in (NO_RESULTS, UNUSED_ODDS)
+        return omission.reason != DUPLICATE
 
     return list(filter(bears, omissions))
 

@@ -14,7 +14,7 @@ from knnbet.matches.books import RESULT_MARKET, odds_column
 from knnbet.matches.columns import Column, as_categories, is_filled
 from knnbet.matches.days import NO_DAY
 from knnbet.matches.names import GOALS, HALF_GOALS, MISSING, OPENING, our_name
-from knnbet.matches.omissions import NO_RESULTS, Omission
+from knnbet.matches.omissions import NO_RESULTS, UNUSED_ODDS, Omission
 from knnbet.messages import listed, option
 from knnbet.reading import dates
 from knnbet.reading.scores import CLOCK, read_score
@@ -149,7 +149,7 @@ def unused_odds(table: MatchTable) -> Omission | None:
         if is_sound(book).sum() > 0.9 * is_filled(book[0]).sum():
             hint = option("columns", {f"{pick}_odds": name for pick, name in named.items()})
             detail = f"{listed(names)} look like odds. If they are the result's, add {hint}"
-            return Omission("column", "odds that were not used", table.source, 0, detail)
+            return Omission("column", UNUSED_ODDS, table.source, 0, detail)
     return None
 
 

@@ -11,6 +11,7 @@ from knnbet.arrays import Flags, Floats, Ints, Texts, one_hot, repeated
 from knnbet.errors import DataError
 from knnbet.forecast.estimates import Ballot, Estimates
 from knnbet.forecast.losses import Losses
+from knnbet.matches.names import STATUS
 from knnbet.matches.table import Fixtures, History, remembered
 from knnbet.messages import option
 from knnbet.neighbours.pools import running_means
@@ -124,4 +125,5 @@ class Target(ABC):
 
 @remembered
 def _outcomes(history: History, target: Target) -> Floats:
-    return target.read_outcomes(history)
+    called_off = history.filled(STATUS) & ~history.played
+    return np.where(called_off, np.nan, target.read_outcomes(history))
