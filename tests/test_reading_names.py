@@ -7,7 +7,7 @@ import pytest
 
 import knnbet
 from knnbet import DataError
-from knnbet.features.catalogue import own_columns
+from knnbet.features.catalogue import BUILT, own_columns
 from knnbet.matches.names import form_instead_of
 from knnbet.reading.fixtures import read_fixtures
 from knnbet.reading.inputs import Reading
@@ -101,7 +101,7 @@ def test_the_matchs_own_figures_are_not_features():
 
 @pytest.mark.parametrize(
     "name",
-    ["home_shots_last5", "avg_home_corners", "xg_diff", "home_goals_per_game", "home_xg_5", "a"],
+    ["home_shots_last5", "avg_home_corners", "xg_diff", "home_goals_per_game", "home_xg_5", *BUILT],
 )
 def test_form_columns_stay_usable(name):
     assert not form_instead_of(name)

@@ -138,7 +138,8 @@ def test_a_commission_is_read_as_the_option_is(file):
     fixtures = read_fixtures(path, Reading()).fixtures
     assert fixtures.columns["commission"][:4].tolist() == [0.05, 0.05, UNREADABLE, UNREADABLE]
     assert fixtures.faults == {
-        3: 'cannot read "5" in Commission as a rate such as 5%. Correct the cell'
+        2: 'cannot read "30%" in Commission as a rate such as 5%. Correct the cell',
+        3: 'cannot read "5" in Commission as a rate such as 5%. Correct the cell',
     }
     assert fixtures.columns["book"].used == ["365"]
 

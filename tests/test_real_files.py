@@ -40,7 +40,6 @@ def test_the_330_season_files(football):
         ("understat_epl.csv", {"played": 3420, "with_xg": 3420, "with_odds": 0}),
         ("open_and_close_epl.csv", {"played": 5782, "with_odds": 5778}),
         ("footballcsv_england.csv", {"played": 380, "home_wins": 181}),
-        ("scraped_epl.csv", {"played": 3303, "home_wins": 1502}),
     ],
 )
 def test_each_layout_is_read_and_scored(run, real, name, expected):
@@ -73,6 +72,7 @@ def test_unusable_layouts_are_refused_saying_why(real, sample, name, why):
     [
         ("engsoccerdata_fa_cup.csv", 16_739, 275),
         ("fbref_world_cup.csv", 964, 73),
+        ("scraped_epl.csv", 3_303, 0),
         ("oddsportal_nhl.csv", 14_269, 0),
         ("oddsportal_champions_league.csv", 3_374, 0),
     ],

@@ -121,6 +121,8 @@ def form_instead_of(name: str) -> str | None:
     for feature, patterns in _TABLE["after_kickoff"].items():
         if re.fullmatch("|".join(patterns), column_key(name)):
             return str(feature)
+    if key(name) in map(key, VOCABULARY["form_features"]):
+        return None
     words = words_in(our_name(name) or name)
     figures: dict[str, list[str]] = VOCABULARY["figures"]
     allowed = set(VOCABULARY["beside_a_figure"]).union(*figures.values())
