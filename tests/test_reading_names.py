@@ -79,8 +79,8 @@ def test_past_matches_without_results_are_an_error_with_the_options_to_type(writ
         "--column home=heim --column away=gast "
         "--column home_goals=tore_heim --column away_goals=tore_gast"
     )
-    refusal = run("check", path)
-    assert refusal.code and options in " ".join(refusal.err.split())
+    for refusal in (run("check", path), run("backtest --history", path)):
+        assert refusal.code and options in " ".join(refusal.err.split())
     assert run("check --format json", options, path).json["home_wins"] == 1
 
 

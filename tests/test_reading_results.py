@@ -192,3 +192,9 @@ def test_another_code_page_can_be_named(write, run):
     assert matches.texts("home").tolist() == ["Beşiktaş"] * 2
     assert matches.encodings == {"cp1254": 1, "utf-8": 1}
     assert "not a known encoding" in run("check --encoding klingon", paths[0]).err
+
+
+def test_a_void_match_has_no_outcome_for_the_users_own_target(write):
+    rows = [f"1,0,{week},{week},{'ABD' if week == 8 else 'FT'}" for week in range(9)]
+    path = write(weekly(f"{SCORED},x,mine,status", *rows))
+    assert knnbet.backtest(path, target="mine", features=["x"]).rows.date.max() < "2024-02-26"

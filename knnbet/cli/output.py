@@ -107,7 +107,8 @@ def note_omissions(
     """Warn of what was left out of the history, if it bears on the answer, and of any `others`."""
     from knnbet.matches.omissions import bearing_on_forecasts, in_one_line
 
-    omissions = [*bearing_on_forecasts(history.omissions, len(history), features), *others]
+    played = int(history.played.sum())
+    omissions = [*bearing_on_forecasts(history.omissions, len(history), played, features), *others]
     if omissions:
         warning(in_one_line(list(dict.fromkeys(omissions))))
 

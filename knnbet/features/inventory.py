@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from knnbet.arrays import groups
-from knnbet.errors import DataError
 from knnbet.features import catalogue, in_play
 from knnbet.matches.books import BOOKS
 from knnbet.matches.days import date_of
 from knnbet.matches.names import ODDS_TAKEN
-from knnbet.matches.omissions import NO_RESULTS
+from knnbet.matches.omissions import refuse_unread_results
 from knnbet.matches.table import History
 from knnbet.messages import listed
 
@@ -53,9 +52,8 @@ class Inventory:
 
 def inventory(history: History) -> Inventory:
     played = history.played
-    unread = [omission for omission in history.omissions if omission.reason == NO_RESULTS]
-    if unread and not played.any():
-        raise DataError(str(unread[0]))
+    if not played.any():
+        refuse_unread_results(history.omissions)
     counted = played if played.any() else ~played
     has = [history.filled(name) & counted for name in ("home_odds", "home_close", "home_xg")]
     leagues = [

@@ -121,7 +121,7 @@ def form_instead_of(name: str) -> str | None:
     for feature, patterns in _TABLE["after_kickoff"].items():
         if re.fullmatch("|".join(patterns), column_key(name)):
             return str(feature)
-    if key(name) in map(key, VOCABULARY["form_features"]):
+    if key(name) in map(key, VOCABULARY["not_figures"]):
         return None
     words = words_in(our_name(name) or name)
     figures: dict[str, list[str]] = VOCABULARY["figures"]
@@ -134,4 +134,4 @@ def form_instead_of(name: str) -> str | None:
 def is_outcome(name: str) -> bool:
     """Whether a column tells of what happened in the match."""
     is_figure = form_instead_of(name) not in (None, "drift")
-    return name in REGULAR_GOALS or (is_figure and name not in (STATUS, "score"))
+    return name in REGULAR_GOALS or (is_figure and name != STATUS)

@@ -46,8 +46,15 @@ class Omission(NamedTuple):
         return f"{where}: {self.detail or self.reason}"
 
 
+def refuse_unread_results(omissions: Sequence[Omission]) -> None:
+    """For a history without results: name the first file that seems to hold some."""
+    for omission in omissions:
+        if omission.reason == NO_RESULTS:
+            raise DataError(str(omission))
+
+
 def bearing_on_forecasts(
-    omissions: Sequence[Omission], matches: int, features: Collection[str]
+    omissions: Sequence[Omission], matches: int, played: int, features: Collection[str]
 ) -> list[Omission]:
     """Those worth a warning. Every publisher has a few copies and blank odds, which cost nothing.
 
@@ -60,7 +67,7 @@ def bearing_on_forecasts(
         if omission.what == "value":
             return omission.column in used or gaps[omission.column] > _USUAL_GAPS * matches
         if omission.what == "column":
-            return omission.reason in (NO_RESULTS, UNUSED_ODDS)
+            return omission.reason == UNUSED_ODDS or (omission.reason == NO_RESULTS and played > 0)
         return omission.reason != DUPLICATE
 
     return list(filter(bears, omissions))

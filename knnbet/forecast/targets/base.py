@@ -12,6 +12,7 @@ from knnbet.errors import DataError
 from knnbet.forecast.estimates import Ballot, Estimates
 from knnbet.forecast.losses import Losses
 from knnbet.matches.names import STATUS
+from knnbet.matches.omissions import refuse_unread_results
 from knnbet.matches.table import Fixtures, History, remembered
 from knnbet.messages import option
 from knnbet.neighbours.pools import running_means
@@ -67,6 +68,7 @@ class Target(ABC):
             raise DataError(
                 f"{self.name} needs {self.needs}, which the history lacks. Add that column"
             )
+        refuse_unread_results(history.omissions)
         goals = option("columns", {"home_goals": "NAME", "away_goals": "NAME"})
         raise DataError(
             "the history has no results: it needs home_goals and away_goals, result (H, D, A), or "
