@@ -92,7 +92,7 @@ def _sides(table: MatchTable, *marks: str) -> Floats:
 def _were_played(goals: Floats) -> Flags:
     """Some tables have 0-0 for the extra time of every match, and others leave it blank."""
     filled = is_filled(_margin(goals))
-    played: Flags = goals.sum(axis=0) > 0 if filled.mean() > 0.5 else filled
+    played: Flags = goals.sum(axis=0) > 0 if filled.sum() > len(filled) / 2 else filled
     return played
 
 

@@ -92,8 +92,10 @@ def _without_penalties(table: MatchTable) -> MatchTable:
     changed: dict[str, Column] = {}
     for name in GOALS:
         goals = table.columns.get(name)
-        if isinstance(goals, Categories):
-            rows = goals.where(_GOALS_AND_PENALTIES.fullmatch)
+        if (
+            isinstance(goals, Categories)
+            and (rows := goals.where(_GOALS_AND_PENALTIES.fullmatch)).any()
+        ):
             changed[name] = goals.relabelled(lambda text: _GOALS_AND_PENALTIES.sub(r"\1", text))
             changed["score_shootout"] = np.where(rows, 1.0, np.nan)
     return table.with_columns(changed)
