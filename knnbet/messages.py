@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -49,22 +49,33 @@ def quoted(text: object) -> str:
 
 def did_you_mean(name: str, choices: Iterable[str]) -> str:
     """A question that offers the closest choices, or nothing when none is close."""
+    return offered(closest(name, choices))
+
+
+def offered(choices: Sequence[str]) -> str:
+    return f" Did you mean {listed(map(quoted, choices[:3]), 'or')}?" if choices else ""
+
+
+def closest(name: str, choices: Iterable[str]) -> list[str]:
+    """The choices whose words start like those of `name`, and then those that are spelt like it."""
     from difflib import get_close_matches
 
     spellings = {choice.casefold(): choice for choice in choices}
     wanted = name.casefold()
     close = get_close_matches(wanted, spellings, n=3, cutoff=0.72)
-    alike = [spelling for spelling in spellings if _starts_alike(spelling, wanted)]
-    close = get_close_matches(wanted, alike, cutoff=0) + close
-    offers = [quoted(spellings[s]) for s in dict.fromkeys(close)][:3]
-    return f" Did you mean {listed(offers, 'or')}?" if offers else ""
+    alike = [spelling for spelling in spellings if starts_alike(spelling, wanted)]
+    close = get_close_matches(wanted, alike, n=6, cutoff=0) + close
+    return [spellings[spelling] for spelling in dict.fromkeys(close)]
 
 
-def _starts_alike(one: str, other: str) -> bool:
+def starts_alike(one: str, other: str) -> bool:
     """As "man city" is like "manchester city", and "wolves" like "wolverhampton wanderers"."""
     short, long = sorted((re.findall(r"[^\W_]+", name) for name in (one, other)), key=len)
+    # Alone, a word must share four letters, or "Mantova" would be like "Man Utd".
+    fewest = 4 if len(short) == 1 else 3
     starts = [
-        any(a[: min(len(b), 4)] == b[: min(len(a), 4)] for b in long if len(b) > 2) for a in short
+        any(a[: min(len(b), 4)] == b[: min(len(a), 4)] for b in long if len(b) >= fewest)
+        for a in short
     ]
     return len("".join(short)) > 3 and all(starts)
 

@@ -100,7 +100,7 @@ def test_case_is_ignored_but_likeness_never_merges():
 def test_thin_and_stale_form_are_noted():
     history = season("E0", "2020-04-01", "Ash", "Oak", 1)
     match = {"home": "Ash", "away": "Oak"}
-    assert "Ash has only 2 earlier" in knnbet.predict(history, **match, date="2020-04-09").note
+    assert "Ash has only 2 earlier" in knnbet.predict(history, **match, date="2020-04-10").note
     assert "stale" in knnbet.predict(history, **match, date="2021-04-09").note
     assert "stale" not in knnbet.predict(history, **match, date="2020-06-01").note
 
@@ -130,12 +130,13 @@ def test_a_match_dated_a_day_apart_in_two_files_counts_once_on_the_later_day():
     local = season("USA", "2020-04-01", "Ash", "Oak", 1)
     utc = season("USA", "2020-04-02", "Ash", "Oak", 1)
     assert knnbet.load([local, utc]).to_frame().date.tolist() == utc.date.tolist()
-    series = pd.concat([local, utc])
+    assert len(knnbet.load(pd.concat([local, utc]))) == 6
+    series = pd.concat([local, utc.assign(home_goals=[1, 2, 3, 1, 4, 5])])
     assert len(knnbet.load(series)) == len(knnbet.load([series, series])) == 12
 
 
 def test_a_full_name_is_offered_its_short_one():
-    history = season("E0", "2020-04-01", "Man City", "Wolves", 2)
-    for typed, known in (("Manchester City", "Man City"), ("Wolverhampton", "Wolves")):
+    history = season("E0", "2020-04-01", "Ash City", "Wolves", 2)
+    for typed, known in (("Ashford City", "Ash City"), ("Wolverton", "Wolves")):
         with pytest.raises(DataError, match=f'Did you mean "{known}"'):
             form_of(history, typed, "Wolves", "2020-06-01")

@@ -116,7 +116,7 @@ def test_a_bad_book_is_dropped_and_the_next_becomes_the_market(write, bad):
 
 def test_pinnacles_close_is_preferred_until_it_went_stale(write):
     header = "Div,Date,HomeTeam,AwayTeam,FTR,AvgH,AvgD,AvgA,AvgCH,AvgCD,AvgCA,PSCH,PSCD,PSCA\n"
-    rows = (f"E0,{d}/07/2025,A,B,H,2,3.4,3.8,2.1,3.3,3.5,2.2,3.3,3.5\n" for d in (22, 23))
+    rows = (f"E0,{d}/07/2025,A{d},B{d},H,2,3.4,3.8,2.1,3.3,3.5,2.2,3.3,3.5\n" for d in (22, 23))
     assert table_of(write(header + "".join(rows)))["home_close"].tolist() == [2.2, 2.1]
 
 

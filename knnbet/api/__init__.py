@@ -30,6 +30,7 @@ from knnbet.files import data_folder
 from knnbet.forecast.engine import Progress
 from knnbet.forecast.settings import parse_features
 from knnbet.matches.books import BOOK_NAMES, BOOKS
+from knnbet.matches.finding import with_known_dates, with_known_names
 from knnbet.matches.names import column_key
 from knnbet.matches.spelling import key
 from knnbet.matches.table import History
@@ -39,7 +40,7 @@ from knnbet.pricing.sheet import bet_sheet
 from knnbet.pricing.terms import Terms
 from knnbet.reading.dates import typed_day
 from knnbet.reading.fixtures import read_fixtures, upcoming
-from knnbet.reading.history import read_history
+from knnbet.reading.history import read_history, renamed
 from knnbet.reading.inputs import Reading, Source
 
 if TYPE_CHECKING:
@@ -114,6 +115,7 @@ def predict(
     fixture = question.fixture(targets, reading.dates)
     amount = 1.0 if stake is None else odds.parse_amount(stake, option("stake"))
     past, told, now = _history(history, reading), odds_taken_of(options), dt.datetime.now()
+    fixture = with_known_dates(past, with_known_names(past, fixture))
     fixture = with_listing(past, fixture, date is not None, terms.books, told, now)
     answer = predict_one(past, with_timing(fixture, told, now), targets, settings, terms, amount)
     used = set(map(column_key, answer.features))
@@ -171,7 +173,8 @@ def scoring(
     given = None if fixtures is None else read_fixtures(fixtures, reading)
     past = _history(history, reading, given.as_written if given else ())
     given = given or upcoming(past)
-    timed = with_timing(given.fixtures, odds_taken_of(options), dt.datetime.now())
+    known = with_known_dates(past, with_known_names(past, given.fixtures))
+    timed = with_timing(known, odds_taken_of(options), dt.datetime.now())
     sheet = bet_sheet(past, timed, several(options.get("target")), settings, terms, progress)
     leagues, days = several(options.get("leagues")), several(options.get("days"))
     return Scoring.of(filtered(sheet, leagues, days, reading.dates), past, given)
@@ -227,7 +230,7 @@ def _history(
 ) -> History:
     """`elsewhere` are columns of the fixtures, which a renaming may also be meant for."""
     if isinstance(source, History):
-        return source
+        return renamed(source, reading.aliases)
     if source is None:
         source = [path for path in os.environ.get("KNNBET_HISTORY", "").split(os.pathsep) if path]
         if not source and not data_folder().is_dir():

@@ -27,6 +27,7 @@ from knnbet.matches.names import form_instead_of, our_name
 from knnbet.messages import did_you_mean, option
 from knnbet.pricing.choosing import asks_for_all
 from knnbet.pricing.terms import Terms
+from knnbet.reading.aliases import Names, read_aliases
 from knnbet.reading.dates import DateOrder
 from knnbet.reading.inputs import Reading
 
@@ -35,11 +36,13 @@ class ReadOptions(TypedDict, total=False):
     """`columns` maps our names to the file's; `dates` settles dates such as 01/02/2024.
 
     `encoding` is the code page, such as "cp1250", of any file that is not in UTF-8 or UTF-16.
+    `names` maps other names to clubs, or is a file that does.
     """
 
     columns: Mapping[str, str] | None
     dates: DateOrder | None
     encoding: str | None
+    names: Names | None
 
 
 class ForecastOptions(ReadOptions, total=False):
@@ -99,7 +102,8 @@ def reading_of(options: ReadOptions) -> Reading:
                 f"{option('columns', {'home_goals': 'score1'})}"
             )
     renames = tuple((our_name(ours) or ours, theirs) for ours, theirs in columns.items())
-    return Reading(renames, options.get("dates"), _code_page(options.get("encoding")))
+    encoding, aliases = _code_page(options.get("encoding")), read_aliases(options.get("names"))
+    return Reading(renames, options.get("dates"), encoding, aliases)
 
 
 def _code_page(name: str | None) -> str | None:

@@ -117,6 +117,10 @@ class Reading:
     encoding: Annotated[
         str | None, _files("NAME", "The code page of files that are not UTF-8. Default: cp1252.")
     ]
+    names: Annotated[
+        Path | None,
+        _files("FILE", "Your own names for clubs: a CSV file with columns name and club."),
+    ]
 
 
 def output_file(text: str) -> object:

@@ -181,7 +181,7 @@ def load_history(
 
     reading = {name: given[name] for name in Reading.__annotations__ if name in given}
     history = api.load(paths, **reading)
-    check_outputs(outputs, [*history.files, given.get("model")])
+    check_outputs(outputs, [*history.files, given.get("model"), given.get("names")])
     return history
 
 

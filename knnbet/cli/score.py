@@ -55,7 +55,7 @@ def run(
     from knnbet.api.options import ScoreOptions
     from knnbet.cli.text.sheet import sheet_page, totals
 
-    output.check_outputs([path], [fixtures, given.get("model")])
+    output.check_outputs([path], [fixtures, given.get("model"), given.get("names")])
     with output.progress_bar("Forecasting") as progress:
         scored = api.scoring(fixtures, history, progress, cast(ScoreOptions, given))
     output.check_outputs([path], [*scored.history.files, *scored.listed.files])

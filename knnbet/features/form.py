@@ -9,19 +9,23 @@ from collections.abc import Callable
 
 import numpy as np
 
-from knnbet.arrays import Floats, Ints, groups
+from knnbet.arrays import Flags, Floats, Ints, groups
 from knnbet.betting.margin import logit
 from knnbet.features import markets
 from knnbet.features.running import by_appearance, fading_mean, ratings, recent_mean
 from knnbet.matches.clubs import NONE, Lineup, clubs_of
 from knnbet.matches.events import event_outcomes
 from knnbet.matches.names import GOALS, ON_TARGET, SHOTS, XG
+from knnbet.matches.places import is_neutral
 from knnbet.matches.table import History, Matches, remembered
 from knnbet.neighbours.pools import pool_sizes
 
 STALE_DAYS = 120
 _TIDE_MATCHES = 400
 _ELO_STEP, _ELO_HOME = 20.0, 60.0
+_ELO_PER_POINT = 1000.0  # The lead that is worth a whole win, at the rate for a typical match.
+# Neutral venues count as level until many matches show that a file names the stronger side first.
+_LEVEL_NEUTRAL_MATCHES = 500
 _RATING_RATE, _RATING_HOME = 0.07, 0.35
 # The share of a fading mean that the latest match makes up.
 _LUCK_RATE, _DRIFT_RATE, _RUN_RATE, _SLOW_RATE = 0.15, 0.2, 0.3, 0.05
@@ -49,9 +53,34 @@ def _if_named(matches: Matches, values: Floats, *sides: str) -> Floats:
     return np.where(np.all([matches.filled(side) for side in sides], axis=0), values, np.nan)
 
 
+def _home_lead(matches: Matches, usual: float) -> Floats:
+    return np.where(is_neutral(matches), 0.0, usual)
+
+
+def _lost_advantage(history: History, matches: Matches, margins: Floats) -> Floats:
+    """At a neutral venue, how much wider earlier `margins` were at home than at such venues.
+
+    Taking it from the first-named side's form makes its neighbours home sides that much weaker.
+    """
+    neutral, lost = is_neutral(matches), np.zeros(len(matches))
+
+    def earlier_mean(rows: Flags, level_matches: int) -> Floats:
+        known = np.flatnonzero(rows & ~np.isnan(margins))
+        counts = pool_sizes(history.days[known], matches.days[neutral])
+        sums: Floats = np.append(0, np.cumsum(margins[known]))
+        return sums[counts] / (counts + level_matches)
+
+    if neutral.any():
+        at_home = earlier_mean(~is_neutral(history), 1)
+        lost[neutral] = at_home - earlier_mean(is_neutral(history), _LEVEL_NEUTRAL_MATCHES)
+    return lost
+
+
 def _margins(history: History, matches: Matches, pair: Pair) -> Floats:
     margin = history.numbers(pair[0]) - history.numbers(pair[1])
-    return recent_mean(history, by_appearance(margin, -margin), lineup(matches, history).last)
+    form = recent_mean(history, by_appearance(margin, -margin), lineup(matches, history).last)
+    form[0] -= _lost_advantage(history, matches, margin)
+    return form
 
 
 def difference(pair: Pair, history: History, matches: Matches, _: str) -> Floats:
@@ -80,31 +109,37 @@ def _points(history: History) -> Floats:
 @remembered
 def _elo(history: History) -> Floats:
     def expect(lead: float) -> float:
-        return 1 / (1 + math.pow(10, -(lead + _ELO_HOME) / 400))
+        return 1 / (1 + math.pow(10, -lead / 400))
 
-    return ratings(history, _points(history), expect, np.full(2 * len(history), _ELO_STEP))
+    steps = np.full(2 * len(history), _ELO_STEP)
+    return ratings(history, _points(history), expect, steps, _home_lead(history, _ELO_HOME))
 
 
 def elo(history: History, matches: Matches, _: str) -> Floats:
     home, away = _elo(history)[lineup(matches, history).last]
-    return _if_named(matches, home - away, "home", "away")
+    # Hosts are often the stronger side too, and that part is no home advantage.
+    hosts, visitors = _elo(history)[lineup(history, history).last]
+    unexplained = (_points(history) - 0.5) * _ELO_PER_POINT - (hosts - visitors)
+    lost = _lost_advantage(history, matches, unexplained)
+    return _if_named(matches, home - away - lost, "home", "away")
 
 
 @remembered
 def _market_ratings(history: History) -> Floats:
     closing = markets.expected_points(history, closing=True)
     early = markets.expected_points(history)
-    lead = logit(np.where(np.isnan(closing), early, closing)) - _RATING_HOME
+    lead = logit(np.where(np.isnan(closing), early, closing)) - _home_lead(history, _RATING_HOME)
     # A club's first prices count for more, so that its rating soon finds its level.
     priced = np.isfinite(lead).astype(float)
     seen = fading_mean(history, by_appearance(priced, priced), _RATING_RATE)
-    return ratings(history, lead, float, _RATING_RATE / np.maximum(seen, 2 * _RATING_RATE))
+    rates = _RATING_RATE / np.maximum(seen, 2 * _RATING_RATE)
+    return ratings(history, lead, float, rates)
 
 
 def rating_gap(history: History, matches: Matches, _: str) -> Floats:
     last = _fresh(matches, history)
     home, away = _market_ratings(history)[last]
-    gap = home - away + _RATING_HOME - logit(markets.expected_points(matches))
+    gap = home - away + _home_lead(matches, _RATING_HOME) - logit(markets.expected_points(matches))
     return np.where(
         (last == NONE).any(axis=0),
         0,

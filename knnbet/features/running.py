@@ -65,17 +65,24 @@ def recent_games(history: History, last: Ints) -> Ints:
 
 
 def ratings(
-    history: History, observed: Floats, expect: Callable[[float], float], rates: Floats
+    history: History,
+    observed: Floats,
+    expect: Callable[[float], float],
+    rates: Floats,
+    leads: Floats | None = None,
 ) -> Floats:
-    """Ratings that move by `rate * (observed - expect(home rating - away rating))` each match."""
+    """Ratings that move by `rate * (observed - expect(home - away + lead))` each match."""
     after = np.zeros(2 * len(history) + 1)
+    leads = np.zeros(len(history)) if leads is None else leads
     # Memory views hand out plain Python numbers, which are several times faster one by one.
     rating: Any = after.data
     previous, rate = iter(clubs_of(history).previous.data), iter(rates.data)
-    sides = zip(count(0, 2), observed.data, previous, previous, rate, rate, strict=False)
-    for at, seen, home_at, away_at, home_rate, away_rate in sides:
+    sides = zip(
+        count(0, 2), observed.data, leads.data, previous, previous, rate, rate, strict=False
+    )
+    for at, seen, lead, home_at, away_at, home_rate, away_rate in sides:
         home, away = rating[home_at], rating[away_at]
-        surprise = 0.0 if isnan(seen) else seen - expect(home - away)
+        surprise = 0.0 if isnan(seen) else seen - expect(home - away + lead)
         rating[at] = home + home_rate * surprise
         rating[at + 1] = away - away_rate * surprise
     return after

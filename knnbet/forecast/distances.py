@@ -7,7 +7,7 @@ import numpy as np
 
 from knnbet.arrays import Floats, Ints, groups
 from knnbet.matches.days import seasons
-from knnbet.neighbours.pools import pool_sizes
+from knnbet.neighbours.pools import beyond_rounding, pool_sizes
 
 _GROWTH = 1.25
 _SIZES = (_GROWTH ** np.arange(80)).astype(np.int64)
@@ -68,6 +68,7 @@ def standardised(figures: Floats, scales: Floats) -> tuple[Floats, Floats, Float
     mean = offsets.mean(axis=1)
     offsets -= mean[:, None]
     spread = np.sqrt(np.einsum("ij,ij->i", offsets, offsets) / offsets.shape[1])
+    spread = beyond_rounding(spread, figures[:, 0])
     scales = np.where(np.isnan(scales), spread, scales)
     factors = np.divide(1, scales, out=np.zeros_like(scales), where=spread > 0)
     offsets *= factors[:, None]

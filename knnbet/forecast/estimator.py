@@ -20,6 +20,7 @@ from knnbet.neighbours.search import Space
 
 _HALF_LIFE_DAYS = 4 * 365
 _EFFECT_SPREAD = 0.015  # How far one standard deviation of a feature is expected to move a price.
+_FLAT_AXIS = 1e-7  # A fit that has learnt nothing still leaves this much spread.
 _MARKET_SCALE = 0.1
 
 
@@ -70,7 +71,8 @@ class Plain:
     def _scaled(self, space: Space, fitted: int, rows: Ints) -> Space:
         """Learnt axes are measured in the spread of the matches that they were learnt from."""
         spread = space.points[:, :fitted].var(axis=1).sum() ** 0.5
-        return replace(space, scales=np.full(len(space.points), spread or 1.0))
+        scale = spread if spread > _FLAT_AXIS else 1.0
+        return replace(space, scales=np.full(len(space.points), scale))
 
 
 class Anchored(Plain):

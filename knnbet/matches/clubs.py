@@ -11,43 +11,16 @@ from functools import cached_property
 
 import numpy as np
 
-from knnbet.arrays import Ints, Texts
-from knnbet.matches.days import NO_DAY
-from knnbet.matches.names import DIVISIONS
-from knnbet.matches.spelling import folded
-from knnbet.matches.table import History, Matches, remembered
-from knnbet.messages import did_you_mean, listed, option, quoted
+from knnbet.arrays import Ints, groups
+from knnbet.matches.days import stamps
+from knnbet.matches.everyday import teams_of
+from knnbet.matches.places import COUNTRY, scopes_of
+from knnbet.matches.table import SIDES, History, Matches, remembered
+from knnbet.messages import listed, offered, option, quoted
 
 NONE = -1
 _AWAY_FOR_A_SEASON = 180
 _STILL_PLAYING = 21
-_DAYS_IN_A_STAMP = 4 * -NO_DAY  # Room for every day, on either side of 1970.
-_COUNTRY, _LEAGUE = "country ", "league "
-
-
-def countries(matches: Matches) -> Texts:
-    return _places(matches)[0]
-
-
-@remembered
-def _places(matches: Matches) -> tuple[Texts, list[str], Ints]:
-    """Each row's country; the distinct scopes; and each row's place among those."""
-    league, country = matches.categories("league"), matches.categories("country")
-    leagues, stated = league.labels, country.labels
-    both = league.codes.astype(np.int64) * len(stated) + country.codes
-    pairs, place = np.unique(both, return_inverse=True)
-    known, scopes = [], []
-    for pair in pairs.tolist():
-        name = leagues[pair // len(stated)]
-        known.append(folded(stated[pair % len(stated)] or DIVISIONS.get(name.upper(), "")))
-        scopes.append(_scope(known[-1], folded(name)))
-    return np.array(known, dtype=object)[place], scopes, place
-
-
-def _scope(country: str, league: str) -> str:
-    if country:
-        return _COUNTRY + country
-    return _LEAGUE + league if league else ""
 
 
 @dataclass(frozen=True)
@@ -63,19 +36,21 @@ class Clubs:
 
     def __init__(self, history: History) -> None:
         self._history = history
-        names, sides = history.identities("home", "away")
+        names, sides = history.identities(*SIDES)
         self._names = {name: place for place, name in enumerate(names)}
-        _, scopes, scope = _places(history)
+        scopes, scope = scopes_of(history)
         self._scopes = sorted(set(scopes))
-        scope = np.array([self._scopes.index(s) for s in scopes], np.intp)[scope]
+        self._scope_places = {text: place for place, text in enumerate(self._scopes)}
+        scope = np.array([self._scope_places[text] for text in scopes], np.intp)[scope]
 
         self.days = history.days.repeat(2)
         name, scope = sides.T.ravel(), scope.repeat(2)
         played = np.flatnonzero((history.played & (sides > 0).all(axis=0)).repeat(2))
-        stamps = self._stamp(name, scope, self.days)
-        self._order = played[np.argsort(stamps[played], kind="stable")]
-        self._stamps = stamps[self._order]
-        spells = self._stamps // _DAYS_IN_A_STAMP
+        self._name, self._scope = name.astype(np.int32), scope.astype(np.int32)
+        spell = self._spell(name, scope)
+        self._order = played[np.argsort(spell[played], kind="stable")]
+        spells = spell[self._order]
+        self._stamps = stamps(spells, self.days[self._order])
         continues = np.append(False, spells[1:] == spells[:-1])[: len(spells)]
         debuts = self._order[~continues]
         self._scopes_of: dict[int, list[int]] = defaultdict(list)
@@ -94,18 +69,17 @@ class Clubs:
         twice = np.flatnonzero(self._stamps[1:] == self._stamps[:-1])
         self.previous[self._order[twice + 1]] = self._order[twice]
 
-    def _stamp(self, name: Ints, scope: Ints, days: Ints) -> Ints:
-        """One number that sorts by name, then scope, then day. A spell is a name in a scope."""
-        spell = name.astype(np.int64) * len(self._scopes) + scope
-        return spell * _DAYS_IN_A_STAMP + (days - NO_DAY)
+    def _spell(self, name: Ints, scope: Ints) -> Ints:
+        """A number for a name in a scope."""
+        return name.astype(np.int64) * len(self._scopes) + scope
 
     def _last_in_scope(self, name: Ints, scope: Ints, days: Ints) -> Ints:
         if not len(self._order):
             return np.full(len(name), NONE)
-        wanted = self._stamp(name, scope, days)
-        place = np.searchsorted(self._stamps, wanted) - 1
-        same_spell = self._stamps[place] // _DAYS_IN_A_STAMP == wanted // _DAYS_IN_A_STAMP
-        return np.where((place >= 0) & same_spell, self._order[place], NONE)
+        place = np.searchsorted(self._stamps, stamps(self._spell(name, scope), days)) - 1
+        last = self._order[place]
+        same_spell = (self._name[last] == name) & (self._scope[last] == scope)
+        return np.where((place >= 0) & same_spell, last, NONE)
 
     def _last_in_each(self, name: int, day: int) -> dict[int, int]:
         scopes = np.array(self._scopes_of.get(name, []), np.intp)
@@ -125,29 +99,45 @@ class Clubs:
         """Where to carry on from, for a name that is new to a scope or long gone from it."""
         if self._scopes_of.get(name, [scope]) == [scope]:
             return last
-        for other, latest in self._last_in_each(name, day).items():
-            abroad = all(self._scopes[s].startswith(_COUNTRY) for s in (scope, other))
-            if latest > last and not abroad and self._moved(name, scope, other, day, latest, last):
-                last = latest
+        own = self._appearances[name]
+        tried = {scope}
+        for latest in own[: np.searchsorted(own, np.searchsorted(self.days, day))][::-1]:
+            if latest <= last:
+                break
+            if self._scope[latest] not in tried and self._moved(scope, day, latest, last):
+                return int(latest)
+            tried.add(self._scope[latest])
         return last
 
-    def _moved(self, name: int, scope: int, other: int, day: int, latest: int, last: int) -> bool:
-        if not (self._scopes[scope] and self._scopes[other]):
+    @cached_property
+    def _appearances(self) -> dict[int, Ints]:
+        """Each name's, in order."""
+        played = np.sort(self._order)
+        return {name: played[places] for name, places in groups(self._name[played])}
+
+    def _moved(self, scope: int, day: int, latest: int, last: int) -> bool:
+        """Whether a name's `latest` appearance, in another scope, was that of the same club."""
+        both = (self._scopes[scope], self._scopes[self._scope[latest]])
+        if not all(both):
             return True
-        in_parallel = False
-        if last != NONE:
-            then = self._last_in_each(name, int(self.days[last]) + 1).get(other, NONE)
-            in_parallel = then != NONE and self.days[last] - self.days[then] <= _STILL_PLAYING
-        return bool(day - self.days[latest] > _STILL_PLAYING and not in_parallel)
+        if (
+            all(text.startswith(COUNTRY) for text in both)
+            or day - self.days[latest] <= _STILL_PLAYING
+        ):
+            return False
+        if last == NONE:
+            return True
+        (then,) = self._last_in_scope(
+            self._name[[latest]], self._scope[[latest]], self.days[[last]] + 1
+        )
+        return bool(then == NONE or self.days[last] - self.days[then] > _STILL_PLAYING)
 
     def lineup(self, matches: Matches) -> Lineup:
         """Find the clubs of other matches. A name is never swapped for a likely one."""
-        names, sides = matches.identities("home", "away")
+        names, sides = matches.identities(*SIDES)
         name = np.array([self._names.get(text, NONE) for text in names])[sides]
-        _, scopes, place = _places(matches)
-        scope = np.array(
-            [self._scopes.index(s) if s in self._scopes else NONE for s in scopes], int
-        )
+        scopes, place = scopes_of(matches)
+        scope = np.array([self._scope_places.get(text, NONE) for text in scopes], int)
         # A scope counts as known once it has a match, and a blank one only if there is no other.
         scope = np.where(self._opened[scope[place]] < matches.days, scope[place], NONE)
         if len(self._scopes) > 1 and not self._scopes[0]:
@@ -159,7 +149,7 @@ class Clubs:
 
         unknown: dict[str, str] = {}
         for side, row in np.argwhere(name == NONE)[::-1].tolist():
-            text = matches.text(("home", "away")[side], row)
+            text = matches.text(SIDES[side], row)
             faults[row] = unknown[text] = unknown.get(text) or self._no_such_team(text)
         for row in np.flatnonzero((name[0] == name[1]) & (name[0] > 0)).tolist():
             faults[row] = "the home and away teams are the same. Correct one"
@@ -177,9 +167,9 @@ class Clubs:
     def _candidates(self, names: list[int], stated: str, day: int) -> list[list[int]]:
         """In no known league, the last appearance of each club that either side could be."""
         seen = [self._last_in_each(name, day) for name in names]
-        if stated.startswith(_COUNTRY):
+        if stated.startswith(COUNTRY):
             seen = [
-                {s: last for s, last in lasts.items() if not self._scopes[s].startswith(_COUNTRY)}
+                {s: last for s, last in lasts.items() if not self._scopes[s].startswith(COUNTRY)}
                 for lasts in seen
             ]
         found = []
@@ -200,15 +190,13 @@ class Clubs:
         return next_day
 
     def _no_such_team(self, text: str) -> str:
-        spellings = [
-            team for side in ("home", "away") for team in self._history.categories(side).used
-        ]
-        offer = did_you_mean(text, spellings) or " Check its spelling, or add its league's files."
+        offer = offered(teams_of(self._history).suggestions(text))
+        offer = offer or " Check its spelling, or add its league's files."
         return f"no team {quoted(text)} in the history.{offer}".removesuffix(".")
 
     def _two_clubs(self, *appearances: int) -> str:
         row, side = divmod(appearances[0], 2)
-        name = quoted(self._history.text(("home", "away")[side], row))
+        name = quoted(self._history.text(SIDES[side], row))
         leagues = listed(self._history.text("league", last // 2) for last in appearances)
         return f"{name} plays in {leagues}. Say which with {option('league')}, or a league column"
 

@@ -9,6 +9,7 @@ from knnbet.arrays import Ints, Texts
 # Earlier than any real day, so a match without a date has nothing before it to learn from.
 NO_DAY = -(10**6)
 
+_DAYS_IN_A_STAMP = 8 * -NO_DAY  # Room for every day, on either side of 1970.
 _EPOCH = dt.date(1970, 1, 1).toordinal()
 
 
@@ -18,6 +19,11 @@ def day_of(date: dt.date) -> int:
 
 def date_of(day: int) -> dt.date:
     return dt.date.fromordinal(int(day) + _EPOCH)
+
+
+def stamps(labels: Ints, days: Ints) -> Ints:
+    """One number that sorts by label and then by day, and goes up by one with each day."""
+    return labels.astype(np.int64) * _DAYS_IN_A_STAMP + (days - NO_DAY)
 
 
 def iso(days: Ints) -> Texts:

@@ -34,6 +34,8 @@ STATUS = "status"
 #: While a table is read, its opening odds have this after their names.
 OPENING = "_open"
 COMMISSION = "commission"
+NEUTRAL, VENUE_COUNTRY = "neutral", "venue_country"
+VENUES = frozenset(map(key, _TABLE["venues"]))
 GOALS = ("home_goals", "away_goals")
 HALF_GOALS = ("home_half_goals", "away_half_goals")
 REGULAR_GOALS = ("home_regular_goals", "away_regular_goals")

@@ -12,6 +12,11 @@ _SELECTION_WITH_MARKS = (
     r"|score\d+[-.]\d+"
 )
 _SPARE_MARK = re.compile(rf"({_SELECTION_WITH_MARKS})|[.-]")
+_ACCENT_OR_STOP = re.compile(r"[\u0300-\u036f.]")
+_WORD = re.compile(r"[^\W_]+")
+# The letters that Unicode does not split into a letter and an accent.
+_PLAIN_LETTERS = str.maketrans("\u0131øłđð", "ioldd") | {ord("æ"): "ae"}
+_PLAIN_WORDS = {"fc": "", "cf": "", "and": "", "utd": "united"}
 
 
 @lru_cache(maxsize=1 << 14)
@@ -29,3 +34,11 @@ def folded(name: str) -> str:
     """A team's or league's name without the differences that typing makes."""
     name = unicodedata.normalize("NFKC", name).replace("\u2019", "'").replace("\u2013", "-")
     return " ".join(name.split()).casefold()
+
+
+@lru_cache(maxsize=1 << 14)
+def plain(name: str) -> str:
+    """A team's name without its case, accents, spacing, punctuation or "FC"."""
+    letters = unicodedata.normalize("NFKD", name.casefold().translate(_PLAIN_LETTERS))
+    words = _WORD.findall(_ACCENT_OR_STOP.sub("", letters))
+    return "".join(_PLAIN_WORDS.get(word, word) for word in words) or folded(name)

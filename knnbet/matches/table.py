@@ -29,6 +29,7 @@ from knnbet.matches.spelling import folded, key
 if TYPE_CHECKING:
     import pandas as pd
 
+SIDES = ("home", "away")
 
 _M = TypeVar("_M", bound="Matches")
 _P = ParamSpec("_P")
@@ -158,12 +159,16 @@ class Matches:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class History(Matches):
-    """Matches in date order, each once. Any that are yet to be played have no result."""
+    """Matches in date order, each once. Any that are yet to be played have no result.
+
+    `aliases` maps other names of its clubs to the ones that it uses.
+    """
 
     files: tuple[Path, ...] = ()
     omissions: Sequence[Omission] = ()
     headers: frozenset[str] = frozenset()
     encodings: Mapping[str, int] = field(default_factory=dict)
+    aliases: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def played(self) -> Flags:

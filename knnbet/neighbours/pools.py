@@ -4,6 +4,13 @@ import numpy as np
 
 from knnbet.arrays import Floats, Ints
 
+_ROUNDING = 1e-12
+
+
+def beyond_rounding(spread: Floats, size: Floats) -> Floats:
+    """A spread, or 0 where rounding alone could give it to figures of that size."""
+    return np.where(spread > _ROUNDING * np.maximum(np.abs(size), 1), spread, 0.0)
+
 
 def pool_sizes(days: Ints, query_days: Ints) -> Ints:
     """How many of the sorted `days` come before each query's day."""
@@ -21,4 +28,4 @@ def running_moments(points: Floats, sizes: Ints) -> tuple[Floats, Floats]:
     offsets = points[:, : sizes.max(initial=0)] - points[:, :1]
     mean = running_means(offsets, sizes)
     variance = running_means(offsets * offsets, sizes) - mean * mean
-    return points[:, :1] + mean, np.sqrt(np.maximum(variance, 0))
+    return points[:, :1] + mean, beyond_rounding(np.sqrt(np.maximum(variance, 0)), points[:, :1])

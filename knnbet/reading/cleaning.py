@@ -26,6 +26,7 @@ from knnbet.reading import (
     results,
     scores,
     statuses,
+    venues,
 )
 from knnbet.reading.inputs import Reading
 from knnbet.reading.layouts import Layout, layout_of
@@ -48,6 +49,7 @@ def clean(saved: SavedTable, reading: Reading, today: int | None = None) -> Matc
     if "date" in table.columns:
         table = _dated(table, saved, layout, reading)
     table = numbers.settle_decimal_mark(table, saved.separator)
+    table = venues.read_neutral(table)
     table = _one_row_a_match(table, layout, are_fixtures=today is not None)
     table = closing.use_opening_odds(table, are_fixtures=today is not None)
     table = _with_outcomes(table)

@@ -14,7 +14,7 @@ from knnbet.arrays import Ints, Table
 from knnbet.errors import DataError
 from knnbet.matches.columns import Categories, Column, is_filled
 from knnbet.matches.days import day_of
-from knnbet.matches.names import COMMISSION, ODDS_TAKEN, STATE, STATUS
+from knnbet.matches.names import COMMISSION, NEUTRAL, ODDS_TAKEN, STATE, STATUS
 from knnbet.matches.omissions import OVERLONG, Omission
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures, History, Matches
@@ -27,7 +27,7 @@ from knnbet.reading.stacking import Stack
 from knnbet.reading.states import read_state
 from knnbet.reading.tables import MatchTable, SavedTable
 
-_MUST_BE_READ = (COMMISSION, ODDS_TAKEN)
+_MUST_BE_READ = (COMMISSION, NEUTRAL, ODDS_TAKEN)
 
 
 @dataclass(frozen=True)

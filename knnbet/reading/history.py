@@ -3,27 +3,33 @@
 import datetime as dt
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from knnbet.errors import DataError
 from knnbet.matches.days import NO_DAY, day_of
 from knnbet.matches.names import OWN_OUTPUT
 from knnbet.matches.omissions import Omission, OwnOutput
-from knnbet.matches.spelling import key
-from knnbet.matches.table import History
+from knnbet.matches.spelling import key, plain
+from knnbet.matches.table import SIDES, History
 from knnbet.reading import hints
+from knnbet.reading.aliases import Aliases, with_aliases
 from knnbet.reading.cache import cached
 from knnbet.reading.cleaning import NAME_THE_DATE, clean
-from knnbet.reading.duplicates import Merger, Relation, merge
+from knnbet.reading.duplicates import Merger, merge
 from knnbet.reading.inputs import Inputs, Reading, Source
+from knnbet.reading.joining import join_names
+from knnbet.reading.meetings import Relation
 from knnbet.reading.packing import Packed, PackedColumn
 from knnbet.reading.pooling import pooled_columns
 from knnbet.reading.stacking import Stack
 from knnbet.reading.statuses import IN_THE_FUTURE
 from knnbet.reading.tables import MatchTable, SavedTable
+from knnbet.reading.venues import with_venue_countries
 
 _MERGED_AWAY = {
     Relation.COPY: ("row", "duplicate", "the same match as"),
+    Relation.MIRROR: ("row", "disagrees on who was at home", "its sides are swapped in"),
     Relation.CONFLICT: ("row", "disagrees on the score", "its score disagrees with"),
     Relation.SECOND_MATCH: ("doubt", "read as a second match that day", "its score differs from"),
 }
@@ -39,6 +45,17 @@ def parse_history(inputs: Inputs, reading: Reading) -> History:
     return _history(_parse(inputs, reading), inputs)
 
 
+def renamed(history: History, aliases: Aliases) -> History:
+    """A History that is already loaded, with more of the user's names for its clubs."""
+    if not aliases:
+        return history
+    teams = {plain(team) for side in SIDES for team in history.categories(side).used}
+    if not teams.isdisjoint(dict(aliases)):
+        again = read_history(history.to_frame(), Reading(aliases=aliases))
+        history = replace(history, days=again.days, columns=again.columns)
+    return replace(history, aliases={**history.aliases, **dict(aliases)})
+
+
 def _history(packed: Packed, inputs: Inputs) -> History:
     return History(
         days=packed.days,
@@ -47,6 +64,7 @@ def _history(packed: Packed, inputs: Inputs) -> History:
         omissions=[Omission(*fields) for fields in packed.facts["omissions"]],
         headers=frozenset(packed.facts["headers"]),
         encodings=packed.facts["encodings"],
+        aliases=packed.facts["aliases"],
     )
 
 
@@ -63,15 +81,17 @@ def _parse(inputs: Inputs, reading: Reading) -> Packed:
     if len(stack.days) and (stack.days == NO_DAY).all():
         first = next(omission for omission in omissions if omission.what == "row")
         raise DataError(f"{first}. Write dates as YYYY-MM-DD, or add {NAME_THE_DATE}")
-    merger = merge(stack)
+    joined = join_names(with_aliases(with_venue_countries(stack), reading.aliases))
+    stack, merger = joined.stack, merge(joined.stack)
     columns = {name: PackedColumn.of(column) for name, column in pooled_columns(stack, merger)}
     facts = {
-        "omissions": [*omissions, *_merged_away(stack, merger)],
+        "omissions": [*omissions, *joined.omissions, *_merged_away(stack, merger)],
+        "aliases": {**joined.aliases, **dict(reading.aliases)},
         "headers": sorted(map(key, {name for table in tables for name in table.header})),
         "encodings": dict(Counter({t.source: t.encoding for t in tables if t.encoding}.values())),
         "true_on": today if is_dated else None,
     }
-    return Packed(stack.days[merger.order], {"matches": columns}, facts)
+    return Packed(merger.days, {"matches": columns}, facts)
 
 
 def _history_table(saved: SavedTable, reading: Reading) -> MatchTable:
@@ -86,6 +106,5 @@ def _history_table(saved: SavedTable, reading: Reading) -> MatchTable:
 def _merged_away(stack: Stack, merger: Merger) -> Iterator[Omission]:
     for relation, (what, reason, wording) in _MERGED_AWAY.items():
         for kept, other in merger.related(relation):
-            source, kept_source = (stack.tables[stack.origin[row]].source for row in (other, kept))
-            detail = f"{wording} {kept_source}, line {stack.lines[kept]}"
-            yield Omission(what, reason, source, int(stack.lines[other]), detail)
+            where = f"{stack.tables[stack.origin[kept]].source}, line {stack.lines[kept]}"
+            yield stack.omission(other, what, reason, f"{wording} {where}")

@@ -28,6 +28,7 @@ class Reading:
     renames: Renames = ()
     dates: DateOrder | None = None
     encoding: str | None = None
+    aliases: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)

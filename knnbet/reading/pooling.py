@@ -32,7 +32,8 @@ from knnbet.reading.closing import (
     odds_taken_codes,
     odds_taken_column,
 )
-from knnbet.reading.duplicates import Merger, Relation
+from knnbet.reading.duplicates import Merger
+from knnbet.reading.meetings import Relation
 from knnbet.reading.stacking import Stack
 
 

@@ -1,17 +1,18 @@
 """Several tables as one, each under the last."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from knnbet.arrays import Ints, groups
 from knnbet.matches.columns import Categories, Column, Columns, concatenated
+from knnbet.matches.omissions import Omission
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Matches
 from knnbet.reading import limits
-from knnbet.reading.tables import MatchTable
+from knnbet.reading.tables import MatchTable, some_rows
 
 
 class Stack:
@@ -39,6 +40,19 @@ class Stack:
     @cached_property
     def matches(self) -> Matches:
         return self.take(np.arange(len(self.days)))
+
+    def with_columns(self, columns: Mapping[str, Column]) -> "Stack":
+        parts = map(slice, self._starts, self._starts[1:])
+        return Stack(
+            [
+                table.with_columns({name: some_rows(c, rows) for name, c in columns.items()})
+                for table, rows in zip(self.tables, parts, strict=True)
+            ]
+        )
+
+    def omission(self, row: int, what: str, reason: str, detail: str = "") -> Omission:
+        source = self.tables[self.origin[row]].source
+        return Omission(what, reason, source, int(self.lines[row]), detail)
 
     def take(self, rows: Ints) -> Matches:
         return Matches(self.days[rows], Columns(self.names, self.gatherer(rows)))

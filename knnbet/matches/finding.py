@@ -1,0 +1,105 @@
+"""Finding other people's matches in a history, however they spell the teams and date the match."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import partial
+
+import numpy as np
+
+from knnbet.arrays import Flags, Ints
+from knnbet.matches.clubs import NONE
+from knnbet.matches.days import date_of, stamps
+from knnbet.matches.everyday import teams_of
+from knnbet.matches.omissions import Omission
+from knnbet.matches.spelling import folded
+from knnbet.matches.table import SIDES, Fixtures, History, Matches
+
+# The share of a league's matches that are played again the next day, from which it has series.
+_SERIES_FROM = 0.01
+
+
+class Finding(IntEnum):
+    FOUND = 0
+    UNKNOWN_TEAM = 1
+    NO_MATCH = 2
+    SEVERAL = 3
+
+
+@dataclass(frozen=True)
+class Found:
+    """For each match sought, its row of the history or NONE, and the `Finding` that says why.
+
+    `swapped` marks those that the history has with the other side at home.
+    """
+
+    rows: Ints
+    findings: Ints
+    swapped: Flags
+
+
+def find_matches(history: History, sought: Matches, within: int = 1) -> Found:
+    """The nearest date wins, and on one date the match with the same side at home."""
+    names, (home, away) = history.identities(*SIDES)
+    place = {name: at for at, name in enumerate(names)}
+    known_as = teams_of(history).known_as
+    first, second = (
+        sought.categories(side).read(lambda n: place.get(folded(known_as(n)), 0)).astype(np.int64)
+        for side in SIDES
+    )
+    held = stamps(home * len(names) + away, history.days)
+    order = np.argsort(held)
+    held = held[order]
+
+    rows, swapped = np.full(len(sought), NONE), np.zeros(len(sought), bool)
+    findings = np.where((first > 0) & (second > 0), Finding.NO_MATCH, Finding.UNKNOWN_TEAM)
+    pairings = {False: first * len(names) + second, True: second * len(names) + first}
+    for gap in range(within + 1):
+        for is_swapped, pairing in pairings.items():
+            at = np.flatnonzero(findings == Finding.NO_MATCH)
+            wanted = stamps(pairing[at], sought.days[at])
+            # Nothing is held at a smaller gap, or it would have been found already.
+            start = np.searchsorted(held, wanted - gap)
+            count = np.searchsorted(held, wanted + gap, side="right") - start
+            one = at[count == 1]
+            rows[one], swapped[one] = order[start[count == 1]], is_swapped
+            findings[one], findings[at[count > 1]] = Finding.FOUND, Finding.SEVERAL
+    return Found(rows, findings, swapped)
+
+
+def with_known_names(history: History, fixtures: Fixtures) -> Fixtures:
+    """The fixtures, with each team as the history spells it wherever that can be told."""
+    known_as = teams_of(history).known_as
+    sides = filter(fixtures.find, SIDES)
+    return fixtures.with_columns({s: fixtures.categories(s).relabelled(known_as) for s in sides})
+
+
+def with_known_dates(history: History, fixtures: Fixtures) -> Fixtures:
+    """The fixtures, with the history's date for any that it has as played the day before.
+
+    Another time zone would otherwise make such a match its own neighbour.
+    """
+    eve = np.flatnonzero(np.isin(fixtures.days - 1, history.days[history.played]))
+    if not len(eve):
+        return fixtures
+    sought = fixtures.take(eve)
+    that_day = find_matches(history, sought, within=0)
+    before = find_matches(history, Matches(sought.days - 1, sought.columns), within=0).rows
+    is_late = (that_day.findings == Finding.NO_MATCH) & (before != NONE) & history.played[before]
+    if not is_late.any():
+        return fixtures
+    late = eve[is_late & ~_has_series(history)[before]]
+    days = fixtures.days.copy()
+    days[late] -= 1
+    remark = partial(Omission, "doubt", "dated a day late", "", 0)
+    wording = "the history has this match on {}, a day earlier, so it is forecast as of then"
+    remarks = [(row, remark(wording.format(date_of(days[row])))) for row in late.tolist()]
+    return replace(fixtures, days=days, remarks=[*fixtures.remarks, *remarks])
+
+
+def _has_series(history: History) -> Flags:
+    """For each match, whether in its league the same teams often meet on one day and the next."""
+    names, (home, away) = history.identities(*SIDES)
+    held = stamps(home * len(names) + away, history.days)
+    league = history.identity("league")
+    shares = np.bincount(league, np.isin(held - 1, held)) / np.maximum(np.bincount(league), 1)
+    return shares[league] > _SERIES_FROM
