@@ -174,3 +174,8 @@ def test_real_clubs_and_back_to_back_games_stay_apart(real):
     nations = knnbet.load(real / "layouts" / "internationals.csv")
     assert (hockey.played.sum(), nations.played.sum(), len(teams(nations))) == (14_269, 49_520, 337)
     assert not hockey.aliases and not knnbet.load(real / "football-data").aliases
+
+
+def test_team_logs_that_spell_a_club_two_ways_hold_no_match_twice(real):
+    history = knnbet.load(real / "layouts" / "fbref_team_logs.csv")
+    assert (len(history), len(teams(history))) == (711, 23)

@@ -26,7 +26,7 @@ def as_if_at_home(header: tuple[str, ...]) -> tuple[str, ...] | None:
     opponents = {_with_side(name) for name in header}
 
     def renamed(name: str) -> str:
-        has_twin = f"away_{name.lower()}" in opponents
+        has_twin = key(name) and f"away_{name.lower()}" in opponents
         is_shared = not key(name) or our_name(name) or key(name) in TEAM_ROWS["shared"]
         stays = is_shared and not has_twin and key(name) not in TEAM_ROWS["short"]
         return name if stays else _with_side(name)
