@@ -7,21 +7,22 @@ from knnbet.version import VERSION
 
 if TYPE_CHECKING:
     from knnbet.api import backtest, load, predict, score, tune
+    from knnbet.api.likeness import build_features, find_neighbours
+    from knnbet.api.results import Backtest, Tuning
     from knnbet.betting.calculator import ExpectedValue, expected_value
     from knnbet.errors import DataError, KnnbetError, UsageError
-    from knnbet.evaluation.backtest import Backtest
-    from knnbet.evaluation.tuning import Tuning
     from knnbet.matches.table import History
     from knnbet.pricing.prediction import Prediction
 
 __version__ = VERSION
 __all__ = [
     "Backtest", "DataError", "ExpectedValue", "History", "KnnbetError", "Prediction", "Tuning",
-    "UsageError", "backtest", "expected_value", "load", "predict", "score", "tune",
+    "UsageError", "backtest", "build_features", "expected_value", "find_neighbours", "load",
+    "predict", "score", "tune",
 ]  # fmt: skip
 
 # Searched in order on first use, lightest first, so that `knnbet ev` never loads numpy.
-_HOMES = ("errors", "betting.calculator", "api", "evaluation.backtest", "evaluation.tuning")
+_HOMES = ("errors", "betting.calculator", "api", "api.results", "api.likeness")
 
 
 def __getattr__(name: str) -> Any:

@@ -62,6 +62,8 @@ def records(table: Table, counts: Collection[str] = ()) -> Iterator[dict[str, An
 
 
 def to_frame(table: Table) -> "pd.DataFrame":
+    """A `date` column, written as YYYY-MM-DD or blank, becomes dates."""
     import pandas as pd
 
-    return pd.DataFrame(table)
+    dates = {"date": table["date"].astype("datetime64[s]")} if "date" in table else {}
+    return pd.DataFrame(table | dates)

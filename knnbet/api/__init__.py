@@ -33,7 +33,7 @@ from knnbet.matches.books import BOOK_NAMES, BOOKS
 from knnbet.matches.finding import with_known_dates, with_known_names
 from knnbet.matches.names import column_key
 from knnbet.matches.spelling import key
-from knnbet.matches.table import History
+from knnbet.matches.table import Fixtures, History
 from knnbet.messages import did_you_mean, listed, option, quoted
 from knnbet.pricing.prediction import Prediction, predict_one
 from knnbet.pricing.sheet import bet_sheet
@@ -46,8 +46,7 @@ from knnbet.reading.inputs import Reading, Source
 if TYPE_CHECKING:
     import pandas as pd
 
-    from knnbet.evaluation.backtest import Backtest
-    from knnbet.evaluation.tuning import Tuning
+    from knnbet.api.results import Backtest, Tuning
 
 Date = str | dt.date | None
 
@@ -173,9 +172,9 @@ def scoring(
     given = None if fixtures is None else read_fixtures(fixtures, reading)
     past = _history(history, reading, given.as_written if given else ())
     given = given or upcoming(past)
-    known = with_known_dates(past, with_known_names(past, given.fixtures))
-    timed = with_timing(known, odds_taken_of(options), dt.datetime.now())
-    sheet = bet_sheet(past, timed, several(options.get("target")), settings, terms, progress)
+    timed = _as_asked(past, given.fixtures, options)
+    targets, claimed = several(options.get("target")), several(options.get("probability"))
+    sheet = bet_sheet(past, timed, targets, settings, terms, progress, claimed)
     leagues, days = several(options.get("leagues")), several(options.get("days"))
     return Scoring.of(filtered(sheet, leagues, days, reading.dates), past, given)
 
@@ -191,6 +190,7 @@ def backtest(
     **options: Unpack[Options],
 ) -> "Backtest":
     """Forecast every past match from `start` to `end` as of its own date, and judge the results."""
+    from knnbet.api.results import Backtest
     from knnbet.evaluation.backtest import run_backtest
     from knnbet.evaluation.replay import Period
 
@@ -203,9 +203,8 @@ def backtest(
         None if minute is None else typed_state(minute, "0-0").minute,
         late=odds_taken_of(options) == "late",
     )
-    return run_backtest(
-        _history(history, reading), settings, terms, period, several(compare), progress
-    )
+    past = _history(history, reading)
+    return Backtest(**vars(run_backtest(past, settings, terms, period, several(compare), progress)))
 
 
 def tune(
@@ -216,13 +215,20 @@ def tune(
     **options: Unpack[ForecastOptions],
 ) -> "Tuning":
     """Choose settings on the matches before `until`. The result's `model` serves as `model=`."""
+    from knnbet.api.results import Tuning
     from knnbet.evaluation.tuning import run_tuning
 
     check_known(options, ForecastOptions)
     one_target(options, "tune")
     settings, reading = settings_of(options), reading_of(options)
     day = None if until is None else typed_day(until, "until", reading.dates)
-    return run_tuning(_history(history, reading), settings, day, progress)
+    return Tuning(**vars(run_tuning(_history(history, reading), settings, day, progress)))
+
+
+def _as_asked(history: History, fixtures: Fixtures, options: Options) -> Fixtures:
+    """With the history's own names and dates, and the time at which their odds were taken."""
+    known = with_known_dates(history, with_known_names(history, fixtures))
+    return with_timing(known, odds_taken_of(options), dt.datetime.now())
 
 
 def _history(

@@ -45,16 +45,19 @@ class ReadOptions(TypedDict, total=False):
     names: Names | None
 
 
-class ForecastOptions(ReadOptions, total=False):
+class FeatureOptions(ReadOptions, total=False):
     """As on the command line. `features` is a list of names, or maps names to scales."""
 
     target: str | Sequence[str] | None
     features: FeatureList | None
+    model: str | os.PathLike[str] | Model | None
+
+
+class ForecastOptions(FeatureOptions, total=False):
     k: int | None
     method: Method | None
     weights: Weights | None
     distance: Distance | None
-    model: str | os.PathLike[str] | Model | None
 
 
 class Options(ForecastOptions, total=False):
@@ -70,8 +73,12 @@ class Options(ForecastOptions, total=False):
 
 
 class ScoreOptions(Options, total=False):
-    """`leagues` and `days` choose rows of the finished sheet, so they change no stake."""
+    """`leagues` and `days` choose rows of the finished sheet, so they change no stake.
 
+    `probability` names the fixtures' column of the user's own, or one for each of several bets.
+    """
+
+    probability: str | Sequence[str] | None
     leagues: str | Sequence[str] | None
     days: str | dt.date | Sequence[str | dt.date] | None
 
@@ -115,7 +122,7 @@ def _code_page(name: str | None) -> str | None:
         ) from None
 
 
-def one_target(options: ForecastOptions, command: str) -> None:
+def one_target(options: FeatureOptions, command: str) -> None:
     names = several(options.get("target"))
     if len(set(names)) > 1 or asks_for_all(names):
         raise UsageError(f"{command} takes one {option('target')} at a time. Run it for each")

@@ -1,13 +1,18 @@
 """The value of one bet from a probability that the user supplies."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, overload
 
 from knnbet.betting import odds, record
 from knnbet.betting.ladder import price_to_ask
 from knnbet.betting.value import EXCHANGE_COMMISSION, NO_VALUE, UNPROVEN, Bet, Side, is_positive
 from knnbet.errors import UsageError
 from knnbet.messages import option
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_NEIGHBOURS = 1_000_000
 _ROUNDING = 1e-12
@@ -37,23 +42,73 @@ class ExpectedValue:
     ask_price: float | None
     verdict: str
 
+    def __repr__(self) -> str:
+        bet = f"{self.side}ing a {self.probability:.1%} chance at {self.price:g}"
+        return f"<ExpectedValue of {bet}: {self.ev:+.1%}, {self.verdict}>"
 
+
+@overload
 def expected_value(
     probability: float | str | None = None,
     price: float | str | None = None,
+    **terms: float | str | None,
+) -> ExpectedValue: ...
+@overload
+def expected_value(probability: Any = None, price: Any = None, **terms: Any) -> "pd.DataFrame": ...
+def expected_value(  # type: ignore[misc]
+    probability: Any = None,
+    price: Any = None,
     *,
-    stake: float | str = 1,
-    commission: float | str | None = None,
-    side: Side = "back",
-    neighbours: int | None = None,
-    wins: int | None = None,
-    push: float | str = 0,
-) -> ExpectedValue:
+    stake: Any = 1,
+    commission: Any = None,
+    side: Any = "back",
+    neighbours: Any = None,
+    wins: Any = None,
+    push: Any = 0,
+) -> "ExpectedValue | pd.DataFrame":
     """Value a bet from a probability, or from a record of `wins` in `neighbours` matches.
 
     `push` is the share of the stake that is returned, on a whole or a quarter line.
     The verdict is `unproven` at best, since nothing ties the probability to a market.
+
+    If any argument is an array or a Series, the result is a DataFrame with a row for each bet.
     """
+    terms = probability, price, stake, commission, side, neighbours, wins, push
+    if any(isinstance(term, Iterable) and not isinstance(term, str) for term in terms):
+        return _values_of_many(terms)
+    return _value_of_one(*terms)
+
+
+def _values_of_many(terms: Sequence[Any]) -> "pd.DataFrame":
+    """Series are aligned by their index. A bet with a missing figure gets a blank row."""
+    import pandas as pd
+
+    try:
+        bets = pd.DataFrame(dict(enumerate(terms)))
+    except ValueError as error:
+        raise UsageError(f"the arrays must be flat and of one length: {error}") from error
+    has_gap = bets.loc[:, [term is not None for term in terms]].isna().any(axis=1)
+    rows = []
+    for (label, *bet), is_blank in zip(bets.itertuples(), has_gap, strict=True):
+        try:
+            rows.append({} if is_blank else vars(_value_of_one(*bet)))
+        except UsageError as error:
+            raise UsageError(f"row {label}: {error}") from error
+    names = [field.name for field in fields(ExpectedValue)]
+    numbers = dict.fromkeys(set(names) - {"side", "verdict"}, float)
+    return pd.DataFrame(rows, bets.index, names).astype(numbers)
+
+
+def _value_of_one(
+    probability: float | str | None,
+    price: float | str | None,
+    stake: float | str,
+    commission: float | str | None,
+    side: Side,
+    neighbours: int | None,
+    wins: int | None,
+    push: float | str,
+) -> ExpectedValue:
     if price is None:
         raise UsageError(f"there is no price to value. Give {option('price')}")
     if side not in ("back", "lay"):
@@ -81,7 +136,7 @@ def expected_value(
         high=high,
         neighbours=neighbours,
         wins=wins,
-        chance_if_fair=record.chance_if_fair(wins, neighbours, bet.price, side)
+        chance_if_fair=record.chance_if_fair(int(wins), int(neighbours), bet.price, side)
         if neighbours and wins is not None and not returned
         else None,
         price=bet.price,

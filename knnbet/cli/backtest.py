@@ -21,7 +21,12 @@ class Replay:
     ]
     end: Annotated[str | None, _test("DATE", "The last day to forecast.", "--to")]
     compare: Annotated[
-        list[str] | None, _test("COLUMN", "Judge a column of your own forecasts too. Repeatable.")
+        list[str] | None,
+        _test(
+            "COLUMN",
+            "Judge a column of your own forecasts, and its bets. Repeatable; "
+            "for result, in threes: home, draw, away.",
+        ),
     ]
     minute: Annotated[str | None, _test("N", "Forecast in play, from the score at this minute.")]
 

@@ -72,7 +72,8 @@ class Forecasting:
         list[str] | None,
         _forecast(
             "NAME[=SCALE]",
-            "What makes matches alike; `knnbet check` lists the choices. Repeatable.",
+            "What makes matches alike; `knnbet check` lists the choices. Repeatable; "
+            "name defaults too, to add to them.",
             "--feature",
         ),
     ]

@@ -32,6 +32,7 @@ _FRACTIONS = (
     "probability", "standard_error", "low", "high", "market", "close", "price_shift", "ev",
     "break_even", "max_commission", "push", "distance", "expected_profit",
     "expected_profit_before_commission", "home_probability", "draw_probability", "away_probability",
+    "knnbet_probability", "knnbet_standard_error", "knnbet_ev",
 )  # fmt: skip
 
 

@@ -75,7 +75,7 @@ def run(
     if form == "table":
         output.show(prediction_page(answer), path)
         return
-    card = [row | {"note": with_flags(row["note"])} for row in answer.card]
+    card = [row | {"note": with_flags(row["note"])} for row in answer.card_rows]
     if card and form == "csv":
         output.write(output.records_text(card), path)
         return

@@ -34,7 +34,18 @@ class Rows:
     ]
 
 
-@takes(Rows, options.Terms, options.Betting, options.Forecasting, options.Reading)
+class Claims:
+    probability: Annotated[
+        list[str] | None,
+        in_panel("Forecast")(
+            "COLUMN",
+            "Bet on your own probabilities, with knnbet's as a second opinion. "
+            "For result, give it three times: home, draw, away.",
+        ),
+    ]
+
+
+@takes(Claims, Rows, options.Terms, options.Betting, options.Forecasting, options.Reading)
 def run(
     fixtures: Fixtures = None,
     history: options.HistoryPaths = None,
@@ -53,7 +64,7 @@ def run(
     """
     from knnbet import api
     from knnbet.api.options import ScoreOptions
-    from knnbet.cli.text.sheet import sheet_page, totals
+    from knnbet.cli.text.sheet import YOUR_CLAIM, sheet_page, totals
 
     output.check_outputs([path], [fixtures, given.get("model"), given.get("names")])
     with output.progress_bar("Forecasting") as progress:
@@ -75,5 +86,7 @@ def run(
         output.show(sheet_page(sheet, show_all, is_default), path)
     else:
         output.write(output.table_text(scored.table, form), path)
+        if sheet.second_opinion:
+            output.note(YOUR_CLAIM)
     if path:
         output.note(f"Wrote {path}. {totals(sheet)}")

@@ -52,8 +52,8 @@ def run(
     if form == "json":
         output.write(output.as_json(result.to_dict() | {"conclusion": conclusion}))
     elif form == "csv":
-        curve = {"k": [p.k for p in result.curve], "loss": [p.loss for p in result.curve]}
-        output.write(csv_text(curve))
+        curve = result.figures.curve
+        output.write(csv_text({"k": [p.k for p in curve], "loss": [p.loss for p in curve]}))
     else:
         step = "add --output model.toml to save these settings"
         step = f"`knnbet backtest --model {path}` tests it on later matches" if path else step

@@ -1,18 +1,20 @@
 """Every past match forecast as of its own morning, and then judged."""
 
+import datetime as dt
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from knnbet.arrays import Ints, Table, groups, to_frame
+from knnbet.arrays import Ints, Table, groups
 from knnbet.errors import DataError
 from knnbet.evaluation import conclusion, replay
-from knnbet.evaluation.entrants import ANCHORED, rival_columns, standard_entrants
+from knnbet.evaluation.entrants import ANCHORED, standard_entrants
 from knnbet.evaluation.ledger import POSITIVE_EV, STAKED, VALUE_BETS, Ledger, Returns
-from knnbet.evaluation.quality import Contest, Quality
+from knnbet.evaluation.quality import Comparison, Contest, Quality
 from knnbet.evaluation.replay import Period, Settlement
+from knnbet.evaluation.rivals import rivals_in
 from knnbet.evaluation.scoring import Calibration
 from knnbet.forecast import leaks
 from knnbet.forecast.engine import Progress
@@ -25,9 +27,6 @@ from knnbet.matches.table import Fixtures, History
 from knnbet.pricing.sheet import BetSheet, bet_sheet
 from knnbet.pricing.terms import Terms
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 
 @dataclass(frozen=True)
 class Slice:
@@ -38,40 +37,45 @@ class Slice:
     betting: dict[str, Returns | None]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Backtest:
-    """`finding` is the conclusion in a phrase. `matches` counts those that were judged."""
+@dataclass(frozen=True)
+class Figures:
+    """The tables of a backtest. `betting` ends with the bets of each forecast that is compared."""
 
-    finding: str
-    conclusion: list[str]
-    leaks: list[str]
-    target: str
-    first: str
-    last: str
-    matches: int
-    not_judged: int
-    benchmark: str
-    settings: dict[str, Any]
     quality: list[Quality]
     calibration: list[Calibration]
     betting: dict[str, Returns | None]
     by_season: list[Slice]
     by_league: list[Slice]
-    table: Table = field(repr=False)
-    ledgers: dict[str, Ledger] = field(repr=False)
+    compared: list[Comparison]
 
-    @property
-    def rows(self) -> "pd.DataFrame":
-        """One row a match, as `predict` would have given it, with what then happened."""
-        return to_frame(self.table)
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Backtest:
+    finding: str
+    conclusion: list[str]
+    leaks: list[str]
+    target: str
+    first: dt.date
+    last: dt.date
+    matches: int
+    not_judged: int
+    benchmark: str
+    settings: dict[str, Any]
+    figures: Figures
+    table: Table
+    ledgers: dict[str, Ledger]
 
     def to_dict(self) -> dict[str, Any]:
         """The summary, as `backtest --format json` prints it."""
-        summary = asdict(
-            replace(self, table={}, ledgers={}),
-            dict_factory=lambda pairs: {name.rstrip("_"): value for name, value in pairs},
-        )
-        return {name: value for name, value in summary.items() if name not in ("table", "ledgers")}
+        summary = asdict(replace(self, table={}, ledgers={}), dict_factory=for_json)
+        summary |= summary.pop("figures")
+        left_out = ("table", "ledgers") if summary["compared"] else ("table", "ledgers", "compared")
+        return {name: value for name, value in summary.items() if name not in left_out}
+
+
+def for_json(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A dataclass's fields, with dates as text and `yield_` as `yield`."""
+    return {name.rstrip("_"): str(x) if isinstance(x, dt.date) else x for name, x in fields}
 
 
 def run_backtest(
@@ -84,62 +88,80 @@ def run_backtest(
 ) -> Backtest:
     target = target_of(history, settings.target_name)
     rows = replay.matches_in(period, history, target, settings.model)
-    days, rivals = history.days[rows], rival_columns(history, rows, target, compare)
+    days, rivals = history.days[rows], rivals_in(history, rows, target, compare)
     fixtures = replay.as_they_stood(history, rows, period, terms)
     sheet = bet_sheet(history, fixtures, (), settings, terms, progress)
     plan = _plan_behind(sheet.parts[0], history, settings)
     bets = Settlement.of(history, rows, sheet) if target.parts[0].is_binary else None
 
     close = bets.close.points if bets else None
-    entrants = standard_entrants(sheet, plan, target, rows, close) | rivals
+    entrants = standard_entrants(sheet, plan, target, rows, close)
     vote = sheet.parts[0].estimates.prediction
-    contest = Contest(entrants, target.outcomes(history)[rows], target, vote)
+    theirs = {rival.name: rival.forecast(sheet) for rival in rivals}
+    contest = Contest(entrants, theirs, target.outcomes(history)[rows], target, vote)
     if not contest.judged.any():
         faults = sheet.parts[0].faults
         reason = faults[max(faults)] if faults else "no match has every one of the forecasts"
         raise DataError(f"nothing to judge: {reason}")
-    quality = [contest.quality(name) for name in entrants]
+    quality = {name: contest.quality(name) for name in contest.entrants}
+    compared = list(map(contest.comparison, theirs))
 
     table = sheet.table | replay.what_happened(history, rows, target, bets)
     plan.free_memory()
     ledgers = replay.ledgers_of(sheet, bets, terms, days) if bets else {}
     betting = {name: ledger.returns() for name, ledger in ledgers.items()}
+    for rival in rivals if ledgers else ():
+        betting[rival.name] = _returns_of(rival.sheet(sheet, terms), history, rows, terms)
     if ledgers:
         profits = ledgers[STAKED if terms.staking else VALUE_BETS].profits
         table["profit"] = np.where(np.isnan(sheet.answers.price), np.nan, profits)
 
     leaking = list(dict.fromkeys(column for part in sheet.parts for column in part.leaks))
-    suspect = [c for c in compare if leaks.probably_leaks(history, c, target, int(days[-1]))]
-    sentences = conclusion.on_forecast(quality[0], contest.benchmark, leaking)
+    suspect = [column for rival in rivals for column in rival.leaking(history, int(days[-1]))]
+    sentences = conclusion.on_forecast(quality[contest.ours], contest.benchmark, leaking)
     sentences += [f"{leaks.warning(column)}." for column in suspect if column not in leaking]
-    sentences += [conclusion.on_rival(contest, name) for name in rivals]
+    sentences += [
+        conclusion.on_rival(quality[c.name], c, contest.benchmark, betting.get(c.name))
+        for c in compared
+    ]
     sentences += conclusion.on_betting(
         betting, contest.ours != ANCHORED, terms.takes_the_best_of_many
     )
     if settings.model:
         through = settings.model.tuned_through
         sentences.append(f"The model was tuned through {through}, so the test starts after that.")
-    standing = conclusion.Standing.of(quality[0])
+    standing = conclusion.Standing.of(quality[contest.ours])
     judged_days = days[contest.judged]
     return Backtest(
         finding=conclusion.LEAK if leaking else standing.phrase(contest.benchmark),
         conclusion=sentences,
         leaks=list(dict.fromkeys(leaking + suspect)),
         target=target.name,
-        first=str(date_of(judged_days[0])),
-        last=str(date_of(judged_days[-1])),
+        first=date_of(judged_days[0]),
+        last=date_of(judged_days[-1]),
         matches=len(judged_days),
         not_judged=len(rows) - len(judged_days),
         benchmark=contest.benchmark,
         settings=_described(sheet, target, settings.with_model(), terms, period),
-        quality=quality,
-        calibration=contest.calibration(),
-        betting=betting,
-        by_season=_slices(contest, ledgers, _seasons(days)),
-        by_league=_slices(contest, ledgers, _leagues(fixtures)),
-        table=table | {f"compare_{name}": forecast for name, forecast in rivals.items()},
+        figures=Figures(
+            quality=list(quality.values()),
+            calibration=contest.calibration(),
+            betting=betting,
+            by_season=_slices(contest, ledgers, _seasons(days)),
+            by_league=_slices(contest, ledgers, _leagues(fixtures)),
+            compared=compared,
+        ),
+        table=table
+        | {f"compare_{name}": x for rival in rivals for name, x in rival.columns.items()},
         ledgers=ledgers,
     )
+
+
+def _returns_of(sheet: BetSheet, history: History, rows: Ints, terms: Terms) -> Returns | None:
+    """One unit on each of a sheet's bets that has positive EV."""
+    bets = Settlement.of(history, rows, sheet)
+    ledgers = replay.ledgers_of(sheet, bets, terms, history.days[rows])
+    return ledgers[POSITIVE_EV].returns() if ledgers else None
 
 
 def _plan_behind(forecast: Forecast, history: History, settings: Settings) -> Plan:

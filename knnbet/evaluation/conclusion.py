@@ -1,5 +1,6 @@
 """What a backtest shows, in plain words. Noise is never called an edge."""
 
+import math
 from collections.abc import Sequence
 from enum import Enum
 
@@ -12,7 +13,8 @@ from knnbet.evaluation.ledger import (
     VALUE_BETS,
     Returns,
 )
-from knnbet.evaluation.quality import Contest, Quality
+from knnbet.evaluation.quality import Comparison, Quality
+from knnbet.evaluation.scoring import Average
 from knnbet.messages import counted, listed
 
 LEAK = "a feature probably leaks"
@@ -98,14 +100,32 @@ def on_forecast(quality: Quality, benchmark: str, leaking: Sequence[str]) -> lis
     return sentences
 
 
-def on_rival(contest: Contest, name: str) -> str:
-    found, gap = Standing.of(contest.quality(name)), contest.against_ours(name)
-    if found is Standing.UNKNOWN:
-        return f"There are too few matches to judge {name}."
+def on_rival(quality: Quality, rival: Comparison, benchmark: str, bets: Returns | None) -> str:
+    found, gap, name = Standing.of(quality), rival.against_knnbet, rival.name
+    if rival.matches < _FEWEST_TO_JUDGE:
+        return f"There are too few matches to judge {name}: it has {rival.matches:,}."
     standing = "better than" if gap.high < 0 else "worse than" if gap.low > 0 else "level with"
+    verb = {Standing.BETTER: "beats", Standing.WORSE: "is worse than"}.get(found)
+    text = (
+        f"{name} {verb or 'cannot be told from'} the {benchmark} on its {rival.matches:,} "
+        f"matches, and is {standing} knnbet ({gap.mean:+z.5f} +/- {gap.error:.5f}). "
+        f"{_on_weight(rival.weight, benchmark)}"
+    )
+    if bets:
+        text += f" Its {counted(bets.bets, 'bet')} claimed {bets.claimed_ev:+.1%}"
+        if bets.closing_ev:
+            text += f", came to {bets.closing_ev.mean:+z.1%} at the close,"
+        text += f" and {_on_yield(bets)}."
+    return text
+
+
+def _on_weight(weight: Average, benchmark: str) -> str:
+    if math.isnan(weight.mean):
+        return f"It only restates the {benchmark}."
+    finding = "It adds something to" if weight.low > 0 else "There is no sign that it adds to"
     return (
-        f"{found.said_of(name, contest.benchmark)}, and is {standing} knnbet "
-        f"({gap.mean:+z.5f} +/- {gap.error:.5f})."
+        f"{finding} the {benchmark}: the best blend of the two gives it a weight of "
+        f"{weight.mean:z.0%} (95% interval {weight.low:z.0%} to {weight.high:z.0%})."
     )
 
 

@@ -3,21 +3,16 @@
 Each has one figure a match, or shape (matches, classes), and NaN where it has no forecast.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from knnbet.arrays import Floats, Ints
 from knnbet.betting.payoffs import Payoff
-from knnbet.errors import DataError, UsageError
 from knnbet.evaluation import baselines
 from knnbet.features import markets
 from knnbet.forecast.plan import Plan
 from knnbet.forecast.targets import Target
 from knnbet.matches.books import RESULT_MARKET
-from knnbet.matches.names import form_instead_of
 from knnbet.matches.table import History
-from knnbet.messages import did_you_mean, option, quoted
 from knnbet.pricing.sheet import BetSheet
 
 NAMES = ANCHORED, PLAIN, MARKET, CLOSE, BASE_RATE, LOGISTIC, POISSON = (
@@ -67,36 +62,3 @@ def _prices(
             CLOSE: np.array([markets.closing(history, pick)[rows] for pick in picks]),
         }
     return {name: p[0] if len(picks) == 1 else (p / p.sum(axis=0)).T for name, p in found.items()}
-
-
-def rival_columns(
-    history: History, rows: Ints, target: Target, names: Sequence[str]
-) -> dict[str, Floats]:
-    """The user's own forecasts."""
-    if names and target.labels and not target.is_binary:
-        raise UsageError(
-            f"one {option('compare')} column cannot forecast the classes of {target.name}. "
-            "Choose one outcome"
-        )
-    rivals = {}
-    for name in names:
-        column = history.find(name)
-        if column is None:
-            offer = did_you_mean(name, history.columns) or " `knnbet check` lists them"
-            raise DataError(f"{option('compare')}: no column {quoted(name)} in the history.{offer}")
-        if form_instead_of(column) or column == target.name:
-            raise UsageError(
-                f"{option('compare', [name])} is known only after kick-off. Choose a forecast"
-            )
-        values = history.numbers(column)[rows]
-        if np.isnan(values).all():
-            raise DataError(
-                f"{option('compare', [name])} has no numbers for these matches. Choose another"
-            )
-        if target.is_binary and len(wrong := values[(values < 0) | (values > 1)]):
-            raise DataError(
-                f"{option('compare', [name])} must hold probabilities, but it has {wrong[0]:g}. "
-                "Write them as 0.6 or 60%"
-            )
-        rivals[f"{column} (column)" if column in NAMES else column] = values
-    return rivals

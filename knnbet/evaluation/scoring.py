@@ -59,6 +59,25 @@ def move_foreseen(probability: Floats, market: Floats, close: Floats) -> float |
     return 1 - float(((probability - close)[known] ** 2).sum()) / whole_move if whole_move else None
 
 
+def weight_in_blend(forecast: Floats, benchmark: Floats, truth: Floats) -> Average:
+    """The w for which `benchmark + w * (forecast - benchmark)` has the least squared error.
+
+    This is an encompassing regression: w is 0 if the forecast knows nothing that the benchmark
+    does not. Each array has shape (classes, matches). Whatever a cubic in the benchmark explains
+    is taken out first, so that merely rescaling it earns nothing. The error is that under w = 0,
+    with each match's own variance.
+    """
+    gaps, misses = np.array([forecast - benchmark, truth - benchmark])
+    for gap, miss, figure in zip(gaps, misses, benchmark, strict=True):
+        curve = np.vander((figure - figure.mean()) / (figure.std() or 1), 4)
+        for series in (gap, miss):
+            series -= curve @ np.linalg.lstsq(curve, series)[0]
+    spread, products = float((gaps**2).sum()), (gaps * misses).sum(axis=0)
+    if spread <= _ROUNDING**2 * float((benchmark**2).sum()):
+        return Average.around(np.nan, np.nan)
+    return Average.around(float(products.sum()) / spread, float(np.linalg.norm(products)) / spread)
+
+
 def calibration(probability: Floats, won: Floats) -> list[Calibration]:
     """In bands ten points wide."""
     bands = []

@@ -4,6 +4,7 @@ The matches before `until` fall into three stretches. The first ranks the featur
 scores every trial, and the last is looked at once, after everything has been chosen.
 """
 
+import datetime as dt
 import os
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -13,6 +14,7 @@ import numpy as np
 from knnbet.arrays import Ints, spaced
 from knnbet.errors import DataError
 from knnbet.evaluation import candidates, choices
+from knnbet.evaluation.backtest import for_json
 from knnbet.evaluation.choices import CurvePoint
 from knnbet.evaluation.scoring import Average
 from knnbet.evaluation.trials import Sample
@@ -35,27 +37,32 @@ _MOST_SCORED, _MOST_HELD_OUT = 6_000, 30_000
 
 @dataclass(frozen=True)
 class Stretch:
-    first: str
-    last: str
+    first: dt.date
+    last: dt.date
     matches: int
 
     @classmethod
     def of(cls, sample: Sample) -> "Stretch":
         days = sample.fixtures.days
-        return cls(str(date_of(days[0])), str(date_of(days[-1])), len(days))
+        return cls(date_of(days[0]), date_of(days[-1]), len(days))
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
+class Figures:
+    """The tables of a tuning run. `adds` is what dropping each feature costs."""
+
+    curve: list[CurvePoint]
+    adds: dict[str, Average]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Tuning:
-    """Differences are in the loss, so lower is better; `adds` is what dropping a feature costs."""
-
     model: Model
     changed: bool
     conclusion: list[str]
     loss: str
     validation: Stretch
-    curve: list[CurvePoint]
-    adds: dict[str, Average]
+    figures: Figures
     held_out: Stretch
     against_start: Average
     against_market: Average | None
@@ -72,7 +79,10 @@ class Tuning:
             "features": dict(settings.features),
             "tuned_through": str(self.model.tuned_through),
         }
-        return asdict(self) | {"model": model}
+        summary: dict[str, Any] = {}
+        for name, value in asdict(self, dict_factory=for_json).items():
+            summary |= value if name == "figures" else {name: value}
+        return summary | {"model": model}
 
 
 def run_tuning(
@@ -115,8 +125,7 @@ def run_tuning(
         conclusion=_conclusion(changed, against_start, against_market, leaking),
         loss=sample.loss_name,
         validation=Stretch.of(sample),
-        curve=curve,
-        adds=adds,
+        figures=Figures(curve, adds),
         held_out=Stretch.of(final),
         against_start=against_start,
         against_market=against_market,

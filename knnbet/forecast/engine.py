@@ -1,6 +1,6 @@
 """Carrying out a plan: the search, and what each fixture's neighbours say."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import compress
@@ -17,8 +17,9 @@ from knnbet.forecast.estimator import Plain, estimator_for
 from knnbet.forecast.forecasts import Explanation, Forecast
 from knnbet.forecast.notes import Note, Remark
 from knnbet.forecast.plan import Job, Plan
+from knnbet.forecast.scorelines import Nearest
 from knnbet.forecast.settings import Weights, neighbour_counts
-from knnbet.neighbours.pools import running_means
+from knnbet.neighbours.pools import pool_sizes, running_means
 from knnbet.neighbours.search import Neighbours, search, worth_compiling
 
 Progress = Callable[[int, int], None]
@@ -81,6 +82,18 @@ def estimate(
                 if count == 1:
                     explanation = _explain(job, found, projection)
     return results, explanation
+
+
+def nearest(plan: Plan) -> Iterator[tuple[int, Nearest]]:
+    """Each fixture's row, with the neighbours that `estimate` finds for it."""
+    for job in plan.jobs:
+        for rows, space, _ in estimator_for(plan, job).spaces():
+            ks = neighbour_counts(job.settings.k, pool_sizes(space.days, space.query_days))
+            for found in search(space, ks, lambda batch: batch):
+                theirs = job.pool[np.take_along_axis(found.rows, found.ranking, axis=1)]
+                distances = np.take_along_axis(found.distances, found.ranking, axis=1)
+                own = rows[found.queries].tolist()
+                yield from zip(own, map(Nearest, theirs, distances), strict=True)
 
 
 def _poll(

@@ -25,7 +25,8 @@ from knnbet.forecast.fair_market import FairMarket, Prices
 from knnbet.forecast.forecasts import Forecast
 from knnbet.forecast.notes import Note, Remark
 from knnbet.forecast.plan import Plan
-from knnbet.forecast.scorelines import Markets, forecast_scorelines
+from knnbet.forecast.recipes import named_features
+from knnbet.forecast.scorelines import Markets, Nearest, forecast_scorelines
 from knnbet.forecast.settings import Settings
 from knnbet.forecast.targets import Target, event_of
 from knnbet.forecast.targets.bets import OUTCOMES, Outcome
@@ -51,7 +52,7 @@ class Forecaster:
         self._prices = {target.name: offered for target, offered in prices.items()}
         self._corrected: dict[str, Forecast] = {}
         chosen = settings.with_model()
-        self._is_default = not chosen.features and chosen.method != "plain"
+        self._is_default = not named_features(history, chosen) and chosen.method != "plain"
 
     def forecasts(self) -> list[Forecast]:
         found = [self._by_own_market(target) for target in self._targets]
@@ -67,6 +68,17 @@ class Forecaster:
         grids = forecast_scorelines(self._history, self._markets.take(rows), [], True).grids
         assert grids is not None
         return grids
+
+    def nearest(self, forecast: Forecast) -> dict[int, Nearest]:
+        """The neighbours behind one of the forecasts, by the row of each fixture that has any."""
+        history, market = self._history, forecast.market
+        plan = Plan(history, self._fixtures, forecast.target, market, forecast.jobs, {})
+        found = dict(engine.nearest(plan))
+        for row in np.flatnonzero(forecast.answered).tolist():
+            if row not in found:
+                scorelines = forecast_scorelines(history, self._markets.take(np.array([row])), [])
+                found |= {row: scorelines.nearest} if scorelines.nearest else {}
+        return found
 
     def _market(self, target: Target) -> FairMarket:
         prices = self._prices.get(target.name) or Prices.none(len(self._fixtures))

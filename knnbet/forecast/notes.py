@@ -66,6 +66,12 @@ class Remark(StrEnum):
     STAKED_TOGETHER = "its stake allows for the other bets on this match"
     COVERED = "another bet on this match is the better use of a stake"
     STAKED_ELSEWHERE = "listed more than once, and staked in another row"
+    SECOND_OPINION = "knnbet's own forecast: {}"
+    PUSH_UNKNOWN = "the chance of a push is unknown, so EV is for each unit that is not returned"
+    NO_EDGE_AT_BASE_RATE = (
+        "no edge at the {:.0%} commission that many pay, so no stake: state yours with "
+        f"{option('commission')} or KNNBET_COMMISSION"
+    )
 
 
 class EarlierMatches(int):

@@ -1,15 +1,19 @@
 """How to forecast a target: the first choice of method and features, and what to fall back on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from knnbet.errors import DataError
+from knnbet.errors import DataError, UsageError
 from knnbet.features import catalogue
 from knnbet.features.catalogue import BUILT, Feature
-from knnbet.forecast.settings import Distance, Method, Settings, check_feature_count
+from knnbet.forecast.settings import Distance, Method, Scales, Settings, check_feature_count
 from knnbet.forecast.targets import Target
 from knnbet.forecast.targets.bets import HOME_WIN
+from knnbet.matches.spelling import key
 from knnbet.matches.table import History
 from knnbet.messages import listed, option
+
+#: Among the names of features, this stands for all of the default ones.
+DEFAULTS = "defaults"
 
 _ANY_MARKET = ("market", "luck", "drift", "long_drift", "tide", "sharp_gap")
 _SIDES_MARKET = (*_ANY_MARKET, "rating_gap", "shot_run", "xg_run")
@@ -54,10 +58,13 @@ def recipes(history: History, target: Target, settings: Settings, in_play: bool)
     """
     has_market = bool(target.selection) and not BUILT["market"].lacking(history, target.subject)
     anchored = has_market and not in_play and settings.method != "plain"
-    if settings.features:
+    named = named_features(history, settings)
+    if named and named == settings.features:
         found = _named(history, target, settings, anchored)
     else:
         found = _defaults(history, target, settings, anchored, in_play)
+        added = _scales(history, target, named) if named else {}
+        found = [_with_added(recipe, added, recipe is found[0]) for recipe in found]
     if target.of_result:
         # Plain counts add up to one only among the same neighbours.
         shared = recipes(history, HOME_WIN, settings, in_play)
@@ -76,6 +83,27 @@ def recipes(history: History, target: Target, settings: Settings, in_play: bool)
             )
         )
     return found
+
+
+def named_features(history: History, settings: Settings) -> Scales:
+    """The features that were chosen, apart from `defaults`. A column of that name is a column."""
+    if history.find(DEFAULTS):
+        return settings.features
+    if any(key(name) == DEFAULTS and scale for name, scale in settings.features):
+        raise UsageError(f"{DEFAULTS} takes no scale. Name the feature that is to have one")
+    return tuple(pair for pair in settings.features if key(pair[0]) != DEFAULTS)
+
+
+def _with_added(recipe: Recipe, added: dict[Feature, float | None], is_first: bool) -> Recipe:
+    """A fallback is for matches that lack odds, so it takes no feature that needs them."""
+    usable = [feature for feature in added if is_first or not feature.uses_odds]
+    features = {feature.name: feature for feature in (*recipe.features, *usable)}.values()
+    return replace(
+        recipe,
+        features=tuple(features),
+        scales=tuple(map(added.get, features)),
+        optional=recipe.optional - {feature.name for feature in usable if not feature.build},
+    )
 
 
 def _defaults(
@@ -102,16 +130,20 @@ def _defaults(
     return found
 
 
-def _named(history: History, target: Target, settings: Settings, anchored: bool) -> list[Recipe]:
+def _scales(history: History, target: Target, named: Scales) -> dict[Feature, float | None]:
     scales = {
         feature: scale
-        for name, scale in settings.features
+        for name, scale in named
         for feature in catalogue.named(history, name, target.name, target.subject)
     }
     check_feature_count(len(scales))
     if not scales:
         raise DataError(f"{option('features')} matches only the target. Name another column")
-    distance = settings.distance or "standard"
+    return scales
+
+
+def _named(history: History, target: Target, settings: Settings, anchored: bool) -> list[Recipe]:
+    scales, distance = _scales(history, target, settings.features), settings.distance or "standard"
     optional = (
         frozenset(f.name for f in scales if f.build and distance == "learnt") & _OFTEN_MISSING
     )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Ints, Table, Texts
+from knnbet.arrays import Flags, Floats, Ints, Table, Texts, to_frame
 from knnbet.betting.margin import decimal_prices
 from knnbet.betting.odds import decimal_price
 from knnbet.matches.columns import (
@@ -152,9 +152,7 @@ class Matches:
         }
 
     def to_frame(self) -> "pd.DataFrame":
-        import pandas as pd
-
-        return pd.DataFrame(self.to_table())
+        return to_frame(self.to_table())
 
 
 @dataclass(frozen=True, eq=False, repr=False)

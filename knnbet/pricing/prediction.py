@@ -1,13 +1,14 @@
 """The full answer for one match: its row of the bet sheet, and the neighbours behind it."""
 
+import datetime as dt
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, fields, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from knnbet.arrays import records
+from knnbet.arrays import records, to_frame
 from knnbet.betting.margin import expit, logit
 from knnbet.betting.record import chance_if_fair
 from knnbet.betting.value import VALUE, Bet, Side
@@ -25,10 +26,13 @@ from knnbet.matches.days import iso
 from knnbet.matches.events import is_two_way
 from knnbet.matches.table import Fixtures, History
 from knnbet.messages import option
-from knnbet.pricing.answers import COUNTS, Answer
+from knnbet.pricing.answers import COLUMNS, COUNTS, Answer
 from knnbet.pricing.choosing import asks_for_all
 from knnbet.pricing.sheet import BetSheet, bet_sheet
 from knnbet.pricing.terms import Terms
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _FEWEST_FOR_A_RANGE = 20
 _CARD = (
@@ -58,24 +62,53 @@ class Neighbour:
 class Prediction(Answer[float | None, int, str]):
     """One match's output columns, and what explains them. None means not known."""
 
+    date: dt.date  # type: ignore[assignment]
     title: str
     expected_profit_before_commission: float | None
     chance_if_fair: float | None
     state: str | None
     features: dict[str, float]
     leanings: dict[str, float]
-    reasons: dict[str, str] = field(repr=False)
+    reasons: dict[str, str]
     closing_range: tuple[float, float] | None
     by_scorelines: bool
     handicap_shift: float
-    card: list[dict[str, Any]] = field(repr=False)
-    notes: list[str] = field(repr=False)
-    nearest: list[Neighbour] = field(repr=False)
+    card_rows: list[dict[str, Any]]
+    notes: list[str]
+    nearest_rows: list[Neighbour]
+
+    def __repr__(self) -> str:
+        match = f"{self.home or '?'} v {self.away or '?'} on {self.date}"
+        forecast = self.prediction if self.probability is None else f"{self.probability:.1%}"
+        bet = "" if self.ev is None else f", EV {self.ev:+.1%} at {self.price:g}, {self.verdict}"
+        return f"<Prediction for {match}: {self.target} {forecast}{bet}>"
+
+    @property
+    def nearest(self) -> "pd.DataFrame":
+        """The neighbours, nearest first."""
+        frame = _frame(list(map(vars, self.nearest_rows)), [f.name for f in fields(Neighbour)])
+        return frame.astype(dict.fromkeys(("price", "fair", "close", "distance"), float))
+
+    @property
+    def card(self) -> "pd.DataFrame":
+        """The output columns of each bet, if several were asked for."""
+        return _frame(self.card_rows, list(self.card_rows[0] if self.card_rows else COLUMNS))
 
     def to_dict(self) -> dict[str, Any]:
         """As `predict --format json` prints it."""
-        answer = {n: value for n, value in vars(self).items() if n not in ("by_outcome", "notes")}
-        return answer | self.by_outcome | {"nearest": list(map(vars, self.nearest))}
+        answer = {
+            name.removesuffix("_rows"): value
+            for name, value in vars(self).items()
+            if name not in ("by_outcome", "notes")
+        }
+        nearest = list(map(vars, self.nearest_rows))
+        return answer | self.by_outcome | {"date": str(self.date), "nearest": nearest}
+
+
+def _frame(rows: list[dict[str, Any]], names: list[str]) -> "pd.DataFrame":
+    columns = ([math.nan if row[name] is None else row[name] for row in rows] for name in names)
+    table = {name: np.array(column, object) for name, column in zip(names, columns, strict=True)}
+    return to_frame(table).infer_objects()
 
 
 def predict_one(
@@ -112,6 +145,7 @@ def predict_one(
     why = part.explanation
     assert why is not None
     by_outcome = {name: row.pop(name) for name in sheet.answers.by_outcome}
+    row["date"] = dt.date.fromisoformat(row["date"])
     state = next(iter(in_play.states(fixture)))
     answer = Prediction(
         **row,
@@ -132,8 +166,8 @@ def predict_one(
         handicap_shift=float(part.market.handicap_lean[0]) if part.heeds_offers[0] else 0.0,
         by_scorelines=why.by_scorelines,
         notes=_notes(sheet),
-        card=card if sheet.target is None else [],
-        nearest=_nearest(history, part.target, sheet.selections[place], why),
+        card_rows=card if sheet.target is None else [],
+        nearest_rows=_nearest(history, part.target, sheet.selections[place], why),
     )
     return _with_profit(answer, terms.side)
 

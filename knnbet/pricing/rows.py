@@ -1,5 +1,6 @@
 """From valued forecasts to the rows of a sheet."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knnbet.arrays import Floats, Ints, repeated
-from knnbet.betting.value import VALUE
 from knnbet.forecast.notes import Note
 from knnbet.forecast.targets import Target
 from knnbet.forecast.targets.columns import Number
@@ -37,7 +37,7 @@ class Rows:
         columns: dict[str, Any] = {n: self.of([table[n] for table in tables]) for n in tables[0]}
         return Answer(**columns)
 
-    def notes(self, parts: list[Valuation]) -> list[Note]:
+    def notes(self, parts: Sequence[Valuation]) -> list[Note]:
         notes = []
         for place, valued in enumerate(parts):
             shown, row_of = np.flatnonzero(self.parts == place), np.full(len(valued.ev), -1)
@@ -97,12 +97,12 @@ def answers_of(valued: Valuation) -> Answers:
     return answers
 
 
-def best_bets(parts: list[Answers]) -> Ints:
-    """For each fixture: a value bet before any other, then the highest EV, then the likeliest."""
-    likelihood = [part.probability for part in parts]
+def best_bets(parts: Sequence[Valuation]) -> Ints:
+    """For each fixture: a bet to stake before any other, then the best EV, then the likeliest."""
+    likelihood = [part.forecast.estimates.probability for part in parts]
     evs = [np.nan_to_num(part.ev, nan=-np.inf) for part in parts]
-    is_value = [part.verdict == VALUE for part in parts]
-    best: Ints = np.lexsort(np.array([likelihood, evs, is_value]), axis=0)[-1]
+    to_stake = [part.earns_a_stake for part in parts]
+    best: Ints = np.lexsort(np.array([likelihood, evs, to_stake]), axis=0)[-1]
     return best
 
 

@@ -1,4 +1,4 @@
-"""A stake for each value bet of a sheet. The bets on one match are staked together."""
+"""A stake for each bet that earns one. The bets on one match are staked together."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ import numpy as np
 from knnbet.arrays import Flags, Floats, Ints, Texts, groups
 from knnbet.betting.payoffs import can_push, market_name, payoff
 from knnbet.betting.stakes import Staking, joint_kelly
-from knnbet.betting.value import VALUE, Bet
+from knnbet.betting.value import Bet
 from knnbet.forecast.notes import Note, Remark
 from knnbet.matches.table import Fixtures
 from knnbet.pricing.answers import Answers
@@ -24,6 +24,7 @@ class Bets:
     bet: Bet[Floats]
     selections: Texts
     fixture_rows: Ints
+    earns_a_stake: Flags
 
     @property
     def fair(self) -> Floats:
@@ -35,8 +36,7 @@ def staked(
 ) -> tuple[Answers, list[Note]]:
     """`grids_of` gives some fixtures' scorelines. A bet that is listed twice is staked once."""
     answers, matches = bets.answers, _match_numbers(fixtures)[bets.fixture_rows]
-    is_value = answers.verdict == VALUE
-    rows = np.flatnonzero(is_value)
+    rows = np.flatnonzero(bets.earns_a_stake)
     rows = rows[np.lexsort((-answers.ev[rows], matches[rows]))]
     selection = np.unique(bets.selections[rows], return_inverse=True)[1]
     rows = rows[np.sort(np.unique([matches[rows], selection], axis=1, return_index=True)[1])]
@@ -54,7 +54,7 @@ def staked(
         expected_profit=np.where(placed, stake * answers.ev, 0),
     )
     return answers, [
-        Note.where(is_value & ~chosen, Remark.STAKED_ELSEWHERE),
+        Note.where(bets.earns_a_stake & ~chosen, Remark.STAKED_ELSEWHERE),
         Note.where(covered, Remark.COVERED),
         Note.where(placed & _shares_a_match(matches, placed), Remark.STAKED_TOGETHER),
         Note.where(chosen & ~placed & ~covered, Remark.STAKE_TOO_SMALL, wanted, staking.min_stake),

@@ -67,6 +67,11 @@ class Valuation:
         return verdict
 
     @property
+    def earns_a_stake(self) -> Flags:
+        is_value: Flags = self.verdict == VALUE
+        return is_value
+
+    @property
     def notes(self) -> list[Note]:
         unpriced = np.isnan(self.offers.bet.price) & ~np.isnan(self.forecast.fair.probability)
         needs_low_rate = self._is_value(self.offers.bet) & (self.verdict == UNPROVEN)

@@ -1,4 +1,4 @@
-"""Charts as inline SVG. No text of the user's goes into one."""
+"""Charts as matplotlib figures, and as inline SVG. No text of the user's goes into one."""
 
 import io
 from dataclasses import dataclass
@@ -24,12 +24,22 @@ _MOST_POINTS = 600
 class Chart:
     title: str
     caption: str
-    svg: str
+    figure: Figure
+
+    @property
+    def svg(self) -> str:
+        drawing, unstamped = io.StringIO(), dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        with rc_context({"svg.fonttype": "none", "svg.hashsalt": self.title}):
+            self.figure.savefig(drawing, format="svg", metadata=unstamped)
+        svg = drawing.getvalue()
+        return svg[svg.index("<svg") :]
 
 
 def backtest_charts(result: Backtest) -> list[Chart]:
-    charts = [_calibration(result)] if result.calibration else []
-    name = next((n for n in (STAKED, VALUE_BETS, POSITIVE_EV) if result.betting.get(n)), None)
+    charts = [_calibration(result)] if result.figures.calibration else []
+    name = next(
+        (n for n in (STAKED, VALUE_BETS, POSITIVE_EV) if result.figures.betting.get(n)), None
+    )
     if name:
         bets = result.ledgers[name].placed()
         charts.append(_profit(bets, name))
@@ -43,7 +53,7 @@ def backtest_charts(result: Backtest) -> list[Chart]:
 def _calibration(result: Backtest) -> Chart:
     axes = _axes("Forecast", "Happened")
     forecast, seen, low, high = np.array(
-        [(b.forecast, b.observed, b.low, b.high) for b in result.calibration]
+        [(b.forecast, b.observed, b.low, b.high) for b in result.figures.calibration]
     ).T
     axes.plot([0, 1], [0, 1], color=_MUTED, linewidth=0.8, linestyle="--")
     axes.errorbar(
@@ -83,7 +93,7 @@ def _closing_value(bets: Ledger, name: str) -> Chart:
 def validation_curve(result: Tuning) -> Chart:
     axes = _axes("k", "Loss above the chosen settings")
     k, excess, low, high = np.array(
-        [(p.k, p.excess.mean, p.excess.low, p.excess.high) for p in result.curve]
+        [(p.k, p.excess.mean, p.excess.low, p.excess.high) for p in result.figures.curve]
     ).T
     axes.fill_between(k, low, high, color=_BAND, linewidth=0)
     axes.plot(k, excess, "o-", color=_INK, markersize=3)
@@ -111,11 +121,6 @@ def _by_date(axes: Axes, days: Ints, *series: Floats) -> tuple[Ints, list[Floats
 
 
 def _chart(axes: Axes, title: str, caption: str) -> Chart:
-    drawing, figure = io.StringIO(), axes.get_figure(root=True)
+    figure = axes.get_figure(root=True)
     assert figure is not None
-    with rc_context({"svg.fonttype": "none", "svg.hashsalt": title}):
-        figure.savefig(
-            drawing, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        )
-    svg = drawing.getvalue()
-    return Chart(title, caption, svg[svg.index("<svg") :])
+    return Chart(title, caption, figure)

@@ -8,7 +8,7 @@ _LONGEST_BAR = 24
 
 
 def tuning_grids(result: Tuning) -> list[Grid]:
-    adds = [[name, with_error(gain, places=3)] for name, gain in result.adds.items()]
+    adds = [[name, with_error(gain, places=3)] for name, gain in result.figures.adds.items()]
     features = Grid("What each feature adds", [["Feature", "Loss rises without it"], *adds])
     return [_chosen(result), _curve(result), *([features] if adds else []), _held_out(result)]
 
@@ -25,10 +25,10 @@ def _chosen(result: Tuning) -> Grid:
 
 
 def _curve(result: Tuning) -> Grid:
-    excesses = [point.excess.mean for point in result.curve]
+    excesses = [point.excess.mean for point in result.figures.curve]
     lowest, spread = min(excesses), max(excesses) - min(excesses) or 1
     rows = [["k", "Loss", "Above the chosen", ""]]
-    for point in result.curve:
+    for point in result.figures.curve:
         bar = "#" * round(_LONGEST_BAR * ((point.excess.mean - lowest) / spread) ** 0.5)
         rows.append([f"{point.k:,}", f"{point.loss:.5f}", with_error(point.excess, places=3), bar])
     note = (

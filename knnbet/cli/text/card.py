@@ -11,17 +11,17 @@ from knnbet.pricing.prediction import Prediction
 
 def card_page(answer: Prediction) -> Page:
     def cells(name: str, form: str = "") -> list[str]:
-        return [shown(row.get(name) or None, form) for row in answer.card]
+        return [shown(row.get(name) or None, form) for row in answer.card_rows]
 
-    has_stakes = "expected_profit" in answer.card[0]
+    has_stakes = "expected_profit" in answer.card_rows[0]
     table = {
         "Bet": cells("bet"),
-        "Chance": [percent(row["probability"]) for row in answer.card],
+        "Chance": [percent(row["probability"]) for row in answer.card_rows],
         "+/-": cells("standard_error", ".1%"),
         "Push": cells("push", ".0%"),
-        "Fair": [_fair_price(row) for row in answer.card],
+        "Fair": [_fair_price(row) for row in answer.card_rows],
         "Price": cells("price", ".2f"),
-        "EV": [shown(row["ev"], "+z.1%") for row in answer.card],
+        "EV": [shown(row["ev"], "+z.1%") for row in answer.card_rows],
         "Stake": cells("stake", ",.2f") if has_stakes else [],
         "Verdict": cells("verdict"),
     }

@@ -1,7 +1,5 @@
 """One match's answer, for a terminal."""
 
-import datetime as dt
-
 from knnbet.betting.record import standard_error
 from knnbet.betting.value import CHECK_PRICE, UNPROVEN
 from knnbet.cli.flags import with_flags
@@ -32,9 +30,9 @@ _TIMING = {
 
 
 def prediction_page(answer: Prediction) -> Page:
-    date = dt.date.fromisoformat(answer.date)
+    date = answer.date
     title = (_teams(answer), f"{date:%a} {date.day} {date:%b %Y}", answer.state)
-    if answer.card:
+    if answer.card_rows:
         return [headline(", ".join(filter(None, title)), answer.verdict), BLANK, *card_page(answer)]
     return [
         headline(", ".join(filter(None, title)), answer.verdict),
@@ -188,7 +186,7 @@ def _why(answer: Prediction) -> str:
 
 
 def _nearest(answer: Prediction) -> Page:
-    near = answer.nearest[:_LISTED]
+    near = answer.nearest_rows[:_LISTED]
     if not near:
         return []
     score_tells = all(n.score for n in near) and (answer.by_outcome or answer.prediction is None)

@@ -15,6 +15,10 @@ from knnbet.messages import counted, listed, shown
 from knnbet.pricing.answers import COUNTS
 from knnbet.pricing.sheet import BetSheet
 
+YOUR_CLAIM = (
+    "Any edge here is your own claim: the chances, EVs and stakes come from your probabilities, "
+    "which knnbet has not tested. `knnbet backtest --compare` tests them on past matches."
+)
 _ORDER = (VALUE, CHECK_PRICE, UNPROVEN, NO_VALUE, "")
 _SOURCES = {
     "market": "the market's odds",
@@ -36,14 +40,15 @@ def totals(sheet: BetSheet) -> str:
     if sheet.target is None:
         line = f"{counted(len(sheet), 'bet')} on {line}"
     line += f": {', '.join(counts)}." if counts else "."
-    if not verdicts[VALUE]:
+    if not verdicts[VALUE] and not sheet.second_opinion:
         return f"No value today. {line}" if verdicts[""] < len(sheet) else line
     if answers.stake is None or answers.liability is None or answers.expected_profit is None:
         return line
     line += f" Total stake {answers.stake.sum():,.2f}"
-    if answers.side[0] == "lay":
+    if "lay" in answers.side[:1]:
         line += f" (liability {answers.liability.sum():,.2f})"
-    return f"{line}, expected profit {answers.expected_profit.sum():+,.2f}."
+    profit = "claimed profit" if sheet.second_opinion else "expected profit"
+    return f"{line}, {profit} {answers.expected_profit.sum():+,.2f}."
 
 
 def sheet_page(sheet: BetSheet, show_all: bool = False, is_default_target: bool = False) -> Page:
@@ -55,7 +60,9 @@ def sheet_page(sheet: BetSheet, show_all: bool = False, is_default_target: bool 
     answered = [row for row in rows if row["method"]]
     answered.sort(key=lambda row: (_ORDER.index(row["verdict"]), -(row["ev"] or 0)))
     page: Page = [paragraph(totals(sheet))]
-    if is_default_target:
+    if sheet.second_opinion:
+        page = [paragraph(YOUR_CLAIM), BLANK, *page]
+    elif is_default_target:
         page.append(
             paragraph("These are home wins, the default. --target all takes every priced bet.")
         )
@@ -83,7 +90,7 @@ def _why_not(sheet: BetSheet, row: Row) -> str:
 def _table(sheet: BetSheet, rows: list[Row], answered: int) -> Page:
     marks = _mark_notes(rows)
     cells = _cells(sheet, rows)
-    if sheet.target is None or _names_each_bet(sheet.target):
+    if sheet.target is None or sheet.second_opinion or _names_each_bet(sheet.target):
         page = _two_lines_a_bet(cells, rows)
     else:
         page = [columns(cells, left=("Match", "Book", "Vote"))]
@@ -136,7 +143,26 @@ def _cells(sheet: BetSheet, rows: list[Row]) -> dict[str, list[str]]:
     def money(name: str) -> list[str]:
         return [shown(row.get(name) or None, ",.2f") for row in rows]
 
+    def without_pushes(name: str) -> list[str]:
+        return [shown(row[name] and row[name] / (1 - row["push"]), ".1%") for row in rows]
+
     is_lay = rows[0]["side"] == "lay"
+    if sheet.second_opinion:
+        return {
+            "Date": [date[5:] for date in if_varied("date")],
+            "Match": figures("match"),
+            "Yours": without_pushes("probability"),
+            "Price": figures("price", ".2f"),
+            "Book": if_varied("book"),
+            "EV": figures("ev", "+z.1%"),
+            "Ask": figures("ask_price", ".2f"),
+            "Stake": money("stake"),
+            "Liability": money("liability") if is_lay else [],
+            "knnbet": without_pushes("knnbet_probability"),
+            "Its EV": figures("knnbet_ev", "+z.1%"),
+            "Verdict": figures("verdict"),
+            "Note": figures("marks"),
+        }
     if isinstance(sheet.target, Number):
         forecast = {"Mean": figures("prediction", ".4g"), "+/-": figures("standard_error", ".2g")}
     else:
@@ -163,7 +189,12 @@ def _cells(sheet: BetSheet, rows: list[Row]) -> dict[str, list[str]]:
     }
 
 
-def _legend(sheet: BetSheet, rows: list[Row]) -> str:
+def _on_forecasts(sheet: BetSheet, rows: list[Row]) -> str:
+    if sheet.second_opinion:
+        return (
+            "Ask is the first price with positive EV on your figure. The knnbet column is the "
+            "neighbours' forecast, as a second opinion."
+        )
     methods = listed(sorted({row["method"] for row in rows}), "or")
     counts = {row["neighbours"] for row in rows}
     neighbours = counted(max(counts), "neighbour") if len(counts) == 1 else "k neighbours"
@@ -172,9 +203,17 @@ def _legend(sheet: BetSheet, rows: list[Row]) -> str:
         if sheet.target
         else methods.capitalize()
     )
-    sentences = [f"{subject}; +/- is one standard error."]
+    return f"{subject}; +/- is one standard error."
+
+
+def _legend(sheet: BetSheet, rows: list[Row]) -> str:
+    sentences = [_on_forecasts(sheet, rows)]
     if any(row["push"] for row in rows):
-        sentences.append("Where a stake can be returned, Chance is the share of it that wins.")
+        sentences.append(
+            "Where a stake can be returned, both chances leave that out of the count."
+            if sheet.second_opinion
+            else "Where a stake can be returned, Chance is the share of it that wins."
+        )
     if timings := sorted({row["odds_taken"] for row in rows} - {""}):
         sentences.append(f"The odds are taken as {listed(timings, 'or')}.")
     if terms := sorted({(row["book"], row["commission"]) for row in rows if row["price"]}):
