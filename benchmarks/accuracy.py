@@ -11,7 +11,7 @@ EXCHANGE_FITTED_ON = ["E0", "D2", "SP1", "N1", "T1"]
 
 
 def entrant(result, name):
-    return next(quality for quality in result.quality if quality.name == name)
+    return next(quality for quality in result.figures.quality if quality.name == name)
 
 
 def loss(quality):
@@ -43,7 +43,9 @@ def quality(history):
             row(f"{name}, {'three features' if options else 'defaults'}", *cells)
     row("matches", *(cell for result in results for cell in (f"{result.matches:,}", "")))
     heading("By league", "League", "Matches", "Move", "Log loss", "Move, later", "Log loss, later")
-    for whole, later in zip(results[0].by_league, results[2].by_league, strict=True):
+    for whole, later in zip(
+        results[0].figures.by_league, results[2].figures.by_league, strict=True
+    ):
         row(
             whole.name,
             f"{whole.quality.matches:,}",
@@ -54,8 +56,8 @@ def quality(history):
 
 def betting(history):
     def show(name, result):
-        value = bets(result.betting["value"])
-        row(name, *bets(result.betting["positive EV"]), value[0], value[2])
+        value = bets(result.figures.betting["value"])
+        row(name, *bets(result.figures.betting["positive EV"]), value[0], value[2])
 
     heading(
         "Betting",
@@ -100,7 +102,7 @@ def other_targets(history):
     heading("Other targets", "Target", "Matches", "Move", "Log loss")
     for target in ("draw", "away_win", "over2.5", "result"):
         result = knnbet.backtest(history, start=SINCE, target=target)
-        row(target, f"{result.matches:,}", *figures(result.quality[0]))
+        row(target, f"{result.matches:,}", *figures(result.figures.quality[0]))
 
 
 def lines(history):
@@ -109,7 +111,9 @@ def lines(history):
     for target in ("home_ah", "away_ah", "over2.5", "under2.5"):
         for book in ("Bet365", "Max", "Betfair"):
             result = knnbet.backtest(history, start="2019-07-01", target=target, books=book)
-            positive, value = (bets(result.betting[name]) for name in ("positive EV", "value"))
+            positive, value = (
+                bets(result.figures.betting[name]) for name in ("positive EV", "value")
+            )
             row(f"{target}; {book}", *positive, *value[:3])
 
 
@@ -128,9 +132,9 @@ def in_play(history):
     cases = [("goal minutes", timed, minute) for minute in (15, 45, 75)]
     for name, matches, minute in [*cases, ("half-time scores", history, 45)]:
         result = knnbet.backtest(matches, start="2016-07-01", minute=minute)
-        ours, poisson = result.quality[0], entrant(result, "Poisson model")
+        ours, poisson = result.figures.quality[0], entrant(result, "Poisson model")
         off = (
-            sum(b.matches * abs(b.forecast - b.observed) for b in result.calibration)
+            sum(b.matches * abs(b.forecast - b.observed) for b in result.figures.calibration)
             / result.matches
         )
         losses = (f"{quality.losses['log_loss']:.4f}" for quality in (ours, poisson))

@@ -21,10 +21,6 @@ def result(league):
     return knnbet.backtest(league, start="2024-07-01", books="max", compare="truth", bankroll=1000)
 
 
-def quality(result, name):
-    return next(q for q in result.quality if q.name == name)
-
-
 def test_the_scores_agree_with_scikit_learn(result):
     rows = result.rows
     columns = {"knnbet anchored": "probability", "market": "market", "closing price": "close"}
@@ -33,10 +29,10 @@ def test_the_scores_agree_with_scikit_learn(result):
             "log_loss": metrics.log_loss(rows.won, rows[column]),
             "brier": metrics.brier_score_loss(rows.won, rows[column]),
         }
-        assert quality(result, name).losses == pytest.approx(expected)
+        assert result.quality.loc[name, list(expected)].to_dict() == pytest.approx(expected)
     gaps = (rows.probability - rows.won) ** 2 - (rows.market - rows.won) ** 2
-    difference = result.quality[0].differences["brier"]
-    assert (difference.mean, difference.error) == pytest.approx((gaps.mean(), stats.sem(gaps)))
+    difference = result.quality[["brier_difference", "brier_difference_error"]].iloc[0]
+    assert tuple(difference) == pytest.approx((gaps.mean(), stats.sem(gaps)))
 
 
 def test_the_logistic_baseline_agrees_with_scikit_learn(league):
@@ -45,24 +41,24 @@ def test_the_logistic_baseline_agrees_with_scikit_learn(league):
     scaled = StandardScaler().fit(league[past][features]).transform(league[features])
     peer = LogisticRegression(tol=1e-10).fit(scaled[past], won[past])
     options = {"features": features, "method": "plain", "start": "2025-07-01", "end": "2025-09-30"}
-    ours = quality(knnbet.backtest(league, **options), "logistic regression")
+    ours = knnbet.backtest(league, **options).quality.loc["logistic regression"]
     expected = metrics.log_loss(won[later], peer.predict_proba(scaled[later]))
-    assert ours.losses["log_loss"] == pytest.approx(expected, abs=1e-6)
+    assert ours.log_loss == pytest.approx(expected, abs=1e-6)
 
 
 def test_betting_results_add_up_from_the_rows(result):
     bets = result.rows.query("verdict == 'value'")
-    profits, returns = bets.won * bets.price - 1, result.betting["value"]
+    profits, returns = bets.won * bets.price - 1, result.betting.loc["value"]
     balance = pd.concat([pd.Series([0]), profits.groupby(bets.date).sum().cumsum()])
     assert returns.bets == len(bets) > 30
-    assert returns.yield_.mean == pytest.approx(profits.mean())
+    assert returns["yield"] == pytest.approx(profits.mean())
     assert returns.strike_rate == pytest.approx(bets.won.mean())
     assert returns.drawdown == pytest.approx((balance.cummax() - balance).max())
     assert returns.claimed_ev == pytest.approx(bets.ev.mean())
-    assert returns.closing_ev.mean == pytest.approx((bets.close * bets.price - 1).mean())
-    assert result.betting["Kelly stakes"].profit == pytest.approx(profits @ bets.stake)
+    assert returns.closing_ev == pytest.approx((bets.close * bets.price - 1).mean())
+    assert result.betting.profit["Kelly stakes"] == pytest.approx(profits @ bets.stake)
     for slices in (result.by_season, result.by_league):
-        assert sum(part.betting["value"].bets for part in slices) == len(bets)
+        assert slices.value_bets.sum() == len(bets)
 
 
 @pytest.mark.parametrize(("bets", "wins"), [(20, 14), (2000, 1040)])
@@ -82,7 +78,7 @@ def test_lays_win_when_the_outcome_does_not(league):
     result = knnbet.backtest(league.assign(lay_price=league.home_odds), side="lay")
     bets = result.rows.query("verdict in ('value', 'unproven')")
     expected = np.where(bets.won, 1 - bets.price, 0.98).sum()
-    assert result.betting["positive EV"].profit == pytest.approx(expected)
+    assert result.betting.profit["positive EV"] == pytest.approx(expected)
 
 
 def test_only_profit_from_the_best_of_many_prices_is_put_down_to_them(league):
@@ -99,22 +95,22 @@ def test_only_profit_from_the_best_of_many_prices_is_put_down_to_them(league):
 
 
 def test_the_conclusion_is_about_the_stakes_that_were_asked_for(result):
-    kelly = result.betting["Kelly stakes"]
+    kelly = result.betting.loc["Kelly stakes"]
     assert f"made {kelly.profit:+,.2f} on {kelly.staked:,.2f} staked" in " ".join(result.conclusion)
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_forecast_that_equals_the_market_echoes_it_whatever_the_rounding(seed):
     result = knnbet.backtest(pd.DataFrame(simulate(seasons=3, seed=seed, market_error=0)))
-    gap = result.quality[0].differences["log_loss"]
-    assert (result.finding, gap.mean, gap.error) == ("echoes the market", 0, 0)
+    gap = result.quality[["log_loss_difference", "log_loss_difference_error"]].iloc[0]
+    assert (result.finding, *gap) == ("echoes the market", 0, 0)
 
 
 def test_a_perfect_market_is_seldom_said_to_be_beaten():
     """Without closing odds the forecast strays from the market, and each test can err 1 in 40."""
     leagues = (pd.DataFrame(simulate(seasons=3, seed=seed, market_error=0)) for seed in range(40))
     results = [knnbet.backtest(frame.filter(regex="^(?!.*close)")) for frame in leagues]
-    assert all(result.quality[0].differences["log_loss"].error > 1e-5 for result in results)
+    assert all(result.quality.log_loss_difference_error.iloc[0] > 1e-5 for result in results)
     assert sum(result.finding == "adds value beyond the price" for result in results) <= 5
 
 
@@ -136,17 +132,17 @@ def test_a_short_history_is_too_few_to_tell(league):
 
 def test_a_history_with_no_odds_still_gets_its_quality(league):
     result = knnbet.backtest(league[["date", "home", "away", "home_goals", "away_goals"]])
-    assert (result.finding, result.betting) == ("beats the base rate", {})
+    assert (result.finding, len(result.betting)) == ("beats the base rate", 0)
 
 
 def test_classes_and_numbers_are_scored_suitably(league):
     result = knnbet.backtest(league, target="result", start="2024-07-01")
     shares = pd.DataFrame(list(result.rows.classes))[["away", "draw", "home"]]
     expected = metrics.log_loss(result.rows.outcome, shares)
-    assert result.quality[0].losses["log_loss"] == pytest.approx(expected)
+    assert result.quality.log_loss.iloc[0] == pytest.approx(expected)
     result = knnbet.backtest(league, target="total_goals", start="2024-07-01")
     expected = metrics.mean_squared_error(result.rows.outcome, result.rows.prediction)
-    assert result.quality[0].losses["squared_error"] == pytest.approx(expected)
+    assert result.quality.squared_error.iloc[0] == pytest.approx(expected)
 
 
 def test_a_column_to_compare_must_hold_probabilities(league):

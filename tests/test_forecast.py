@@ -27,7 +27,13 @@ def fair(frame, kind):
 
 def test_worked_example_a():
     answer = knnbet.predict(EXAMPLE, **EXAMPLE_A, k=5, stake=10, commission="2%")
-    assert [round(n.distance, 2) for n in answer.nearest] == [0.28, 0.45, 0.72, 1.00, 1.17]
+    assert answer.nearest.distance.round(2).tolist() == [
+        0.28,
+        0.45,
+        0.72,
+        1.00,
+        1.17,
+    ]
     assert (answer.wins, answer.neighbours, answer.probability) == (3, 5, 0.6)
     assert answer.standard_error == pytest.approx(0.219, abs=5e-4)
     assert answer.expected_profit_before_commission == pytest.approx(2.00)
@@ -38,7 +44,7 @@ def test_worked_example_a():
 
 def test_a_k_beyond_the_pool_uses_it_all_and_says_so():
     answer = knnbet.predict(EXAMPLE, **EXAMPLE_A, k=50)
-    assert [round(n.distance, 2) for n in answer.nearest[5:]] == [2.24, 2.68, 3.06]
+    assert answer.nearest.distance[5:].round(2).tolist() == [2.24, 2.68, 3.06]
     assert "the whole pool is 8" in answer.note
 
 
@@ -89,7 +95,9 @@ def test_intervals_cover_the_truth_about_such_matches(method):
         for match in frame.tail(700).sample(25, random_state=seed).to_dict("records"):
             asked = {name: match[name] for name in ("date", "home", "away", *ODDS)}
             answer = knnbet.predict(history, **asked, method=method)
-            near = known.loc[[(n.date, n.home) for n in answer.nearest]]
+            near = known.loc[
+                list(zip(answer.nearest.date.astype(str), answer.nearest.home, strict=True))
+            ]
             truth = near.truth.mean()
             if method == "anchored":
                 truth = expit(logit(answer.market) + near.error.mean())

@@ -129,7 +129,7 @@ def test_the_copies_of_a_disputed_row_fill_no_other_match(write):
 def test_a_match_dated_a_day_apart_in_two_files_counts_once_on_the_later_day():
     local = season("USA", "2020-04-01", "Ash", "Oak", 1)
     utc = season("USA", "2020-04-02", "Ash", "Oak", 1)
-    assert knnbet.load([local, utc]).to_frame().date.tolist() == utc.date.tolist()
+    assert knnbet.load([local, utc]).to_frame().date.astype(str).tolist() == utc.date.tolist()
     assert len(knnbet.load(pd.concat([local, utc]))) == 6
     series = pd.concat([local, utc.assign(home_goals=[1, 2, 3, 1, 4, 5])])
     assert len(knnbet.load(series)) == len(knnbet.load([series, series])) == 12

@@ -245,11 +245,17 @@ class TestListedMatch:
     @pytest.mark.parametrize("books", [None, "max"])
     def test_two_teams_are_enough_and_agree_with_the_sheet(self, listed, books):
         answer = knnbet.predict(listed, home="ASHBY", away="dunmere", books=books).to_dict()
-        row = knnbet.score(history=listed, books=books).iloc[0].dropna().to_dict()
+        row = (
+            knnbet.score(history=listed, books=books)
+            .astype({"date": str})
+            .iloc[0]
+            .dropna()
+            .to_dict()
+        )
         assert {name: answer[name] for name in row} == row
 
     def test_whatever_is_typed_wins(self, listed):
         assert knnbet.predict(listed, **TEAMS, price=1.9).price == 1.9
         moved = knnbet.predict(listed, **TEAMS, home_odds=2.5, draw_odds=3.3, away_odds=2.9)
-        assert (moved.date, moved.price, moved.market < 0.4) == (SOON, 2.5, True)
+        assert (str(moved.date), moved.price, moved.market < 0.4) == (SOON, 2.5, True)
         assert knnbet.predict(listed, **TEAMS, date="2026-06-01").market is None

@@ -147,7 +147,7 @@ def test_a_filter_changes_no_stake(sample, sample_fixtures):
 
 def test_a_card_has_the_main_markets_and_leads_with_the_best_bet(history):
     answer = knnbet.predict(history, **MATCH, **ODDS, target="all")
-    card = pd.DataFrame(answer.card).set_index("target")
+    card = answer.card.set_index("target")
     assert {"draw", "home+0", "home-1", "over2.5", "btts"} <= set(card.index)
     assert (card.ev.count(), answer.target) == (3, card.ev.idxmax())
 
@@ -159,7 +159,7 @@ def test_a_backtest_settles_a_quarter_line_by_halves(league):
     bets, margin = result.rows.verdict == "value", played.home_goals - played.away_goals
     profits = np.select([margin > 0, margin == 0], [result.rows.price - 1, -0.5], -1)
     assert bets.sum() > 20
-    assert result.betting["value"].profit == pytest.approx(profits[bets].sum())
+    assert result.betting.profit["value"] == pytest.approx(profits[bets].sum())
     assert set(result.rows.target) == {"home-0.25"}
 
 

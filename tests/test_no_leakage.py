@@ -75,13 +75,13 @@ def test_file_and_row_order_change_nothing(league, options, seed):
 @given(options=OPTIONS, seed=seeds)
 def test_a_backtest_row_is_what_predict_said_from_earlier_files_alone(league, options, seed):
     assume("odds_taken" not in options)  # A late backtest replays other odds than these.
-    tested = knnbet.backtest(league, **options).rows
+    tested = knnbet.backtest(league, **options).rows.astype({"date": str})
     for _, row in tested[100:].sample(4, random_state=seed).iterrows():
         (match,) = league[(league.date == row.date) & (league.home == row.home)].to_dict("records")
         values = {"signal": match["signal"]} if "signal" in options.get("features", ()) else None
         asked = {name: match[name] for name in ASKED}
         answer = knnbet.predict(league[league.date < row.date], **asked, values=values, **options)
-        said = {name: getattr(answer, name) for name in COLUMNS}
+        said = {name: getattr(answer, name) for name in COLUMNS} | {"date": str(answer.date)}
         assert said == {name: None if pd.isna(row[name]) else row[name] for name in COLUMNS}
 
 
@@ -116,7 +116,7 @@ def test_a_leak_that_starts_later_leaves_earlier_verdicts_alone(league):
 
 
 def test_a_backtest_in_play_never_bets_at_a_pre_match_price(league):
-    assert knnbet.backtest(league.assign(price=league.home_odds), minute=45).betting == {}
+    assert knnbet.backtest(league.assign(price=league.home_odds), minute=45).betting.empty
 
 
 @settings(max_examples=8)

@@ -38,7 +38,7 @@ DATE_FORMS = [
 
 
 def table_of(source, **options):
-    return knnbet.load(source, **options).to_frame()
+    return knnbet.load(source, **options).to_frame().astype({"date": str})
 
 
 def reasons(source):
@@ -336,7 +336,12 @@ def test_files_with_one_header_keep_their_own_spellings_and_lines(write):
     points = write("date;home_win;x\n03/13/2020;1;1.250\nsoon;0;1\n04/01/2020;1;0.5\n", "b.csv")
     history = knnbet.load([commas, points])
     assert history.numbers("x").tolist() == [1250, 0.5, 1.25, 0.5]
-    assert [day[5:] for day in history.to_frame().date] == ["01-13", "02-01", "03-13", "04-01"]
+    assert history.to_frame().date.dt.strftime("%m-%d").tolist() == [
+        "01-13",
+        "02-01",
+        "03-13",
+        "04-01",
+    ]
     assert [(o.file, o.line) for o in history.omissions] == [(str(points), 3)]
 
 

@@ -197,7 +197,7 @@ def test_another_code_page_can_be_named(write, run):
 def test_a_void_match_has_no_outcome_for_the_users_own_target(write):
     rows = [f"1,0,{week},{week},{'ABD' if week == 8 else 'FT'}" for week in range(9)]
     path = write(weekly(f"{SCORED},x,mine,status", *rows))
-    assert knnbet.backtest(path, target="mine", features=["x"]).rows.date.max() < "2024-02-26"
+    assert knnbet.backtest(path, target="mine", features=["x"]).rows.date.lt("2024-02-26").all()
 
 
 def test_a_teams_goals_may_have_its_penalties_after_them(write):

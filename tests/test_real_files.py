@@ -107,7 +107,7 @@ def test_a_mistyped_best_price_is_never_value(football):
 
 def test_the_plain_method_loses_and_its_ev_is_not_real(football):
     result = knnbet.backtest(football, start=SINCE, method="plain")
-    assert result.quality[0].differences["log_loss"].mean == pytest.approx(0.00295, abs=0.00086)
+    assert result.quality.log_loss_difference.iloc[0] == pytest.approx(0.00295, abs=0.00086)
     assert "claimed EV is not real" in result.conclusion[-1]
 
 
@@ -115,8 +115,8 @@ def test_the_plain_method_loses_and_its_ev_is_not_real(football):
 def test_the_defaults_beat_the_market_and_claim_what_the_close_confirms(football, book):
     result = knnbet.backtest(football, start=SINCE, books=book)
     assert result.matches == 40_395
-    assert result.quality[0].differences["log_loss"].mean < 0
-    assert result.quality[0].move_foreseen > 0.05
+    assert result.quality.log_loss_difference.iloc[0] < 0
+    assert result.quality.move_foreseen.iloc[0] > 0.05
     assert_honest(result)
 
 
@@ -129,13 +129,13 @@ def test_a_lone_exchange_price_is_valued_honestly(football):
 
 
 def assert_honest(result):
-    positive = result.betting["positive EV"]
-    assert positive.claimed_ev == pytest.approx(positive.closing_ev.mean, abs=0.01)
-    assert result.betting["value"].closing_ev.mean > 0
+    positive = result.betting.loc["positive EV"]
+    assert positive.claimed_ev == pytest.approx(positive.closing_ev, abs=0.01)
+    assert result.betting.closing_ev["value"] > 0
 
 
 @pytest.mark.parametrize("target", ["draw", "away_win", "over2.5"])
 def test_other_targets_are_no_worse_than_their_markets(football, target):
     result = knnbet.backtest(football, start=SINCE, target=target)
-    assert result.quality[0].differences["log_loss"].low < 0
-    assert result.quality[0].move_foreseen > 0
+    assert result.quality.log_loss_difference_low.iloc[0] < 0
+    assert result.quality.move_foreseen.iloc[0] > 0

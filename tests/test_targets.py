@@ -51,7 +51,7 @@ def test_votes_and_means_equal_scikit_learns(weights):
 @pytest.mark.parametrize("k", [2, 3, 5, 40])
 def test_a_mean_has_students_interval(league, k):
     answer = knnbet.predict(league, target="truth", values={"signal": 0}, k=k)
-    theirs = [neighbour.outcome for neighbour in answer.nearest]
+    theirs = [neighbour.outcome for neighbour in answer.nearest.itertuples()]
     assert answer.standard_error == pytest.approx(stats.sem(theirs))
     assert (answer.high - answer.prediction) / answer.standard_error == pytest.approx(
         stats.t.ppf(0.975, k - 1), rel=0.01
@@ -62,7 +62,7 @@ def test_breast_cancer_accuracy_is_about_95_percent():
     frame = load_breast_cancer(as_frame=True).frame.sample(frac=1, random_state=0)
     history = knnbet.load(frame.assign(date=["2020-01-01"] * 400 + ["2020-01-02"] * 169))
     results = (knnbet.backtest(history, target="target", features="*", k=k) for k in range(1, 31))
-    accuracy = np.array([1 - result.quality[0].losses["error_rate"] for result in results])
+    accuracy = np.array([1 - result.quality.error_rate.iloc[0] for result in results])
     assert ((accuracy > 0.935) & (accuracy < 0.98)).mean() > 0.8
 
 
@@ -78,7 +78,9 @@ def test_breast_cancer_accuracy_is_about_95_percent():
 )
 def test_an_event_counts_the_right_scores(league, target, happened):
     answer = knnbet.predict(league, target=target, **ODDS)
-    assert answer.wins == sum(happened(*map(int, n.score.split("-"))) for n in answer.nearest)
+    assert answer.wins == sum(
+        happened(*map(int, n.score.split("-"))) for n in answer.nearest.itertuples()
+    )
 
 
 def test_a_goal_line_is_anchored_to_its_own_market(league):
@@ -117,7 +119,7 @@ class TestInPlay:
 
     def test_plain_neighbours_are_the_matches_that_stood_at_that_score(self, timed):
         answer = knnbet.predict(timed, minute=60, score="1-0", k=10, method="plain", **ODDS)
-        assert sorted(n.score for n in answer.nearest) == ["1-0", "1-1", "1-2"]
+        assert sorted(n.score for n in answer.nearest.itertuples()) == ["1-0", "1-1", "1-2"]
         assert "only 3 earlier matches stood at 1-0 at minute 60" in answer.note
 
     def test_the_pre_match_price_is_never_on_offer_and_value_is_never_given(self, league):
@@ -171,7 +173,7 @@ class TestInPlay:
         answer = knnbet.predict(
             league, minute=45, score="0-1", target="result", method="plain", **ODDS
         )
-        margins = [np.subtract(*map(int, n.score.split("-"))) for n in answer.nearest]
+        margins = [np.subtract(*map(int, n.score.split("-"))) for n in answer.nearest.itertuples()]
         shares = [np.mean(np.sign(margins) == sign) for sign in (1, 0, -1)]
         assert list(answer.classes.values()) == pytest.approx(shares)
 
@@ -185,5 +187,10 @@ class TestInPlay:
     def test_the_backtest_is_calibrated_and_near_the_true_model(self, league):
         result = knnbet.backtest(league, minute=45, start="2024-07-01")
         assert result.benchmark == "Poisson model"
-        assert abs(result.quality[0].differences["log_loss"].mean) < 0.03
-        assert np.mean([band.low < band.forecast < band.high for band in result.calibration]) >= 0.7
+        assert abs(result.quality.log_loss_difference.iloc[0]) < 0.03
+        assert (
+            np.mean(
+                [band.low < band.forecast < band.high for band in result.calibration.itertuples()]
+            )
+            >= 0.7
+        )

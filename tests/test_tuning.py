@@ -54,7 +54,7 @@ def test_noise_hurts_is_warned_of_and_tuning_wins_most_of_it_back(make):
 
     def tested(**options):
         result = knnbet.backtest(history, target=target, start=split, **options)
-        return result.quality[0].losses["log_loss"], result.rows.note.str.contains(
+        return result.quality.log_loss.iloc[0], result.rows.note.str.contains(
             Remark.CROWDED, regex=False
         ).mean()
 
@@ -86,22 +86,22 @@ def test_a_perfect_market_is_seldom_said_to_be_beaten():
 def test_the_held_out_stretch_and_later_matches_play_no_part_in_the_choice(league):
     options = {"until": "2026-01-01", "method": "plain"}
     first = knnbet.tune(league, **options)
-    flipped, late = league.copy(), league.date >= first.held_out.first
+    flipped, late = league.copy(), league.date >= str(first.held_out.first)
     flipped.loc[late, ["home_goals", "away_goals"]] = league.loc[
         late, ["away_goals", "home_goals"]
     ].to_numpy()
     second = knnbet.tune(flipped, **options)
-    assert first.validation.last < first.held_out.first <= first.held_out.last < "2026-01-01"
-    assert (second.model, second.curve, second.adds) == (first.model, first.curve, first.adds)
+    assert first.validation.last < first.held_out.first <= first.held_out.last < dt.date(2026, 1, 1)
+    assert (second.model, second.figures) == (first.model, first.figures)
 
 
 def test_the_curve_over_k_equals_separate_backtests(league):
     frame = league.drop(columns=["home_close", "draw_close", "away_close"])
     result = knnbet.tune(frame, features="truth", method="plain", weights="uniform")
     span = {"start": result.validation.first, "end": result.validation.last}
-    for point in result.curve[2::5]:
+    for point in result.curve[2::5].itertuples():
         tested = knnbet.backtest(frame, features="truth", method="plain", k=point.k, **span)
-        assert point.loss == pytest.approx(tested.quality[0].losses["log_loss"])
+        assert point.loss == pytest.approx(tested.quality.log_loss.iloc[0])
 
 
 def test_a_typed_k_stays_and_a_leaking_column_is_left_out(league):
@@ -139,7 +139,7 @@ def test_a_typed_option_wins_over_the_model(league, write):
 
 def test_a_model_cannot_pass_off_matches_that_it_has_seen(league, write):
     model = write(FORMAT_1)
-    assert knnbet.backtest(league, model=model, start="2020-01-01").rows.date.min() > "2025-06-30"
+    assert knnbet.backtest(league, model=model, start="2020-01-01").first > dt.date(2025, 6, 30)
     assert (
         "has seen this day" in knnbet.predict(league, model=model, date="2025-03-01", **ODDS).note
     )
