@@ -87,7 +87,7 @@ def test_two_leagues_with_like_scores_are_not_joined():
 def test_a_fixture_dated_a_day_late_is_not_its_own_neighbour():
     history = load("two_spellings_b")
     row = knnbet.score(CASES / "utc_fixture.csv", history).iloc[0]
-    assert (row.date, row.neighbours) == ("2024-03-09", 1)
+    assert (str(row.date.date()), row.neighbours) == ("2024-03-09", 1)
     assert "a day earlier" in row.note
 
 

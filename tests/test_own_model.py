@@ -51,6 +51,7 @@ def test_a_lay_is_staked_by_its_liability(history):
         ({"mine": 0.6, "price": 20.0}, "check price", 0),
         ({"mine": 0.6, "home": "Nobody"}, "unproven", 20),
         ({"mine": 0.6, "price": 2.0, "commission": "lots"}, "", 0),
+        ({"mine": 0.6, "date": "soon"}, "", 0),
         ({"mine": 0.6, "target": "away_win"}, "", 0),
         *(({"mine": cell}, "", 0) for cell in (60, 1, 0, -0.2, "120%", "evens")),
     ],
@@ -101,6 +102,14 @@ def test_a_compared_columns_bets_add_up_from_the_rows(history):
     expected = [(rows[p] * rows.price - 1).mean() for p in ("compare_truth", "close", "won")]
     found = result.betting.loc["truth", ["bets", "claimed_ev", "closing_ev", "yield"]]
     assert found.tolist() == pytest.approx([len(rows), *expected])
+
+
+def test_a_compared_column_leaves_pushes_out(league):
+    frame = league.assign(mine=0.6, price=2.0)
+    result = knnbet.backtest(frame, compare="mine", target="home+0", start="2024-01-01")
+    rows = result.rows.query("verdict != 'check price'")
+    expected = ((0.6 * 0.98 - 0.4) * (1 - rows.push)).mean()
+    assert result.betting.claimed_ev["mine"] == pytest.approx(expected)
 
 
 def test_a_sparse_column_is_judged_apart(league, history):

@@ -121,7 +121,7 @@ def on_rival(quality: Quality, rival: Comparison, benchmark: str, bets: Returns 
 
 def _on_weight(weight: Average, benchmark: str) -> str:
     if math.isnan(weight.mean):
-        return f"It only restates the {benchmark}."
+        return f"It holds nothing that the {benchmark} does not."
     finding = "It adds something to" if weight.low > 0 else "There is no sign that it adds to"
     return (
         f"{finding} the {benchmark}: the best blend of the two gives it a weight of "

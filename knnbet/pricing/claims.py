@@ -16,6 +16,7 @@ from knnbet.forecast.forecasts import Forecast
 from knnbet.forecast.notes import Note, Remark
 from knnbet.forecast.targets import Target
 from knnbet.matches.books import HANDICAP_MARKET
+from knnbet.matches.days import NO_DAY
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures
 from knnbet.messages import counted, did_you_mean, listed, option, quoted
@@ -41,6 +42,7 @@ class Claim(Valuation):
             standard_error=np.where(forecast.fair.standard_error == 0, 0, unknown),
             low=unknown,
             high=unknown,
+            prediction=unknown,
             push=np.where(np.isnan(fair), np.nan, np.nan_to_num(forecast.fair.push)),
         )
         claimed = replace(
@@ -94,6 +96,7 @@ def claims_in(columns: Sequence[str], valued: Sequence[Valuation]) -> Iterator[C
             f"its target is not {target.name}, so {columns[0]} is taken to be for another bet"
         )
     for ours, fair, own_faults in zip(valued, chances, faults, strict=True):
+        own_faults[fixtures.days == NO_DAY] = "no readable date. Write it as YYYY-MM-DD"
         own_faults[list(fixtures.faults)] = list(fixtures.faults.values())
         is_sound = own_faults == ""
         notes = [
