@@ -135,6 +135,10 @@ def test_a_history_with_no_odds_still_gets_its_quality(league):
     assert (result.finding, len(result.betting)) == ("beats the base rate", 0)
 
 
+def test_a_line_that_has_only_the_users_price_is_judged(league):
+    assert knnbet.backtest(league.assign(price=2.6), target="home-1").matches > 2000
+
+
 def test_classes_and_numbers_are_scored_suitably(league):
     result = knnbet.backtest(league, target="result", start="2024-07-01")
     shares = pd.DataFrame(list(result.rows.classes))[["away", "draw", "home"]]

@@ -32,7 +32,8 @@ def standard_entrants(
     entrants[BASE_RATE] = baselines.base_rates(plan, target)
     if target.is_binary:
         entrants[LOGISTIC] = baselines.logistic(plan)
-    return {name: f for name, f in entrants.items() if name == PLAIN or not np.isnan(f).all()}
+    ours = sheet.parts[0].answered
+    return {n: f for n, f in entrants.items() if n == PLAIN or not np.isnan(f[ours]).all()}
 
 
 def _knnbet(sheet: BetSheet, target: Target) -> dict[str, Floats]:
