@@ -15,11 +15,12 @@ from knnbet.evaluation.ledger import (
 )
 from knnbet.evaluation.quality import Comparison, Quality
 from knnbet.evaluation.scoring import Average
+from knnbet.evaluation.yields import FEWEST_BETS, on_yield
 from knnbet.messages import counted, listed
 
 LEAK = "a feature probably leaks"
 
-_FEWEST_TO_JUDGE, _FEWEST_FOR_A_TIE, _FEWEST_BETS = 150, 1000, 30
+_FEWEST_TO_JUDGE, _FEWEST_FOR_A_TIE = 150, 1000
 _LEAST_GAP = 1e-5  # As a share of the loss. A smaller one is a tie, however steady it is.
 _LEAST_MOVE = 0.005
 _HONEST_EV_WITHIN = 0.01
@@ -115,7 +116,7 @@ def on_rival(quality: Quality, rival: Comparison, benchmark: str, bets: Returns 
         text += f" Its {counted(bets.bets, 'bet')} claimed {bets.claimed_ev:+.1%}"
         if bets.closing_ev:
             text += f", came to {bets.closing_ev.mean:+z.1%} at the close,"
-        text += f" and {_on_yield(bets)}."
+        text += f" and {on_yield(bets)}."
     return text
 
 
@@ -137,13 +138,13 @@ def on_betting(betting: dict[str, Returns | None], is_plain: bool, best_of_many:
     sentences = ["No price had positive EV, so there was nothing to bet on."]
     if returns:
         which = _HEADLINE_BETS[name].format(returns)
-        sentences = [f"The {counted(returns.bets, 'bet')} {which} {_on_yield(returns)}."]
+        sentences = [f"The {counted(returns.bets, 'bet')} {which} {on_yield(returns)}."]
     if STAKED in betting and name != STAKED:
         sentences.insert(0, "No bet earned a stake.")
     if returns and returns.profit > 0 and best_of_many:
         sentences.append(_on_best_prices(betting.get(MARKET_BETS)))
     claims = betting.get(POSITIVE_EV if is_plain else PLAIN_BETS)
-    if claims and claims.bets >= _FEWEST_BETS:
+    if claims and claims.bets >= FEWEST_BETS:
         real = claims.closing_ev or claims.yield_
         if claims.claimed_ev > real.high + _HONEST_EV_WITHIN:
             worth = "was worth {:+z.1%} at the close" if claims.closing_ev else "yielded {:+.1%}"
@@ -152,22 +153,6 @@ def on_betting(betting: dict[str, Returns | None], is_plain: bool, best_of_many:
                 f"on {claims.bets:,} bets and {worth.format(real.mean)}."
             )
     return sentences
-
-
-def _on_yield(returns: Returns) -> str:
-    made = returns.yield_
-    text = f"yielded {made.mean:+.1%} (95% interval {made.low:+.1%} to {made.high:+.1%})"
-    if returns.bets < _FEWEST_BETS:
-        return f"{text}: far too few to tell from luck"
-    if made.low > 0:
-        chance = max(returns.chance_with_no_edge, 0.001)
-        return f"{text}; luck alone does that well at most {chance:.1%} of the time"
-    if made.high < 0:
-        return f"{text}: a loss that luck does not explain"
-    text += ", which luck alone could give"
-    if returns.bets_needed:
-        text += f"; telling this yield from zero would take about {returns.bets_needed:,} bets"
-    return text
 
 
 def _on_best_prices(alone: Returns | None) -> str:
