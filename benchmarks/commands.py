@@ -160,6 +160,23 @@ def a_weekend():
     row("every priced bet", f"{every:.2f}", f"{every / home:.1f}")
 
 
+def settling():
+    history, path = simulated(26, 10), SCRATCH / "bets.csv"
+    matches, rng = pd.read_csv(history), np.random.default_rng(0)
+    bets = matches.sample(100_000, replace=True, random_state=0)
+    heading("100,000 bets, and a backtest of 99,000 matches", "Job", "Seconds")
+    for target in ("home_win", "home-0.75"):
+        run = process(KNNBET, "backtest", f"--target={target}", "--history", history)
+        row(f"backtest of {target}", f"{run.seconds:.2f}")
+    for name, targets in (
+        ("settle, on the result", ["home", "draw", "away"]),
+        ("settle, half of them closed by scorelines", ["home", "away", "home-0.75", "over3"]),
+    ):
+        terms = {"target": rng.choice(targets, len(bets)), "price": bets.home_odds, "stake": 10}
+        bets[["date", "home", "away"]].assign(**terms).to_csv(path, index=False)
+        row(name, f"{process(KNNBET, 'settle', path, '--history', history).seconds:.2f}")
+
+
 def scaling():
     sizes = {"380": (1, 1), "99,000": (26, 10), "988,000": (26, 100)}
     heading(

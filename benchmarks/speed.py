@@ -8,6 +8,7 @@ JOBS = {
     "search": search.main,
     "scripts": commands.beside_scripts,
     "weekend": commands.a_weekend,
+    "settle": commands.settling,
     "scaling": commands.scaling,
     "other": commands.other_cases,
     "api": commands.api_calls,

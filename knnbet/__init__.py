@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from knnbet.version import VERSION
 
 if TYPE_CHECKING:
-    from knnbet.api import backtest, load, predict, score, tune
+    from knnbet.api import backtest, load, predict, score, settle, tune
     from knnbet.api.likeness import build_features, find_neighbours
-    from knnbet.api.results import Backtest, Tuning
+    from knnbet.api.results import Backtest, Statement, Tuning
     from knnbet.betting.calculator import ExpectedValue, expected_value
     from knnbet.errors import DataError, KnnbetError, UsageError
     from knnbet.matches.table import History
@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 
 __version__ = VERSION
 __all__ = [
-    "Backtest", "DataError", "ExpectedValue", "History", "KnnbetError", "Prediction", "Tuning",
-    "UsageError", "backtest", "build_features", "expected_value", "find_neighbours", "load",
-    "predict", "score", "tune",
+    "Backtest", "DataError", "ExpectedValue", "History", "KnnbetError", "Prediction", "Statement",
+    "Tuning", "UsageError", "backtest", "build_features", "expected_value", "find_neighbours",
+    "load", "predict", "score", "settle", "tune",
 ]  # fmt: skip
 
 # Searched in order on first use, lightest first, so that `knnbet ev` never loads numpy.

@@ -10,7 +10,7 @@ import knnbet
 from knnbet import DataError
 from knnbet.betting.payoffs import Payoff
 from knnbet.betting.value import Bet
-from knnbet.evaluation.ledger import Ledger
+from knnbet.evaluation.ledger import Bets, Ledger
 from knnbet.forecast import plan
 from knnbet.matches import clubs
 from knnbet.sources.simulation import simulate
@@ -66,7 +66,7 @@ def test_the_chance_with_no_edge_is_the_binomial_tail(bets, wins):
     one, won = np.ones(bets), 1.0 * (np.arange(bets) < wins)
     even, outcome = Payoff(one / 2, 0 * one), Payoff(won, 0 * one)
     returns = Ledger(
-        Bet("back", 2 * one, 0 * one), one, even, outcome, even, np.arange(bets)
+        Bets.of(Bet("back", 2 * one, 0 * one)), one, even, outcome, even, np.arange(bets)
     ).returns()
     assert returns.chance_with_no_edge == pytest.approx(
         stats.binom.sf(wins - 1, bets, 0.5), abs=0.01

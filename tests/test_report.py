@@ -19,6 +19,7 @@ onload = () => {{
   const page = frames[0].document, all = (tag) => [...page.querySelectorAll(tag)];
   document.querySelector("pre").textContent = JSON.stringify({{
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+    cut: all(".scroll").filter((table) => table.scrollWidth > table.clientWidth).length,
     charts: all("svg").map((chart) => chart.getBoundingClientRect().width),
     images: all("img").length,
     requests: frames[0].performance.getEntriesByType("resource").length,
@@ -44,12 +45,27 @@ def in_browser(folder, width):
 @pytest.mark.parametrize("width", [1200, 375], ids=["desktop", "phone"])
 def test_the_report_loads_fits_and_escapes(run, write, league, tmp_path, width):
     history = write(league.replace({"Simulated 2": HOSTILE}))
-    outcome = run("backtest --book max --history", history, "--report", tmp_path / "report.html")
+    outcome = run(
+        "backtest --book max --bankroll 1000 --history",
+        history,
+        "--report",
+        tmp_path / "report.html",
+    )
     seen = in_browser(tmp_path, width)
-    assert (seen["overflow"], seen["images"], seen["requests"]) == (0, 0, 0)
+    assert (seen["overflow"], seen["images"], seen["requests"], seen["cut"]) == (0, 0, 0, 0)
     assert [280 < chart <= width for chart in seen["charts"]] == [True] * 3
     assert HOSTILE in seen["text"]
     assert outcome.out.splitlines()[0].capitalize() in seen["text"][:100]
+
+
+@pytest.mark.skipif(not BROWSER, reason="no Chromium or Chrome on the PATH")
+def test_the_report_of_settled_bets_fits_a_phone(run, write, league, tmp_path):
+    bets = league.assign(target="home", price=league.home_odds, stake=10_000, book=HOSTILE)
+    bets = write(bets.replace({"home": {league.home[0]: HOSTILE * 3}}), "bets.csv")
+    run("settle", bets, "--history", write(league), "--report", tmp_path / "report.html")
+    seen = in_browser(tmp_path, 375)
+    assert (seen["overflow"], seen["images"], seen["cut"], len(seen["charts"])) == (0, 0, 0, 2)
+    assert "You are losing to the close" in seen["text"][:100]
 
 
 def test_the_tuning_report_has_its_curve_and_loads_nothing(run, sample, tmp_path):

@@ -13,6 +13,7 @@ from knnbet.api.options import (
     Options,
     ReadOptions,
     ScoreOptions,
+    SettleOptions,
     check_known,
     odds_taken_of,
     one_target,
@@ -46,7 +47,8 @@ from knnbet.reading.inputs import Reading, Source
 if TYPE_CHECKING:
     import pandas as pd
 
-    from knnbet.api.results import Backtest, Tuning
+    from knnbet.api.results import Backtest, Statement, Tuning
+    from knnbet.reading.bets import BetList
 
 Date = str | dt.date | None
 
@@ -177,6 +179,31 @@ def scoring(
     sheet = bet_sheet(past, timed, targets, settings, terms, progress, claimed)
     leagues, days = several(options.get("leagues")), several(options.get("days"))
     return Scoring.of(filtered(sheet, leagues, days, reading.dates), past, given)
+
+
+def settle(
+    bets: "Source", history: "Source | History | None" = None, **options: Unpack[SettleOptions]
+) -> "Statement":
+    """Settle scored sheets, lists of bets or Betfair's exports, and judge them by the close.
+
+    A bet that cannot be settled is `open`, and has its reason in `note`.
+    """
+    return settling(bets, history, options)[0]
+
+
+def settling(
+    bets: "Source", history: "Source | History | None", options: SettleOptions
+) -> tuple["Statement", History, "BetList"]:
+    """What `settle` gives, and what it was made from."""
+    from knnbet.api.results import Statement
+    from knnbet.evaluation.statement import statement_of
+    from knnbet.reading.bets import read_bets
+
+    check_known(options, SettleOptions)
+    terms, reading = terms_of({"commission": options.get("commission")}), reading_of(options)
+    given = read_bets(bets, reading)
+    past = _history(history, reading, given.written.columns)
+    return Statement(**vars(statement_of(past, given, terms))), past, given
 
 
 def backtest(

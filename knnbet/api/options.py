@@ -83,6 +83,10 @@ class ScoreOptions(Options, total=False):
     days: str | dt.date | Sequence[str | dt.date] | None
 
 
+class SettleOptions(ReadOptions, total=False):
+    commission: Typed
+
+
 def check_known(options: Mapping[str, object], kind: Any) -> None:
     for name in options.keys() - kind.__optional_keys__:
         raise TypeError(f"unexpected option {name!r}.{did_you_mean(name, kind.__optional_keys__)}")

@@ -1,4 +1,4 @@
-"""A backtest and a tuning run as a notebook wants them: tables as DataFrames, and charts."""
+"""Results as a notebook wants them: tables as DataFrames, and charts."""
 
 import math
 from collections.abc import Mapping
@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
 from knnbet.arrays import to_frame
-from knnbet.evaluation import backtest, tuning
+from knnbet.evaluation import backtest, statement, tuning
 from knnbet.evaluation.backtest import Slice
 from knnbet.evaluation.ledger import Returns
 from knnbet.evaluation.quality import Quality
@@ -66,6 +66,41 @@ class Backtest(backtest.Backtest):
         from knnbet.report.charts import backtest_charts
 
         return {chart.title: chart.figure for chart in backtest_charts(self)}
+
+
+class Statement(statement.Statement):
+    """Settled bets. `finding` is the conclusion in a phrase, and `returns` has the totals."""
+
+    def __repr__(self) -> str:
+        bets, profit = sum(self.outcomes.values()), self.returns.profit if self.returns else 0
+        return f"<Statement of {counted(bets, 'bet')}, profit {profit:+z,.2f}: {self.finding}>"
+
+    @property
+    def rows(self) -> "pd.DataFrame":
+        """Every bet in the order given, with its outcome, profit and worth at the close."""
+        return to_frame(self.table)
+
+    @property
+    def by_month(self) -> "pd.DataFrame":
+        frame = self._by("month")
+        return frame.set_axis(frame.index.astype("datetime64[s]"))
+
+    @property
+    def by_market(self) -> "pd.DataFrame":
+        return self._by("market")
+
+    @property
+    def by_book(self) -> "pd.DataFrame":
+        return self._by("book")
+
+    def _by(self, kind: str) -> "pd.DataFrame":
+        return _frame({name: _of_returns(part) for name, part in self.slices[kind].items()}, kind)
+
+    def charts(self) -> dict[str, "Figure"]:
+        """The report's charts, by their titles."""
+        from knnbet.report.charts import statement_charts
+
+        return {chart.title: chart.figure for chart in statement_charts(self)}
 
 
 class Tuning(tuning.Tuning):

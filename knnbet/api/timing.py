@@ -1,7 +1,6 @@
 """Whether a fixture's odds are early, with their move still to come, or late."""
 
 import datetime as dt
-import re
 from typing import Literal
 
 import numpy as np
@@ -9,14 +8,13 @@ import numpy as np
 from knnbet.arrays import Flags
 from knnbet.features import markets
 from knnbet.matches.columns import Categories
-from knnbet.matches.days import day_of
+from knnbet.matches.days import day_of, hours_of
 from knnbet.matches.names import ODDS_TAKEN, PRICE_TAKEN
 from knnbet.matches.table import Fixtures
 
 OddsTaken = Literal["early", "late"]
 
 _LATE_WITHIN_HOURS = 6
-_CLOCK = re.compile(r"(\d{1,2})[:.h](\d\d)(?::[\d.]+)? ?([ap]m)?")
 
 
 def with_timing(fixtures: Fixtures, told: OddsTaken | None, now: dt.datetime) -> Fixtures:
@@ -37,19 +35,11 @@ def _marks(late: Flags) -> Categories:
 
 def _is_due(fixtures: Fixtures, now: dt.datetime) -> Flags:
     days_ahead = fixtures.days - day_of(now.date())
-    kickoff = 24 * days_ahead + fixtures.categories("time").read(_hours)
+    kickoff = 24 * days_ahead + fixtures.categories("time").read(hours_of)
     due: Flags = (days_ahead == 0) | (
         abs(kickoff - now.hour - now.minute / 60) <= _LATE_WITHIN_HOURS
     )
     return due
-
-
-def _hours(clock: str) -> float:
-    found = _CLOCK.match(clock.lower())
-    if not found:
-        return np.nan
-    hour = int(found[1]) if not found[3] else int(found[1]) % 12 + (12 if found[3] == "pm" else 0)
-    return hour + int(found[2]) / 60
 
 
 def _has_published_odds(fixtures: Fixtures) -> Flags:

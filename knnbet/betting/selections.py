@@ -50,6 +50,16 @@ def opposite(selection: str) -> str | None:
     return None if selection in ("home", "away") else _OTHER.get(selection)
 
 
+def mirrored(selection: str) -> str:
+    """The same bet, for a canonical name, when the other side is listed as being at home."""
+    if score := _SCORE.fullmatch(selection):
+        return f"score{score[2]}-{score[1]}"
+    double_chances = {"home_or_draw": "draw_or_away", "draw_or_away": "home_or_draw"}
+    if "_or_" in selection:
+        return double_chances.get(selection, selection)
+    return re.sub("home|away", lambda side: _OTHER[side[0]], selection)
+
+
 def handicap_of(selection: str) -> tuple[str, float] | None:
     """The side that a handicap is on and the home side's line, for a canonical name."""
     found = _HANDICAP.fullmatch(selection)

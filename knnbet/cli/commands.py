@@ -10,7 +10,7 @@ from typer.completion import get_completion_inspect_parameters, shell_complete
 from knnbet.version import VERSION
 
 # Each is the `run` function of the module of that name.
-COMMANDS = ("predict", "score", "ev", "check", "backtest", "tune", "fetch", "demo")
+COMMANDS = ("predict", "score", "settle", "ev", "check", "backtest", "tune", "fetch", "demo")
 COMPLETION_VARIABLE = "_KNNBET_COMPLETE"
 
 

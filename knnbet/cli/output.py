@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from knnbet.arrays import Table
     from knnbet.cli.text.layout import Page
     from knnbet.evaluation.backtest import Backtest
+    from knnbet.evaluation.statement import Statement
     from knnbet.evaluation.tuning import Tuning
     from knnbet.matches.omissions import Omission
     from knnbet.matches.table import History
@@ -32,7 +33,7 @@ _FRACTIONS = (
     "probability", "standard_error", "low", "high", "market", "close", "price_shift", "ev",
     "break_even", "max_commission", "push", "distance", "expected_profit",
     "expected_profit_before_commission", "home_probability", "draw_probability", "away_probability",
-    "knnbet_probability", "knnbet_standard_error", "knnbet_ev",
+    "knnbet_probability", "knnbet_standard_error", "knnbet_ev", "ev_at_close",
 )  # fmt: skip
 
 
@@ -186,7 +187,7 @@ def load_history(
     return history
 
 
-def write_report(result: "Backtest | Tuning", path: Path | None) -> None:
+def write_report(result: "Backtest | Statement | Tuning", path: Path | None) -> None:
     if path:
         import shlex
 

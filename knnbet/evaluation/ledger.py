@@ -1,7 +1,9 @@
 """What a set of bets made, and how much of that could be luck."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,13 +11,16 @@ from knnbet.arrays import Flags, Floats, Ints
 from knnbet.betting.payoffs import Payoff
 from knnbet.betting.record import Z95
 from knnbet.betting.value import Bet
+from knnbet.evaluation.luck import joint_variances
 from knnbet.evaluation.scoring import Average
+from knnbet.matches.columns import Categories
 
 VALUE_BETS, POSITIVE_EV, STAKED = "value", "positive EV", "Kelly stakes"
 PLAIN_BETS, MARKET_BETS = "plain count", "market alone"
 
 _SIMULATED_UP_TO = 100
 _SIMULATIONS = 4_000
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class Returns:
     """Yield and EV are per unit staked, after commission. `closing_ev` is at the fair close."""
 
     bets: int
+    matches: int
     strike_rate: float
     staked: float
     profit: float
@@ -35,78 +41,150 @@ class Returns:
 
 
 @dataclass(frozen=True)
+class Bets:
+    """Like a `Bet`, but some may be backed and others laid."""
+
+    laid: Flags
+    price: Floats
+    commission: Floats
+
+    @classmethod
+    def of(cls, bet: Bet[Floats]) -> "Bets":
+        return cls(np.full(len(bet.price), bet.side == "lay"), bet.price, bet.commission)
+
+    def __getitem__(self, rows: Ints) -> "Bets":
+        return Bets(self.laid[rows], self.price[rows], self.commission[rows])
+
+    @property
+    def gain(self) -> Floats:
+        return self._by_side(lambda bet: bet.gain)
+
+    @property
+    def liability(self) -> Floats:
+        return self._by_side(lambda bet: bet.liability)
+
+    def ev(self, payoff: Payoff[Floats]) -> Floats:
+        return self._by_side(lambda bet: bet.ev(payoff.win, payoff.push))
+
+    def _by_side(self, figure: Callable[[Bet[Floats]], Floats]) -> Floats:
+        backed = figure(Bet("back", self.price, self.commission))
+        if not self.laid.any():
+            return backed
+        return np.where(self.laid, figure(Bet("lay", self.price, self.commission)), backed)
+
+
+@dataclass(frozen=True)
+class Account:
+    """What sets an account's bets apart: several can be on one match, and share a commission.
+
+    `matches` has a number for each bet's match, and `profits` what each made in the end.
+    """
+
+    matches: Ints
+    selections: Categories
+    profits: Floats
+
+    def __getitem__(self, rows: Ints) -> "Account":
+        return Account(self.matches[rows], self.selections[rows], self.profits[rows])
+
+
+@dataclass(frozen=True)
 class Ledger:
-    """A stake on each match in date order, 0 where there was no bet.
+    """Stakes in date order, 0 where there was no bet. Without an `account`, one for each match.
 
     Each payoff is that of backing the selection: as it was `forecast`, as it turned out, and as
     the fair closing prices expected.
     """
 
-    bet: Bet[Floats]
+    bets: Bets
     stakes: Floats
     forecast: Payoff[Floats]
     outcome: Payoff[Floats]
     close: Payoff[Floats]
     days: Ints
+    account: Account | None = None
 
     def placed(self, among: Ints | None = None) -> "Ledger":
-        """Just the matches that had a bet."""
+        """Just the rows that had a bet."""
         rows = np.flatnonzero(self.stakes) if among is None else among[self.stakes[among] > 0]
-        bet = Bet(self.bet.side, self.bet.price[rows], self.bet.commission[rows])
-        payoffs = (
+        forecast, outcome, close = (
             Payoff(p.win[rows], p.push[rows]) for p in (self.forecast, self.outcome, self.close)
         )
-        forecast, outcome, close = payoffs
-        return Ledger(bet, self.stakes[rows], forecast, outcome, close, self.days[rows])
+        days, account = self.days[rows], self.account[rows] if self.account else None
+        return Ledger(self.bets[rows], self.stakes[rows], forecast, outcome, close, days, account)
+
+    def closed(self) -> "Ledger":
+        """Just the bets that have a closing price."""
+        return self.placed(np.flatnonzero(~np.isnan(self.close.win)))
 
     def on(self, chosen: Flags, forecast: Payoff[Floats]) -> "Ledger":
         return replace(self, stakes=chosen.astype(float), forecast=forecast)
 
     def worth(self, payoff: Payoff[Floats]) -> Floats:
         """What each stake makes under a payoff."""
-        return np.where(self.stakes > 0, self.stakes * self.bet.ev(payoff.win, payoff.push), 0)
+        return np.where(self.stakes > 0, self.stakes * self.bets.ev(payoff), 0)
 
-    @property
+    @cached_property
     def profits(self) -> Floats:
-        return self.worth(self.outcome)
+        return self.account.profits if self.account else self.worth(self.outcome)
 
-    @property
+    def by_match(self, figures: Floats) -> Floats:
+        """The sum of a figure over each match's bets, since only matches are independent."""
+        if self.account is None:
+            return figures
+        match = np.unique(self.account.matches, return_inverse=True)[1]
+        return np.bincount(match, figures).astype(float)
+
+    @cached_property
     def variances(self) -> Floats:
         """Each bet's variance if its price, after commission, were exactly fair."""
-        return self.stakes**2 * self.bet.gain * self.bet.liability * (1 - self.forecast.push)
+        own = self.stakes**2 * self.bets.gain * self.bets.liability * (1 - self.forecast.push)
+        if self.account is None:
+            return own
+        swings = np.where(self.bets.laid, -np.sqrt(own), np.sqrt(own))
+        return joint_variances(swings, self.account.selections, self.account.matches)
 
     def returns(self, among: Ints | None = None) -> Returns | None:
-        bets = self.placed(among)
-        if not len(bets.stakes):
+        placed = self.placed(among)
+        if not len(placed.stakes):
             return None
-        staked, profit = float(bets.stakes.sum()), float(bets.profits.sum())
-        error = float(bets.variances.sum()) ** 0.5 / staked
+        staked, profit = float(placed.stakes.sum()), float(placed.profits.sum())
+        error = float(placed.variances.sum()) ** 0.5 / staked
         made = Average.around(profit / staked, error)
-        worst = -float(bets.stakes @ bets.bet.liability) / staked
-        day_ends = np.append(bets.days[1:] != bets.days[:-1], True)
-        balance = np.append(0, np.cumsum(bets.profits)[day_ends])
-        closed = ~np.isnan(bets.close.win)
-        at_close = bets.worth(bets.close)[closed]
+        worst = -float(placed.stakes @ placed.bets.liability) / staked
+        day_ends = np.append(placed.days[1:] != placed.days[:-1], True)
+        balance = np.append(0, np.cumsum(placed.profits)[day_ends])
+        matches = len(placed.by_match(placed.stakes))
         return Returns(
-            bets=len(bets.stakes),
-            strike_rate=float((bets.profits > 0).mean()),
+            bets=len(placed.stakes),
+            matches=matches,
+            strike_rate=float((placed.profits > 0).mean()),
             staked=staked,
             profit=profit,
             yield_=replace(made, low=max(made.low, worst)),
             drawdown=float((np.maximum.accumulate(balance) - balance).max()),
-            claimed_ev=float(bets.worth(bets.forecast).sum()) / staked,
-            closing_ev=Average.of(at_close / bets.stakes[closed].mean()) if closed.any() else None,
-            chance_with_no_edge=bets._chance_of(profit),
-            bets_needed=math.ceil(len(bets.stakes) * (Z95 * error * staked / profit) ** 2)
-            if abs(profit) > 1e-9
+            claimed_ev=float(placed.worth(placed.forecast).sum()) / staked,
+            closing_ev=placed.closed()._closing_ev(),
+            chance_with_no_edge=placed._chance_of(
+                profit, are_independent=matches == len(placed.stakes)
+            ),
+            bets_needed=math.ceil(len(placed.stakes) * (Z95 * error * staked / profit) ** 2)
+            if abs(profit) > _ROUNDING
             else None,
         )
 
-    def _chance_of(self, profit: float) -> float:
+    def _closing_ev(self) -> Average | None:
+        if not len(self.stakes):
+            return None
+        return Average.of(self.by_match(self.worth(self.close)) / self.by_match(self.stakes).mean())
+
+    def _chance_of(self, profit: float, are_independent: bool) -> float:
         """The chance of making at least this much with no edge; simulated when bets are few."""
-        if len(self.stakes) > _SIMULATED_UP_TO or self.forecast.push.any():
-            return math.erfc(profit / math.sqrt(2 * self.variances.sum())) / 2
+        if len(self.stakes) > _SIMULATED_UP_TO or self.forecast.push.any() or not are_independent:
+            spread = max(math.sqrt(2 * self.variances.sum()), _ROUNDING)
+            return math.erfc(profit / spread) / 2
         draws = np.random.default_rng(0).random((_SIMULATIONS, len(self.stakes)), np.float32)
-        swing = self.stakes * (self.bet.gain + self.bet.liability)
-        profits = (draws < self.bet.fair_chance) @ swing - self.stakes @ self.bet.liability
-        return (int((profits >= profit - 1e-9).sum()) + 1) / (_SIMULATIONS + 1)
+        risked = self.stakes * self.bets.liability
+        swing = self.stakes * self.bets.gain + risked
+        profits = (draws < risked / swing) @ swing - risked.sum()
+        return (int((profits >= profit - _ROUNDING).sum()) + 1) / (_SIMULATIONS + 1)

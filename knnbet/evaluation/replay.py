@@ -14,6 +14,7 @@ from knnbet.evaluation.ledger import (
     POSITIVE_EV,
     STAKED,
     VALUE_BETS,
+    Bets,
     Ledger,
 )
 from knnbet.features import in_play, markets
@@ -119,10 +120,9 @@ class Settlement:
     def of(cls, history: History, rows: Ints, sheet: BetSheet) -> "Settlement":
         points = sheet.rows.of([part.target.outcomes(history)[rows] for part in sheet.parts])
         names = set(sheet.selections[~sheet.parts[0].in_play].tolist()) - {""}
-        close = at_close(history, rows, {name: sheet.selections == name for name in sorted(names)})
-        # Closing prices on the two sides say nothing of a tie, which keeps its forecast chance.
-        tie = np.where(close.push == 0, np.nan_to_num(sheet.answers.push), 0)
-        return cls(Payoff.of_points(points), Payoff(close.win * (1 - tie), close.push + tie))
+        selections = {name: sheet.selections == name for name in sorted(names)}
+        close = at_close(history, rows, selections, sheet.answers.push)
+        return cls(Payoff.of_points(points), close)
 
 
 def what_happened(history: History, rows: Ints, target: Target, bets: Settlement | None) -> Table:
@@ -145,7 +145,7 @@ def ledgers_of(sheet: BetSheet, bets: Settlement, terms: Terms, days: Ints) -> d
         verdict == VALUE,
         Payoff(answers.probability, push),
     )
-    value = Ledger(bet, is_value.astype(float), ours, bets.outcome, bets.close, days)
+    value = Ledger(Bets.of(bet), is_value.astype(float), ours, bets.outcome, bets.close, days)
     ledgers = {VALUE_BETS: value, POSITIVE_EV: value.on(is_value | (verdict == UNPROVEN), ours)}
     others: dict[str, Floats] = {}
     if len(sheet.parts) == 1 and (answers.method == "anchored").any():

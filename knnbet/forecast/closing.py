@@ -5,20 +5,32 @@ from collections.abc import Mapping
 import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints
-from knnbet.betting.payoffs import Payoff, can_push, is_goal_total
+from knnbet.betting.payoffs import (
+    SIMPLEST_SCORES,
+    Payoff,
+    can_push,
+    fair_by_result,
+    is_goal_total,
+    is_settled_by_result,
+    payoff,
+)
 from knnbet.features import markets
 from knnbet.forecast.agreement import one_side_of_each
 from knnbet.forecast.scorelines import Markets, forecast_scorelines
 from knnbet.forecast.targets import event_of
-from knnbet.matches.books import OWN, RESULT_MARKET
+from knnbet.matches.books import OWN, RESULT_MARKET, closing_names
+from knnbet.matches.columns import Columns
 from knnbet.matches.table import History, remembered
 
 
-def at_close(history: History, rows: Ints, selections: Mapping[str, Flags]) -> Payoff[Floats]:
+def at_close(
+    history: History, rows: Ints, selections: Mapping[str, Flags], forecast_push: Floats
+) -> Payoff[Floats]:
     """The expected payoff at the fair closing prices, or NaN, for a bet on each of some rows.
 
     `selections` says which of the rows have a bet on each selection. One that has no closing price
-    of its own gets it from the scorelines of those that the match has.
+    of its own gets it from the scorelines of those that the match has. Where the closing prices
+    say nothing of a push, as two sides' say nothing of a tie, it keeps its forecast chance.
     """
     fair, push = np.full(len(rows), np.nan), np.zeros(len(rows))
     lacking = {}
@@ -38,7 +50,24 @@ def at_close(history: History, rows: Ints, selections: Mapping[str, Flags]) -> P
             own, at, of = found.estimates[selection], places[bets[places]], match[bets[places]]
             push[at] = np.nan_to_num(own.push[of])
             fair[at] = np.where(np.isnan(fair[at]), own.probability[of] / (1 - push[at]), fair[at])
+    for selection in filter(is_settled_by_result, lacking):  # These need no scorelines.
+        at = np.flatnonzero(lacking[selection] & has_close & np.isnan(fair))
+        home, draw, away = (markets.closing(history, pick)[rows[at]] for pick in RESULT_MARKET)
+        fair[at] = fair_by_result(selection, home, draw, away)
+        push[at] = draw * payoff(selection, *SIMPLEST_SCORES["D"]).push
+    push = np.where(push == 0, np.nan_to_num(forecast_push), push)
     return Payoff(fair * (1 - push), push)
+
+
+def with_late_odds_as_close(history: History) -> History:
+    """For matches that have only closing odds, which a history holds as their late odds."""
+    late = markets.is_late(history)
+    early = {close: name for name, close in closing_names(tuple(history.columns)).items()}
+
+    def column(close: str) -> Floats:
+        return np.where(late, history.numbers(early[close]), history.numbers(close))
+
+    return history.with_columns(Columns(early, column))
 
 
 def _closing_markets(history: History, rows: Ints) -> Markets:

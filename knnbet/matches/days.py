@@ -1,6 +1,7 @@
 """Dates as whole days since 1970."""
 
 import datetime as dt
+import re
 
 import numpy as np
 
@@ -11,6 +12,7 @@ NO_DAY = -(10**6)
 
 _DAYS_IN_A_STAMP = 8 * -NO_DAY  # Room for every day, on either side of 1970.
 _EPOCH = dt.date(1970, 1, 1).toordinal()
+_CLOCK = re.compile(r"(\d{1,2})[:.h](\d\d)(?::[\d.]+)? ?([ap]m)?")
 
 
 def day_of(date: dt.date) -> int:
@@ -30,6 +32,15 @@ def iso(days: Ints) -> Texts:
     distinct, place = np.unique(days, return_inverse=True)
     texts = ["" if day == NO_DAY else date_of(day).isoformat() for day in distinct]
     return np.array(texts, dtype=object)[place]
+
+
+def hours_of(clock: str) -> float:
+    """A time of day such as "15:30" or "3.30 pm", or NaN."""
+    found = _CLOCK.match(clock.lower())
+    if not found:
+        return np.nan
+    hour = int(found[1]) if not found[3] else int(found[1]) % 12 + (12 if found[3] == "pm" else 0)
+    return hour + int(found[2]) / 60
 
 
 def seasons(days: Ints) -> Ints:

@@ -87,7 +87,7 @@ def with_known_dates(history: History, fixtures: Fixtures) -> Fixtures:
     is_late = (that_day.findings == Finding.NO_MATCH) & (before != NONE) & history.played[before]
     if not is_late.any():
         return fixtures
-    late = eve[is_late & ~_has_series(history)[before]]
+    late = eve[is_late & ~has_series(history)[before]]
     days = fixtures.days.copy()
     days[late] -= 1
     remark = partial(Omission, "doubt", "dated a day late", "", 0)
@@ -96,7 +96,7 @@ def with_known_dates(history: History, fixtures: Fixtures) -> Fixtures:
     return replace(fixtures, days=days, remarks=[*fixtures.remarks, *remarks])
 
 
-def _has_series(history: History) -> Flags:
+def has_series(history: History) -> Flags:
     """For each match, whether in its league the same teams often meet on one day and the next."""
     names, (home, away) = history.identities(*SIDES)
     held = stamps(home * len(names) + away, history.days)

@@ -59,12 +59,12 @@ def read_fixtures(source: Source, reading: Reading) -> FixtureList:
     facts = packed.facts
     remarks = [(row, Omission(*fields)) for row, fields in facts["remarks"]]
     fixtures = Fixtures(packed.days, packed.columns("matches"), remarks, dict(facts["faults"]))
-    as_written = {
+    written = {
         name: column.texts() if isinstance(column, Categories) else column
         for name, column in packed.columns("written").items()
     }
     omissions = [Omission(*fields) for fields in facts["omissions"]]
-    return FixtureList(fixtures, as_written, tuple(inputs.files), omissions, facts["rows"])
+    return FixtureList(fixtures, written, tuple(inputs.files), omissions, facts["rows"])
 
 
 def upcoming(history: History) -> FixtureList:
@@ -107,7 +107,7 @@ def _packed(columns: Mapping[str, Column]) -> dict[str, PackedColumn]:
 def _fixture_table(saved: SavedTable, reading: Reading, today: int) -> _FixtureTable:
     table = _with_assumptions_stated(clean(saved, reading, today), reading)
     rows = np.searchsorted(saved.lines, table.lines)
-    return _FixtureTable(table, replace(table, columns=_as_written(saved.take(rows))), rows)
+    return _FixtureTable(table, replace(table, columns=as_written(saved.take(rows))), rows)
 
 
 def _with_assumptions_stated(table: MatchTable, reading: Reading) -> MatchTable:
@@ -121,7 +121,7 @@ def _with_assumptions_stated(table: MatchTable, reading: Reading) -> MatchTable:
     return table
 
 
-def _as_written(saved: SavedTable) -> dict[str, Column]:
+def as_written(saved: SavedTable) -> dict[str, Column]:
     """Every column that has a name or a value, with a number added to a name that is taken."""
     columns = {}
     taken = {""}

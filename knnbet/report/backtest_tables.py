@@ -8,7 +8,7 @@ from knnbet.evaluation.quality import Quality
 from knnbet.messages import listed, shown
 from knnbet.report.grid import Grid, settings_grid, with_error
 
-_BETTING: dict[str, Callable[[Returns], str]] = {
+BETTING: dict[str, Callable[[Returns], str]] = {
     "Bets": lambda r: f"{r.bets:,}",
     "Strike rate": lambda r: f"{r.strike_rate:.1%}",
     "Staked": lambda r: f"{r.staked:,.0f}",
@@ -17,7 +17,7 @@ _BETTING: dict[str, Callable[[Returns], str]] = {
     "  95% from": lambda r: f"{r.yield_.low:+.1%}",
     "  95% to": lambda r: f"{r.yield_.high:+.1%}",
     "Worst drawdown": lambda r: f"{r.drawdown:,.1f}",
-    "EV claimed": lambda r: f"{r.claimed_ev:+.1%}",
+    "EV claimed": lambda r: shown(r.claimed_ev, "+.1%"),
     "EV at the close": lambda r: f"{r.closing_ev.mean:+.1%}" if r.closing_ev else "-",
     "Chance with no edge": lambda r: f"{r.chance_with_no_edge:.1%}",
     "Bets needed to tell": lambda r: shown(r.bets_needed, ","),
@@ -100,11 +100,11 @@ def _calibration(result: Backtest) -> Grid:
 def _cells(returns: Returns | None, names: list[str]) -> list[str]:
     if returns is None:
         return ["0" if name == "Bets" else "-" for name in names]
-    return [_BETTING[name](returns) for name in names]
+    return [BETTING[name](returns) for name in names]
 
 
 def _betting(result: Backtest) -> Grid:
-    settings, names = result.settings, list(_BETTING)
+    settings, names = result.settings, list(BETTING)
     theirs = {rival.name for rival in result.figures.compared}
     ours = {kind: bets for kind, bets in result.figures.betting.items() if kind not in theirs}
     columns = [[kind, *_cells(returns, names)] for kind, returns in ours.items()]

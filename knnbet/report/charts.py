@@ -14,6 +14,7 @@ from knnbet.arrays import Floats, Ints, spaced
 from knnbet.betting.record import Z95
 from knnbet.evaluation.backtest import Backtest
 from knnbet.evaluation.ledger import POSITIVE_EV, STAKED, VALUE_BETS, Ledger
+from knnbet.evaluation.statement import Statement
 from knnbet.evaluation.tuning import Tuning
 
 _INK, _ACCENT, _MUTED, _BAND = "#1b4f8a", "#b4531a", "#6b7280", "#e3e7ed"
@@ -37,17 +38,18 @@ class Chart:
 
 def backtest_charts(result: Backtest) -> list[Chart]:
     charts = [_calibration(result)] if result.figures.calibration else []
-    name = next(
-        (n for n in (STAKED, VALUE_BETS, POSITIVE_EV) if result.figures.betting.get(n)), None
-    )
-    if name:
-        bets = result.ledgers[name].placed()
-        charts.append(_profit(bets, name))
-        if not np.isnan(bets.close.win).all():
-            charts.append(
-                _closing_value(bets.placed(np.flatnonzero(~np.isnan(bets.close.win))), name)
-            )
-    return charts
+    betting = result.figures.betting
+    name = next((n for n in (STAKED, VALUE_BETS, POSITIVE_EV) if betting.get(n)), None)
+    return charts + (_of_bets(result.ledgers[name].placed(), f"bets: {name}") if name else [])
+
+
+def statement_charts(result: Statement) -> list[Chart]:
+    return _of_bets(result.ledger, "your bets")
+
+
+def _of_bets(bets: Ledger, name: str) -> list[Chart]:
+    charts, closed = [_profit(bets, name)] if len(bets.days) else [], bets.closed()
+    return charts + ([_closing_value(closed)] if len(closed.days) else [])
 
 
 def _calibration(result: Backtest) -> Chart:
@@ -71,22 +73,22 @@ def _profit(bets: Ledger, name: str) -> Chart:
     luck = Z95 * np.sqrt(np.cumsum(bets.variances))
     dates, (profit, band) = _by_date(axes, bets.days, np.cumsum(bets.profits), luck)
     axes.fill_between(dates, -band, band, color=_BAND, linewidth=0, label="luck alone (95%)")
-    axes.plot(dates, profit, color=_INK, linewidth=1.3, label=f"bets: {name}")
+    axes.plot(dates, profit, color=_INK, linewidth=1.3, label=name)
     axes.legend(frameon=False, loc="upper left")
     caption = "Bets with no edge would be inside the band 95% of the time, at any one date."
     return _chart(axes, "Cumulative profit", caption)
 
 
-def _closing_value(bets: Ledger, name: str) -> Chart:
+def _closing_value(bets: Ledger) -> Chart:
     axes = _axes("", "Expected profit")
     totals = (np.cumsum(bets.worth(payoff)) for payoff in (bets.forecast, bets.close))
     dates, (claimed, real) = _by_date(axes, bets.days, *totals)
-    axes.plot(
-        dates, claimed, color=_ACCENT, linewidth=1.3, linestyle="--", label=f"claimed: {name}"
-    )
+    caption = "Cumulative EV. The line rises while the prices taken beat the close."
+    if not np.isnan(claimed).any():
+        axes.plot(dates, claimed, color=_ACCENT, linewidth=1.3, linestyle="--", label="claimed")
+        caption = "Cumulative EV. An honest forecast keeps the two lines together."
     axes.plot(dates, real, color=_INK, linewidth=1.3, label="at the fair closing price")
-    axes.legend(frameon=False, loc="upper left")
-    caption = "Cumulative EV. An honest forecast keeps the two lines together."
+    axes.legend(frameon=False, loc="best")
     return _chart(axes, "Closing-line value", caption)
 
 
@@ -111,13 +113,17 @@ def _axes(x: str, y: str) -> Axes:
 
 
 def _by_date(axes: Axes, days: Ints, *series: Floats) -> tuple[Ints, list[Floats]]:
-    """Few enough points to draw, on an axis of dates. Matplotlib too counts days from 1970."""
-    kept = spaced(len(days), _MOST_POINTS)
+    """Running totals at the end of each day, from 0 on the eve, and few enough of them to draw.
+
+    Matplotlib too counts days from 1970.
+    """
+    day_ends = np.flatnonzero(np.append(days[1:] != days[:-1], True))
+    kept = day_ends[spaced(len(day_ends), _MOST_POINTS)]
     locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
     axes.xaxis.set_major_locator(locator)
     axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     axes.axhline(0, color=_MUTED, linewidth=0.8)
-    return days[kept], [values[kept] for values in series]
+    return np.append(days[0] - 1, days[kept]), [np.append(0, totals[kept]) for totals in series]
 
 
 def _chart(axes: Axes, title: str, caption: str) -> Chart:

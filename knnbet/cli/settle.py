@@ -1,0 +1,72 @@
+"""knnbet settle"""
+
+from pathlib import Path
+from typing import Annotated, Any, cast
+
+import typer
+
+from knnbet.cli import options, output
+from knnbet.cli.declaring import in_panel, takes
+from knnbet.cli.flags import with_flags
+
+Bets = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="BETS...",
+        help="Scored sheets, Betfair's exports of settled bets, or lists with date, home, away, "
+        "target, price and stake.",
+        readable=False,
+    ),
+]
+Rows = Annotated[
+    Path | None, options.output_file("Write one row a bet: CSV, or JSON if it ends in .json.")
+]
+
+
+class Commission:
+    commission: Annotated[
+        str | None,
+        in_panel("Bet")(
+            "RATE",
+            "On each market's net winnings at an exchange. Default: KNNBET_COMMISSION or 2%.",
+        ),
+    ]
+
+
+@takes(Commission, options.Reading)
+def run(
+    bets: Bets,
+    history: options.HistoryPaths = None,
+    form: options.Form = None,
+    path: Rows = None,
+    report: options.Report = None,
+    **given: Any,
+) -> None:
+    """Settle your bets, and see whether you beat the closing price.
+
+    Your files are only read, and knnbet keeps no copy.
+
+    Example:
+      knnbet settle sheet.csv betfair.csv --history seasons/ --report bets.html
+    """
+    from knnbet import api
+    from knnbet.api.options import SettleOptions
+    from knnbet.cli.text import layout
+    from knnbet.report.statement_tables import statement_grids
+
+    output.check_outputs([path, report], bets)
+    result, past, listed = api.settling(bets, history, cast(SettleOptions, given))
+    output.check_outputs([path, report], [*past.files, *listed.files, given.get("names")])
+    output.note_omissions(past, ())
+    if path:
+        output.write(output.table_text(result.table, output.format_for(None, path)), path)
+        output.note(f"Wrote {path}.")
+    output.write_report(result, report)
+    conclusion = [with_flags(text) for text in result.conclusion]
+    if form == "json":
+        output.write(output.as_json(result.to_dict() | {"conclusion": conclusion}))
+    elif form == "csv" and not path:
+        output.write(output.table_text(result.table, form))
+    else:
+        words = layout.paragraphs([result.finding.upper(), *conclusion])
+        output.show([*words, *layout.grids(statement_grids(result))])

@@ -1,0 +1,162 @@
+"""A user's own bets, settled: whether they beat the close, and whether their profit is luck."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from knnbet.arrays import Table, Texts, groups
+from knnbet.betting.payoffs import market_name, title
+from knnbet.betting.selections import handicap_of
+from knnbet.errors import DataError
+from knnbet.evaluation import yields
+from knnbet.evaluation.backtest import for_json
+from knnbet.evaluation.ledger import Ledger, Returns
+from knnbet.evaluation.settling import OPEN, OUTCOMES, VOID, Settled, settle_bets
+from knnbet.features.markets import BEST
+from knnbet.forecast.targets import event_of
+from knnbet.matches.columns import Categories
+from knnbet.matches.days import iso
+from knnbet.matches.spelling import key
+from knnbet.matches.table import SIDES, History, Matches
+from knnbet.messages import counted
+from knnbet.pricing.terms import Terms
+from knnbet.reading.bets import BetList
+
+_FROM_THE_BET = ("date", "home", "away", "target", "side", "book", "price", "stake", "commission")
+_MARKETS = {
+    "result": "Result",
+    "double_chance": "Double chance",
+    "btts": "Both teams to score",
+    "correct_score": "Correct score",
+    "home+0": "Draw no bet",
+}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Statement:
+    """`finding` is the conclusion in a phrase. `returns` leaves out void and open bets.
+
+    `outcomes` counts the bets of each outcome, and `slices` has the returns by month, market
+    and book.
+    """
+
+    finding: str
+    conclusion: list[str]
+    outcomes: dict[str, int]
+    returns: Returns | None
+    slices: dict[str, dict[str, Returns]]
+    table: Table
+    ledger: Ledger
+
+    def to_dict(self) -> dict[str, Any]:
+        """The summary, as `settle --format json` prints it."""
+        return {
+            "finding": self.finding,
+            "conclusion": self.conclusion,
+            "outcomes": self.outcomes,
+            "returns": _as_dict(self.returns) if self.returns else None,
+        } | {
+            f"by_{kind}": [{"name": name, **_as_dict(part)} for name, part in parts.items()]
+            for kind, parts in self.slices.items()
+        }
+
+
+def _as_dict(returns: Returns) -> dict[str, Any]:
+    return asdict(returns, dict_factory=for_json)
+
+
+def statement_of(history: History, listed: BetList, terms: Terms) -> Statement:
+    if not len(listed.bets):
+        raise DataError("there are no bets to settle. Give each bet a row with its stake")
+    settled = settle_bets(history, listed.bets, terms)
+    order = np.argsort(listed.bets.days, kind="stable")
+    order = order[settled.ledger.stakes[order] > 0]
+    ledger, counts = settled.ledger.placed(order), Counter(settled.outcomes.tolist())
+    returns = ledger.returns()
+    labels = {
+        "month": ledger.days.astype("datetime64[D]").astype("datetime64[M]"),
+        "market": settled.placing.selections.relabelled(_market).texts()[order].astype(str),
+        "book": settled.books.relabelled(lambda name: name or "(none)").texts()[order].astype(str),
+    }
+    slices = {
+        kind: {
+            f"{name:%Y-%m}" if kind == "month" else name: part
+            for name, rows in groups(column)
+            if (part := ledger.returns(rows))
+        }
+        for kind, column in labels.items()
+    }
+    finding, sentences = yields.on_own_bets(returns, ledger.closed().returns())
+    return Statement(
+        finding=finding,
+        conclusion=sentences + _caveats(listed, settled, counts),
+        outcomes={name: counts[name] for name in (*reversed(OUTCOMES), VOID, OPEN)},
+        returns=returns,
+        slices=slices,
+        table=_table(listed, settled),
+        ledger=ledger,
+    )
+
+
+def _market(selection: str) -> str:
+    if not selection:
+        return "Other"
+    return _MARKETS.get(market_name(selection), "Handicap" if handicap_of(selection) else "Goals")
+
+
+def _caveats(listed: BetList, settled: Settled, counts: Counter[str]) -> list[str]:
+    sentences = []
+    if apart := [f"{counts[name]:,} {name}" for name in (OPEN, VOID) if counts[name]]:
+        sentences.append(f"Not counted: {' and '.join(apart)}.")
+    if listed.repeats:
+        sentences.append(f"Left out as repeats, by their bet ID: {listed.repeats:,}.")
+    if listed.bets.filled("one_unit").any():
+        sentences.append("A sheet without stakes is taken as one unit on each value bet.")
+    if BEST.name in settled.books.used:
+        sentences.append(
+            f"{BEST.name} is the best of many prices, which an account can seldom take for long."
+        )
+    if (assumed := settled.assumed & (settled.ledger.stakes > 0)).any():
+        sentences.append(
+            f"Commission was assumed on {counted(assumed.sum(), 'bet')} with no book that knnbet "
+            "knows. For a bookmaker, put 0 in a commission column."
+        )
+    return [" ".join(sentences)] if sentences else []
+
+
+def _table(listed: BetList, settled: Settled) -> Table:
+    """Our columns, and then the user's own. What knnbet wrote before is replaced."""
+    bets, ledger, selections = listed.bets, settled.ledger, settled.placing.selections
+    names = selections.relabelled(lambda selection: selection and event_of(selection).name).texts()
+    table: Table = {
+        "date": iso(bets.days),
+        **{side: bets.texts(side) for side in SIDES},
+        "target": np.where(names == "", bets.texts("target"), names),
+        "bet": _titles(bets, selections),
+        "side": np.array(["back", "lay"], object)[ledger.bets.laid.astype(int)],
+        "book": settled.books.texts(),
+        "price": ledger.bets.price,
+        "stake": bets.numbers("stake"),
+        "commission": ledger.bets.commission,
+        "outcome": settled.outcomes,
+        "profit": np.where(settled.outcomes == OPEN, np.nan, ledger.profits.round(8)),
+        "close": ledger.close.win,
+        "ev_at_close": ledger.bets.ev(ledger.close),
+        "note": settled.notes,
+    }
+    is_ours = bets.filled("on_sheet") | bool(listed.written.find("ev_at_close"))
+    for name, column in listed.written.columns.items():
+        cells = column.texts() if isinstance(column, Categories) else column
+        if key(name) not in map(key, table):
+            table[name] = cells
+        elif key(name) not in _FROM_THE_BET and not is_ours.all():
+            table[f"input_{name}"] = cells
+    return table
+
+
+def _titles(bets: Matches, selections: Categories) -> Texts:
+    columns = selections.texts(), bets.texts("target"), *map(bets.texts, SIDES)
+    rows = zip(*columns, strict=True)
+    return np.array([title(s, home, away) if s else own for s, own, home, away in rows], object)
