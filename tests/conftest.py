@@ -4,6 +4,7 @@ import sys
 from collections import namedtuple
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
@@ -75,6 +76,19 @@ def write(tmp_path):
 def league():
     """Three simulated seasons of two leagues. Copy it before changing it."""
     return pd.DataFrame(simulate(seasons=3, leagues=2, seed=1))
+
+
+@pytest.fixture(scope="session")
+def full_league(league):
+    """The same with shots, corners and odds on goals, which are all noise."""
+    rng, figures = np.random.default_rng(2), {}
+    for side in ("home", "away"):
+        for name, mean in (("shots", 12), ("shots_on_target", 4), ("corners", 5)):
+            figures[f"{side}_{name}"] = rng.poisson(mean, len(league))
+    early = rng.uniform(0.4, 0.6, len(league))
+    for kind, over in (("odds", early), ("close", early + rng.normal(0, 0.02, len(league)))):
+        figures[f"over2.5_{kind}"], figures[f"under2.5_{kind}"] = 0.96 / over, 0.96 / (1 - over)
+    return league.assign(**figures)
 
 
 @pytest.fixture(scope="session")

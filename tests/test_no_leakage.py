@@ -7,6 +7,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import knnbet
+from knnbet.features import catalogue
 from knnbet.pricing.answers import COLUMNS
 from knnbet.reading.fixtures import read_fixtures
 from knnbet.reading.inputs import Reading
@@ -61,6 +62,23 @@ def test_the_future_cannot_change_a_forecast(league, row, options, seed):
     assert expected["neighbours"].min() > 0
     assert_same(forecast(fixtures, league, options), expected)
     assert_same(forecast(fixtures, rewritten, options), expected)
+
+
+@settings(max_examples=10)
+@given(row=rows, seed=seeds, selection=st.sampled_from(["home", "draw", "over2.5"]))
+def test_the_future_cannot_change_any_feature(full_league, row, seed, selection):
+    date, rng = full_league.date[row], np.random.default_rng(seed)
+    future, rewritten = full_league.date >= date, full_league.copy()
+    for name in full_league.filter(regex="goals|xg|shots|corners|odds|close"):
+        rewritten.loc[future, name] = rng.permutation(full_league.loc[future, name].to_numpy())
+    past, whole, other = map(knnbet.load, (full_league[~future], full_league, rewritten))
+    today = np.flatnonzero(whole.to_frame().date == date)
+    fixtures = read_fixtures(whole.to_frame().iloc[today], Reading()).fixtures
+    for name, feature in catalogue.BUILT.items():
+        expected = catalogue.values(fixtures, past, feature, selection)
+        assert np.array_equal(catalogue.values(fixtures, other, feature, selection), expected), name
+        as_neighbours = catalogue.values(whole, whole, feature, selection)[today]
+        assert np.array_equal(as_neighbours, expected), name
 
 
 @given(options=OPTIONS, seed=seeds)

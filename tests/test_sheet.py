@@ -30,12 +30,19 @@ def test_the_verdict_rises_with_the_price(history):
     assert verdicts == ["no value", "unproven", "value", "check price"]
 
 
-@pytest.mark.parametrize(("side", "worse", "step"), [("back", 1.8, -1), ("lay", 2.4, 1)])
-def test_the_price_needed_is_the_first_on_the_ladder_to_earn_value(history, side, worse, step):
-    answer = knnbet.predict(history, **MATCH, price=worse, side=side)
+@pytest.mark.parametrize(
+    ("side", "target", "worse", "step"),
+    [("back", "home_win", 1.8, -1), ("lay", "away_win", 4.8, 1)],
+)
+def test_the_price_needed_is_the_first_on_the_ladder_to_earn_value(
+    history, side, target, worse, step
+):
+    # Both bets are on the side that the forecast leans to. Against it, no price is good enough.
+    asked = {**MATCH, "side": side, "target": target}
+    answer = knnbet.predict(history, **asked, price=worse)
     rung = BETFAIR_LADDER.index(answer.min_price or answer.max_price)
     at, short = (
-        knnbet.predict(history, **MATCH, price=BETFAIR_LADDER[r], side=side).verdict
+        knnbet.predict(history, **asked, price=BETFAIR_LADDER[r]).verdict
         for r in (rung, rung + step)
     )
     assert at == "value" != short

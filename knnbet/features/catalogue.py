@@ -9,9 +9,18 @@ import numpy as np
 
 from knnbet.arrays import Floats
 from knnbet.errors import DataError, UsageError
-from knnbet.features import form, markets
+from knnbet.features import form, markets, price_ratings, runs, shape, tides
 from knnbet.matches.books import Book
-from knnbet.matches.names import GOALS, ON_TARGET, SHOTS, XG, column_key, form_instead_of, our_name
+from knnbet.matches.names import (
+    CORNERS,
+    GOALS,
+    ON_TARGET,
+    SHOTS,
+    XG,
+    column_key,
+    form_instead_of,
+    our_name,
+)
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures, History, Matches, remembered
 from knnbet.messages import did_you_mean, listed, option, quoted
@@ -24,6 +33,7 @@ _NEEDS = {
     "scores": GOALS[0],
     "shots": SHOTS[0],
     "shots on target": ON_TARGET[0],
+    "corners": CORNERS[0],
     "xG": XG[0],
     "odds": "{}_odds",
     "match odds": "home_odds",
@@ -32,6 +42,8 @@ _NEEDS = {
     "Pinnacle's odds": "ps_{}_odds",
     "best odds": "max_{}_odds",
 }
+_SHOTS = ("teams", "shots", "shots on target")
+_BOTH_MARKETS = ("teams", "match odds", "over 2.5 odds")
 
 
 @dataclass(frozen=True)
@@ -72,13 +84,24 @@ BUILT = {
         Feature("shot_edge", ("teams", "shots"), partial(form.edge, SHOTS)),
         Feature("xg_diff", ("teams", "xG"), partial(form.difference, XG)),
         Feature("xg_edge", ("teams", "xG"), partial(form.edge, XG)),
-        Feature("luck", ("teams", "odds"), form.luck),
-        Feature("drift", ("teams", "closing odds"), form.drift),
-        Feature("long_drift", ("teams", "closing odds"), form.long_drift),
-        Feature("tide", ("closing odds",), form.tide),
-        Feature("rating_gap", ("teams", "match odds"), form.rating_gap),
-        Feature("shot_run", ("teams", "shots", "shots on target", "match odds"), form.shot_run),
-        Feature("xg_run", ("teams", "xG", "match odds"), form.xg_run),
+        Feature("luck", ("teams", "odds"), runs.luck),
+        Feature("drift", ("teams", "closing odds"), runs.drift),
+        Feature("long_drift", ("teams", "closing odds"), runs.long_drift),
+        Feature("goal_run", ("teams", "scores", "match odds"), runs.goal_run),
+        Feature("shot_run", (*_SHOTS, "match odds"), runs.shot_run),
+        Feature("xg_run", ("teams", "xG", "match odds"), runs.xg_run),
+        Feature("pressure_run", ("teams", "shots", "corners"), runs.pressure_run),
+        Feature("shot_volume", _SHOTS, runs.shot_volume),
+        Feature("tide", ("closing odds",), tides.tide),
+        Feature("short_tide", ("closing odds",), tides.short_tide),
+        Feature("league_tide", ("teams", "closing odds"), tides.league_tide),
+        Feature("month_tide", ("closing odds",), tides.month_tide),
+        Feature("rating_gap", ("teams", "match odds"), price_ratings.rating_gap),
+        Feature("rating_trend", ("teams", "match odds"), price_ratings.rating_trend),
+        Feature("home_trend", ("teams", "match odds"), price_ratings.home_trend),
+        Feature("total_gap", _BOTH_MARKETS, price_ratings.total_gap),
+        Feature("draw_gap", _BOTH_MARKETS, shape.draw_gap),
+        Feature("open_game", _BOTH_MARKETS, shape.open_game),
         Feature("sharp_gap", ("Pinnacle's odds",), partial(_gap, markets.SHARP)),
         Feature("best_gap", ("best odds",), partial(_gap, markets.BEST)),
     )

@@ -5,31 +5,23 @@ appearance of each side on an earlier day. Nothing else of the history reaches t
 """
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Ints, groups
-from knnbet.betting.margin import logit
-from knnbet.features import markets
-from knnbet.features.running import by_appearance, fading_mean, ratings, recent_mean
+from knnbet.arrays import Flags, Floats, Ints
+from knnbet.features.running import by_appearance, ratings, recent_mean
 from knnbet.matches.clubs import NONE, Lineup, clubs_of
 from knnbet.matches.events import event_outcomes
-from knnbet.matches.names import GOALS, ON_TARGET, SHOTS, XG
+from knnbet.matches.names import GOALS
 from knnbet.matches.places import is_neutral
 from knnbet.matches.table import History, Matches, remembered
 from knnbet.neighbours.pools import pool_sizes
 
 STALE_DAYS = 120
-_TIDE_MATCHES = 400
 _ELO_STEP, _ELO_HOME = 20.0, 60.0
 _ELO_PER_POINT = 1000.0  # The lead that is worth a whole win, at the rate for a typical match.
 # Neutral venues count as level until many matches show that a file names the stronger side first.
 _LEVEL_NEUTRAL_MATCHES = 500
-_RATING_RATE, _RATING_HOME = 0.07, 0.35
-# The share of a fading mean that the latest match makes up.
-_LUCK_RATE, _DRIFT_RATE, _RUN_RATE, _SLOW_RATE = 0.15, 0.2, 0.3, 0.05
-_HABIT_SHARE = 0.75  # How much of a club's usual surplus of chances is put down to its style.
 
 Pair = tuple[str, str]
 
@@ -43,7 +35,7 @@ def lineup(matches: Matches, history: History) -> Lineup:
 
 
 @remembered
-def _fresh(matches: Matches, history: History) -> Ints:
+def fresh(matches: Matches, history: History) -> Ints:
     """The last appearances, without those too long ago to say anything of today's price."""
     last = lineup(matches, history).last
     return np.where(matches.days - clubs_of(history).days[last] > STALE_DAYS, NONE, last)
@@ -53,7 +45,7 @@ def _if_named(matches: Matches, values: Floats, *sides: str) -> Floats:
     return np.where(np.all([matches.filled(side) for side in sides], axis=0), values, np.nan)
 
 
-def _home_lead(matches: Matches, usual: float) -> Floats:
+def home_lead(matches: Matches, usual: Floats | float) -> Floats:
     return np.where(is_neutral(matches), 0.0, usual)
 
 
@@ -102,7 +94,8 @@ def goal_total(history: History, matches: Matches, _: str) -> Floats:
 
 
 @remembered
-def _points(history: History) -> Floats:
+def points(history: History) -> Floats:
+    """What the home side took, counting a win as 1 and a draw as a half."""
     return history.numbers("home_win") + np.nan_to_num(event_outcomes(history, "draw")) / 2
 
 
@@ -112,132 +105,13 @@ def _elo(history: History) -> Floats:
         return 1 / (1 + math.pow(10, -lead / 400))
 
     steps = np.full(2 * len(history), _ELO_STEP)
-    return ratings(history, _points(history), expect, steps, _home_lead(history, _ELO_HOME))
+    return ratings(history, points(history), expect, steps, home_lead(history, _ELO_HOME))
 
 
 def elo(history: History, matches: Matches, _: str) -> Floats:
     home, away = _elo(history)[lineup(matches, history).last]
     # Hosts are often the stronger side too, and that part is no home advantage.
     hosts, visitors = _elo(history)[lineup(history, history).last]
-    unexplained = (_points(history) - 0.5) * _ELO_PER_POINT - (hosts - visitors)
+    unexplained = (points(history) - 0.5) * _ELO_PER_POINT - (hosts - visitors)
     lost = _lost_advantage(history, matches, unexplained)
     return _if_named(matches, home - away - lost, "home", "away")
-
-
-@remembered
-def _market_ratings(history: History) -> Floats:
-    closing = markets.expected_points(history, closing=True)
-    early = markets.expected_points(history)
-    lead = logit(np.where(np.isnan(closing), early, closing)) - _home_lead(history, _RATING_HOME)
-    # A club's first prices count for more, so that its rating soon finds its level.
-    priced = np.isfinite(lead).astype(float)
-    seen = fading_mean(history, by_appearance(priced, priced), _RATING_RATE)
-    rates = _RATING_RATE / np.maximum(seen, 2 * _RATING_RATE)
-    return ratings(history, lead, float, rates)
-
-
-def rating_gap(history: History, matches: Matches, _: str) -> Floats:
-    last = _fresh(matches, history)
-    home, away = _market_ratings(history)[last]
-    gap = home - away + _home_lead(matches, _RATING_HOME) - logit(markets.expected_points(matches))
-    return np.where(
-        (last == NONE).any(axis=0),
-        0,
-        np.clip(np.nan_to_num(gap), -markets.WIDEST_GAP, markets.WIDEST_GAP),
-    )
-
-
-Surprise = Callable[[History, str], Floats]
-
-
-@remembered
-def _fading(history: History, surprise: Surprise, selection: str, rate: float) -> Floats:
-    values = surprise(history, selection)
-    opposed = selection == "home"
-    return fading_mean(history, by_appearance(values, -values if opposed else values), rate)
-
-
-def _both_sides(
-    history: History, matches: Matches, surprise: Surprise, selection: str, rate: float
-) -> Floats:
-    """Home less away where the two sides pull against each other; their sum for draws and goals."""
-    opposed = selection in ("home", "away")
-    figure = _fading(history, surprise, "home" if opposed else selection, rate)
-    home, away = figure[_fresh(matches, history)]
-    combined: Floats = home - away if opposed else home + away
-    return combined
-
-
-def _result_surprise(history: History, selection: str) -> Floats:
-    if selection == "home":
-        expected = markets.expected_points(history)
-        lone = markets.quote(history, "home")
-        win_surprise = history.numbers("home_win") - lone.probability
-        counts_draws = history.filled("result") & ~lone.lone
-        return np.where(counts_draws, _points(history) - expected, win_surprise)
-    return event_outcomes(history, selection) - markets.quote(history, selection).probability
-
-
-def _share_surprise(history: History, *pairs: Pair) -> Floats:
-    """The home side's share of some chances, less the share of the points that was expected."""
-    home, away = np.sum([list(map(history.numbers, pair)) for pair in pairs], axis=0)
-    share: Floats = home / np.where(home + away > 0, home + away, np.nan)
-    return share - markets.expected_points(history)
-
-
-def _shot_surprise(history: History, _: str) -> Floats:
-    return _share_surprise(history, SHOTS, ON_TARGET)
-
-
-def _xg_surprise(history: History, _: str) -> Floats:
-    return _share_surprise(history, XG)
-
-
-def luck(history: History, matches: Matches, selection: str) -> Floats:
-    return _both_sides(history, matches, _result_surprise, selection, _LUCK_RATE)
-
-
-def drift(history: History, matches: Matches, selection: str) -> Floats:
-    return _both_sides(history, matches, markets.moves, selection, _DRIFT_RATE)
-
-
-def long_drift(history: History, matches: Matches, selection: str) -> Floats:
-    return _both_sides(history, matches, markets.moves, selection, _SLOW_RATE)
-
-
-def _run(history: History, matches: Matches, surprise: Surprise) -> Floats:
-    """The last few matches against the club's own habit, since some styles always shoot more."""
-    lately, usually = (
-        _both_sides(history, matches, surprise, "home", r) for r in (_RUN_RATE, _SLOW_RATE)
-    )
-    return lately - _HABIT_SHARE * usually
-
-
-def shot_run(history: History, matches: Matches, _: str) -> Floats:
-    return _run(history, matches, _shot_surprise)
-
-
-def xg_run(history: History, matches: Matches, _: str) -> Floats:
-    return _run(history, matches, _xg_surprise)
-
-
-def tide(history: History, matches: Matches, selection: str) -> Floats:
-    """The mean of two recent averages of the price move: in all leagues, and in the home side's."""
-    moves = markets.moves(history, selection)
-    moved = np.flatnonzero(~np.isnan(moves))
-    league = history.identity("league")
-    last = _fresh(matches, history)[0]
-    total = _recent_average(moves[moved], history.days[moved], matches.days)
-    in_league = dict(groups(league[moved]))
-    for which, rows in groups(np.where(last == NONE, NONE, league[last // 2])):
-        if which in in_league:
-            own = moved[in_league[which]]
-            total[rows] += _recent_average(moves[own], history.days[own], matches.days[rows])
-    return total / 2
-
-
-def _recent_average(values: Floats, days: Ints, query_days: Ints) -> Floats:
-    end = pool_sizes(days, query_days)
-    sums = np.append(0, np.cumsum(values))
-    fresh = query_days - np.append(0, days)[end] <= STALE_DAYS
-    return np.where(fresh, sums[end] - sums[np.maximum(end - _TIDE_MATCHES, 0)], 0) / _TIDE_MATCHES

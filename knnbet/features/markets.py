@@ -29,8 +29,9 @@ AVERAGE, SHARP, BEST, BET365 = (BOOKS[prefix] for prefix in ("avg", "ps", "max",
 EXCHANGES = [book for book in BOOKS.values() if book.kind == "exchange"]
 
 # A larger move or gap on the logit scale is likelier a typo than a fact, and is clipped to these.
-_WIDEST_MOVE, WIDEST_GAP = 1.0, 0.5
+_WIDEST_MOVE, _WIDEST_GAP = 1.0, 0.5
 _BEST_TOTAL_WITHIN = 0.1
+_BOOKS_AT_ONCE = 4096  # Few enough to stay in the processor's cache.
 _HANDICAP_WEIGHT = 0.5  # Its say on the result, beside the market on the result itself.
 _WIDEST_HANDICAP_GAP = 0.3  # As a share of the outsider's chance. Beyond it, the line is wrong.
 
@@ -96,7 +97,9 @@ def _fair_book(matches: Matches, book: Book, market: Market, closing: bool) -> F
         usable = is_sound(offered, book.highest_total)
     rows = np.flatnonzero(usable)
     fair = np.full(offered.shape, np.nan)
-    fair[:, rows] = remove_margin(offered.take(rows, axis=1))
+    for start in range(0, len(rows), _BOOKS_AT_ONCE):
+        some = rows[start : start + _BOOKS_AT_ONCE]
+        fair[:, some] = remove_margin(offered.take(some, axis=1))
     return fair
 
 
@@ -204,4 +207,9 @@ def gap(matches: Matches, book: Book, selection: str) -> Floats:
     difference = logit(fair(matches, book, selection)) - logit(
         quote(matches, selection).probability
     )
-    return np.clip(np.nan_to_num(difference), -WIDEST_GAP, WIDEST_GAP)
+    return level_or_clipped(difference)
+
+
+def level_or_clipped(gap: Floats, widest: float = _WIDEST_GAP) -> Floats:
+    """A gap on the logit scale as a feature: 0 where it is unknown, and never wider than this."""
+    return np.clip(np.nan_to_num(gap), -widest, widest)

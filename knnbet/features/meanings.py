@@ -8,12 +8,16 @@ _OF_A_SIDE = {
     "shot_run": "{}'s recent shots better than the odds expected",
     "xg_run": "{}'s recent xG better than the odds expected",
     "rating_gap": "{} rated higher by earlier closing prices",
+    "rating_trend": "{}'s latest closing prices shorter than its rating",
+    "goal_run": "{}'s recent scores better than the odds expected",
+    "pressure_run": "{} having more of the shots and corners of late",
+    "open_game": "the number of goals expected suiting {}",
     "elo": "{}'s stronger results",
     "goal_edge": "{}'s better recent goal difference",
     "shot_edge": "{}'s better recent shots",
     "xg_edge": "{}'s better recent xG",
 }
-# Features of the selection itself: what they say when high, and when low.
+# Features of the selection or the whole match: what they say when high, and when low.
 _OF_THE_BET = {
     "market": ("the price being a short one", "the price being a long one"),
     "luck": (
@@ -31,6 +35,34 @@ _OF_THE_BET = {
     "tide": (
         "such prices shortening of late in general",
         "such prices drifting of late in general",
+    ),
+    "short_tide": (
+        "such prices shortening in the last month",
+        "such prices drifting in the last month",
+    ),
+    "league_tide": (
+        "such prices shortening of late in this league",
+        "such prices drifting of late in this league",
+    ),
+    "month_tide": (
+        "such prices tending to shorten at this time of year",
+        "such prices tending to drift at this time of year",
+    ),
+    "home_trend": (
+        "home advantage being priced high in this league",
+        "home advantage being priced low in this league",
+    ),
+    "total_gap": (
+        "these sides' earlier closing prices pointing to more goals",
+        "these sides' earlier closing prices pointing to fewer goals",
+    ),
+    "draw_gap": (
+        "the draw being short for the goals expected",
+        "the draw being long for the goals expected",
+    ),
+    "shot_volume": (
+        "many shots in these sides' recent matches",
+        "few shots in these sides' recent matches",
     ),
     "sharp_gap": ("Pinnacle's shorter price", "Pinnacle's longer price"),
     "best_gap": ("the best prices being short", "the best prices being long"),

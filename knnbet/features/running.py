@@ -6,7 +6,6 @@ entry for a club with no matches, which the index NONE picks out.
 
 from collections.abc import Callable
 from itertools import count
-from math import isnan
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,9 @@ _FADE_DOUBLINGS = 7
 
 
 def by_appearance(home: Floats, away: Floats) -> Floats:
-    return np.append(np.stack([home, away], axis=1), np.nan)
+    values = np.empty(2 * len(home) + 1)
+    values[:-1:2], values[1::2], values[-1] = home, away, np.nan
+    return values
 
 
 @remembered
@@ -38,9 +39,14 @@ def fading_mean(history: History, values: Floats, rate: float) -> Floats:
     It starts from zero, and a missing value counts as zero. Each pass doubles the number of
     matches covered, so there is no loop over matches.
     """
-    mean = rate * np.nan_to_num(values)
+    mean = rate * values
+    mean[np.isnan(mean)] = 0
+    earlier = np.empty_like(mean)
     for doublings in range(_FADE_DOUBLINGS):
-        mean += (1 - rate) ** 2**doublings * mean.take(_hops(history, doublings))
+        # In the default mode numpy checks every index and copies the output, which is far slower.
+        mean.take(_hops(history, doublings), out=earlier, mode="wrap")
+        earlier *= (1 - rate) ** 2**doublings
+        mean += earlier
     return mean
 
 
@@ -70,19 +76,33 @@ def ratings(
     expect: Callable[[float], float],
     rates: Floats,
     leads: Floats | None = None,
+    away_sign: float = -1.0,
 ) -> Floats:
-    """Ratings that move by `rate * (observed - expect(home - away + lead))` each match."""
+    """Ratings that move by `rate * (observed - expect(home - away + lead))` each match.
+
+    With an `away_sign` of 1 the two ratings add up, as two sides' shares of the goals do.
+    """
     after = np.zeros(2 * len(history) + 1)
     leads = np.zeros(len(history)) if leads is None else leads
+    is_known = ~np.isnan(observed)
+    home_rates = np.where(is_known, rates[:-1:2], 0)
+    away_rates = np.where(is_known, away_sign * rates[1::2], 0)
+    first = int(is_known.argmax()) if is_known.any() else len(history)  # Until then all are zero.
+    previous = clubs_of(history).previous
+    columns = (
+        np.nan_to_num(observed),
+        leads,
+        previous[0::2],
+        previous[1::2],
+        home_rates,
+        away_rates,
+    )
     # Memory views hand out plain Python numbers, which are several times faster one by one.
     rating: Any = after.data
-    previous, rate = iter(clubs_of(history).previous.data), iter(rates.data)
-    sides = zip(
-        count(0, 2), observed.data, leads.data, previous, previous, rate, rate, strict=False
-    )
-    for at, seen, lead, home_at, away_at, home_rate, away_rate in sides:
+    rows = zip(count(2 * first, 2), *(column[first:].data for column in columns), strict=False)
+    for at, seen, lead, home_at, away_at, home_rate, away_rate in rows:
         home, away = rating[home_at], rating[away_at]
-        surprise = 0.0 if isnan(seen) else seen - expect(home - away + lead)
+        surprise = seen - expect(home + away_sign * away + lead)
         rating[at] = home + home_rate * surprise
-        rating[at + 1] = away - away_rate * surprise
+        rating[at + 1] = away + away_rate * surprise
     return after

@@ -15,8 +15,12 @@ from knnbet.messages import listed, option
 #: Among the names of features, this stands for all of the default ones.
 DEFAULTS = "defaults"
 
-_ANY_MARKET = ("market", "luck", "drift", "long_drift", "tide", "sharp_gap")
-_SIDES_MARKET = (*_ANY_MARKET, "rating_gap", "shot_run", "xg_run")
+_ANY_MARKET = ("market", "long_drift", "short_tide", "sharp_gap", "draw_gap")
+_SIDES_MARKET = (
+    *_ANY_MARKET, "league_tide", "rating_gap", "rating_trend", "home_trend", "open_game",
+    "luck", "goal_run", "shot_run", "xg_run", "pressure_run",
+)  # fmt: skip
+_GOALS_MARKET = (*_ANY_MARKET, "drift", "month_tide", "total_gap", "shot_volume")
 OTHER_MARKETS = ("goals_market", "home_market")
 _PLAIN = ("market", "luck", "drift")
 _SIDES_FORM = ("elo", "goal_edge", "shot_edge", "xg_edge")
@@ -112,7 +116,7 @@ def _defaults(
     is_sides = target.is_on_a_side
     options: list[tuple[Method, Distance, tuple[str, ...]]] = []
     if anchored:
-        options.append(("anchored", "learnt", _SIDES_MARKET if is_sides else _ANY_MARKET))
+        options.append(("anchored", "learnt", _SIDES_MARKET if is_sides else _GOALS_MARKET))
     elif target.selection:
         options.append(("plain", "standard", _PLAIN[:1] if in_play else _PLAIN))
     if is_sides:

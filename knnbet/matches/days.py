@@ -32,7 +32,11 @@ def iso(days: Ints) -> Texts:
     return np.array(texts, dtype=object)[place]
 
 
+def months(days: Ints) -> Ints:
+    """Whole months since 1970."""
+    return days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
+
+
 def seasons(days: Ints) -> Ints:
     """The year of the last 1 July on or before each day."""
-    months = days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
-    return (months - 6) // 12 + 1970
+    return (months(days) - 6) // 12 + 1970

@@ -42,6 +42,7 @@ REGULAR_GOALS = ("home_regular_goals", "away_regular_goals")
 GOAL_MINUTES = ("home_goal_minutes", "away_goal_minutes")
 SHOTS = ("home_shots", "away_shots")
 ON_TARGET = ("home_shots_on_target", "away_shots_on_target")
+CORNERS = ("home_corners", "away_corners")
 XG = ("home_xg", "away_xg")
 
 #: A match in play: the minute, and the score then.

@@ -4,7 +4,7 @@ import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints
 from knnbet.matches.columns import Categories, Column, is_filled
-from knnbet.matches.names import GOALS, HALF_GOALS, ON_TARGET, SHOTS, XG, YES_OR_NO
+from knnbet.matches.names import CORNERS, GOALS, HALF_GOALS, ON_TARGET, SHOTS, XG, YES_OR_NO
 from knnbet.reading.tables import MatchTable
 
 _LETTERS = ("", "H", "D", "A")
@@ -19,8 +19,9 @@ _HOME_WINS = {word: int(won) for word, won in YES_OR_NO.items()} | {"d": 0, "dra
 
 
 def read_match_figures(table: MatchTable) -> MatchTable:
-    """Goals and shots are whole numbers, and xG is any that is not negative."""
-    names = [name for name in GOALS + HALF_GOALS + SHOTS + ON_TARGET + XG if name in table.columns]
+    """Goals, shots and corners are whole numbers, and xG is any that is not negative."""
+    known = GOALS + HALF_GOALS + SHOTS + ON_TARGET + CORNERS + XG
+    names = [name for name in known if name in table.columns]
     figures = {}
     for name in names:
         values = table.numbers(name)
