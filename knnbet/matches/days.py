@@ -43,7 +43,11 @@ def hours_of(clock: str) -> float:
     return hour + int(found[2]) / 60
 
 
+def months(days: Ints) -> Ints:
+    """Whole months since 1970."""
+    return days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
+
+
 def seasons(days: Ints) -> Ints:
     """The year of the last 1 July on or before each day."""
-    months = days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
-    return (months - 6) // 12 + 1970
+    return (months(days) - 6) // 12 + 1970
