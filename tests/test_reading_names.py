@@ -74,10 +74,10 @@ def test_a_refusal_quotes_the_header_and_offers_its_names():
 
 
 def test_past_matches_without_results_are_an_error_with_the_options_to_type(write, run):
-    path = write("date,heim,gast,tore_heim,tore_gast\n2024-03-02,Ash,Oak,2,1\n")
+    path = write("date,thuis,uit,doel_thuis,doel_uit\n2024-03-02,Ash,Oak,2,1\n")
     options = (
-        "--column home=heim --column away=gast "
-        "--column home_goals=tore_heim --column away_goals=tore_gast"
+        "--column home=thuis --column away=uit "
+        "--column home_goals=doel_thuis --column away_goals=doel_uit"
     )
     for refusal in (run("check", path), run("backtest --history", path)):
         assert refusal.code and options in " ".join(refusal.err.split())

@@ -68,7 +68,7 @@ def test_statuses(write, expected, words):
 
 
 def test_an_unknown_status_goes_by_its_scores_and_is_listed(write):
-    rows = "2,1,Beendet", "0,0,Beendet", "3,0,Beendet", "0,0,Abgesagt", "1,0,Abbruch"
+    rows = "2,1,Gespeeld", "0,0,Gespeeld", "3,0,Gespeeld", "0,0,Afgelast", "1,0,Gestaakt"
     path = write(weekly(f"{SCORED},status", *rows))
     assert outcomes(path) == ["H 2-1", "D 0-0", "H 3-0", "", "H 1-0"]
     assert [o.line for o in knnbet.load(path).omissions if o.what == "doubt"] == [5, 6]

@@ -21,8 +21,10 @@ _SMALL_THEN_CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 def words_in(name: str) -> tuple[str, ...]:
     """The words of a column's name, in order. There are none if any part of it is unknown."""
-    found = _split(key(name)) if len(name) <= _LONGEST_NAME else None
-    return tuple(word for word in found or () if word != "filler")
+    found = (_split(key(name)) if len(name) <= _LONGEST_NAME else None) or ()
+    final = "close" if "odds" in found else "filler"
+    words = (final if word == "final" else word for word in found)
+    return tuple(word for word in words if word != "filler")
 
 
 @lru_cache(maxsize=1 << 14)

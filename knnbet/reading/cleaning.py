@@ -7,11 +7,19 @@ import numpy as np
 
 from knnbet.arrays import Flags, Ints
 from knnbet.errors import DataError
-from knnbet.matches.columns import Column, as_categories, concatenated, is_filled, replaced
+from knnbet.matches.columns import (
+    Categories,
+    Column,
+    as_categories,
+    concatenated,
+    is_filled,
+    replaced,
+)
 from knnbet.matches.days import NO_DAY, day_of
 from knnbet.matches.names import COLUMNS, form_instead_of, is_text, our_name
 from knnbet.matches.omissions import OVERLONG, NotMatches, Omission
 from knnbet.matches.spelling import key
+from knnbet.matches.words import VOCABULARY
 from knnbet.messages import listed, option, quoted
 from knnbet.reading import (
     closing,
@@ -36,6 +44,7 @@ NAME_THE_DATE = option("columns", {"date": "NAME"})
 
 # A row with one cell is a stray mark and not a match, unless the cell is in one of these.
 _NEVER_STRAY = ("date", "home", "away", "result", "home_win")
+_TOTALS = VOCABULARY["totals"]
 
 
 def clean(saved: SavedTable, reading: Reading, today: int | None = None) -> MatchTable:
@@ -49,6 +58,7 @@ def clean(saved: SavedTable, reading: Reading, today: int | None = None) -> Matc
     if "date" in table.columns:
         table = _dated(table, saved, layout, reading)
     table = numbers.settle_decimal_mark(table, saved.separator)
+    table = reshaping.split_pairings(table)
     table = venues.read_neutral(table)
     table = _one_row_a_match(table, layout, are_fixtures=today is not None)
     table = closing.use_opening_odds(table, are_fixtures=today is not None)
@@ -87,6 +97,7 @@ def _one_row_a_match(table: MatchTable, layout: Layout, are_fixtures: bool) -> M
 
 def _with_outcomes(table: MatchTable) -> MatchTable:
     table = scores.split_scores(table)
+    table = results.read_winners(table)
     table = statuses.read_status(table)
     table = statuses.drop_non_results(table, day_of(dt.date.today()))
     table = results.read_match_figures(table)
@@ -124,11 +135,16 @@ def _check_holds_matches(saved: SavedTable, layout: Layout, may_be_undated: bool
 
 def _rows_with_a_match(saved: SavedTable, layout: Layout) -> Ints:
     naming = [place for name in _NEVER_STRAY for place in layout.places.get(name, [])]
-    is_named = np.any([is_filled(saved.columns[place]) for place in naming], axis=0)
-    if is_named.all():
+    names = np.zeros(len(saved.lines), int)
+    for place in naming:
+        names += is_filled(saved.columns[place])
+    if (names > 1).all():
         return np.arange(len(saved.lines))
     cells = np.sum([is_filled(column) for column in saved.columns], axis=0)
-    return np.flatnonzero(is_named | (cells > 1) if naming else cells > 0)
+    is_a_match = (names > 0) | (cells > 1) if naming else cells > 0
+    if isinstance(first := saved.columns[0], Categories):
+        is_a_match &= (names > 1) | ~first.where(lambda text: text.lower().rstrip(":") in _TOTALS)
+    return np.flatnonzero(is_a_match)
 
 
 def _named(saved: SavedTable, layout: Layout, days: Ints) -> MatchTable:

@@ -13,8 +13,9 @@ from knnbet.betting.odds import decimal_price, number
 from knnbet.matches.books import RESULT_MARKET, odds_column
 from knnbet.matches.columns import Column, as_categories, is_filled
 from knnbet.matches.days import NO_DAY
-from knnbet.matches.names import GOALS, HALF_GOALS, MISSING, OPENING, our_name
+from knnbet.matches.names import GOALS, HALF_GOALS, MISSING, OPENING, is_outcome, our_name
 from knnbet.matches.omissions import NO_RESULTS, UNUSED_ODDS, Omission
+from knnbet.matches.words import VOCABULARY, says
 from knnbet.messages import listed, option
 from knnbet.reading import dates
 from knnbet.reading.scores import CLOCK, read_score
@@ -27,7 +28,8 @@ _OUTCOMES = {*GOALS, "final_score", "result", "home_win"}
 _UNREADABLE = {"not a count", "not a score", "not H, D or A", "not yes or no", "half a score"}
 _COUNT = re.compile(r"\d{1,3}([.,]0+)?( ?\(\d+\))?")
 _FRACTION = re.compile(r"\d+[.,]\d+")
-_SCORING = re.compile("goal|gol|score|point|pts", re.IGNORECASE)
+_TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
+_SCORING = re.compile("goal|gol|score|point|pts|placar", re.IGNORECASE)
 
 Test = Callable[[str], object]
 
@@ -41,7 +43,12 @@ def _is_date(text: str) -> bool:
 
 
 def _is_name(text: str) -> bool:
-    return np.isnan(number(text)) and not _is_score(text) and not _is_date(text)
+    is_a_figure = not np.isnan(number(text)) or _TIME_OF_DAY.match(text)
+    return not (is_a_figure or _is_score(text) or _is_date(text))
+
+
+def _may_be_a_team(text: str) -> bool:
+    return not (_FRACTION.fullmatch(text) or _is_score(text))
 
 
 def _is_price(text: str) -> bool:
@@ -69,7 +76,7 @@ def fits(ours: str, column: Column, is_a_guess: bool) -> bool:
     if ours in GOALS or (is_a_guess and ours in HALF_GOALS):
         test = _COUNT.fullmatch
     elif ours in ("home", "away"):
-        test = _is_name if is_a_guess else lambda t: not (_FRACTION.fullmatch(t) or _is_score(t))
+        test = _is_name if is_a_guess else _may_be_a_team
     elif is_a_guess and odds_column(ours.removesuffix(OPENING)):
         test = _is_price
     elif is_a_guess and ours.endswith("_score"):
@@ -98,10 +105,14 @@ def likely_names(columns: Mapping[str, Column]) -> dict[str, str]:
 
     days = holding(lambda text: _is_date(text) and not text.isdecimal())
     teams = max(combinations(holding(_is_name), 2), key=share_names, default=())
-    goals = max(combinations(holding(_COUNT.fullmatch), 2), key=likeness, default=())
+    counts, scores = (
+        [name for name in holding(test) if not says(name, VOCABULARY["not_scores"])]
+        for test in (_COUNT.fullmatch, _is_score)
+    )
+    goals = max(combinations(counts, 2), key=likeness, default=())
     names = dict(zip(["date"], days, strict=False))
     names |= zip(("home", "away"), home_first(teams), strict=False)
-    if not (goals and likeness(goals)[0]) and (scores := holding(_is_score)):
+    if not (goals and likeness(goals)[0]) and scores:
         return names | {"final_score": scores[0]}
     return names | dict(zip(GOALS, home_first(goals), strict=False))
 
@@ -136,7 +147,7 @@ def unused_odds(table: MatchTable) -> Omission | None:
     if "home_odds" in table.columns:
         return None
     rows = spaced(len(table), _SAMPLE)
-    found = (name for name, column in _unused(table).items() if _holds(column, _is_price))
+    found = (n for n, c in _unused(table).items() if not is_outcome(n) and _holds(c, _is_price))
     prices = {
         name: table.categories(name)[rows].read(decimal_price)
         for name in islice(found, _MOST_CANDIDATES)

@@ -58,7 +58,8 @@ def layout_of(
     `unfit` has each of our names with a place whose cells have shown that it is something else.
     """
     written, team_header = _places(header), as_if_at_home(header)
-    publisher = _publisher(set(written))
+    publishers = _publishers(set(written))
+    publisher = publishers[0] if publishers else {}
     chosen = {ours: written[key(theirs)] for ours, theirs in renames if key(theirs) in written}
     if team_header and "home" in chosen and PLAYED_AT not in (*team_header, *chosen):
         team_header = None
@@ -70,8 +71,9 @@ def layout_of(
         if ours and spots and (ours, spots[0]) not in unfit and spots not in places.values():
             places.setdefault(ours, spots)
 
-    for ours, name in publisher.get("columns", {}).items():
-        claim(ours, name)
+    for known_as in (each.get("columns", {}) for each in publishers):
+        for ours, name in known_as.items():
+            claim(ours, name)
     guessed = places.keys() - chosen
     for ours, others in COLUMNS.items():
         for name in (ours, *others):
@@ -125,11 +127,13 @@ def _lacks_its_other_side(ours: str, places: dict[str, list[int]]) -> bool:
     return other_side(ours) not in places and not is_home_price
 
 
-def _publisher(keys: set[str]) -> dict[str, Any]:
-    for publisher in PUBLISHERS:
-        if any(keys.issuperset(map(key, names)) for names in publisher["recognised_by"]):
-            return publisher
-    return {}
+def _publishers(keys: set[str]) -> list[dict[str, Any]]:
+    """A table may have one publisher's scores beside another's odds."""
+    return [
+        publisher
+        for publisher in PUBLISHERS
+        if any(keys.issuperset(map(key, names)) for names in publisher["recognised_by"])
+    ]
 
 
 def _is_odds(name: str, odds: OddsColumn, known: set[str | None]) -> bool:

@@ -36,7 +36,7 @@ def parse_tables(
     if not tables:
         raise next(iter(refusals.values()))
     return tables, [
-        Omission("file", why.reason, file, 0, str(why).removeprefix(f"{file}: "))
+        Omission("file", why.reason, file, 0, str(why).removeprefix(file).lstrip(": "))
         for file, why in refusals.items()
     ]
 

@@ -16,15 +16,17 @@ from knnbet.matches.books import (
     odds_columns,
 )
 from knnbet.matches.columns import (
+    Categories,
     Column,
     any_filled,
     as_categories,
     blanked,
+    chosen,
     is_filled,
     numbers_in,
     replaced,
 )
-from knnbet.matches.names import COLUMNS, ODDS_TAKEN
+from knnbet.matches.names import COLUMNS, ODDS_TAKEN, STATUS, is_outcome
 from knnbet.reading.closing import (
     EARLY,
     LATE,
@@ -48,7 +50,10 @@ def pooled_columns(stack: Stack, merger: Merger) -> Iterator[tuple[str, Column]]
     if len(matches):
         # The versions of each match that has copies: its kept row, then the others, fullest first.
         rows, match = np.append(matches, copies), np.append(np.arange(len(matches)), match)
-        pooled = _pooled(stack.take(rows).columns, match)
+        versions = stack.take(rows).columns
+        pooled = _pooled(versions, match)
+        if STATUS in versions:
+            pooled |= _one_status(pooled, as_categories(versions[STATUS]), match)
 
     gather, names = stack.gatherer(merger.order), dict.fromkeys([*stack.names, *pooled])
     for name in dict.fromkeys([*(name for name in COLUMNS if name in names), *names]):
@@ -74,6 +79,17 @@ def _pooled(versions: Mapping[str, Column], match: Ints) -> dict[str, Column]:
     is_early = in_any_version(has_odds & (taken == EARLY)) | (has_late & has_earlier)
     pooled_taken = np.select([is_early, has_late], [EARLY, LATE], UNSTATED)
     return _best_versions(versions, match) | {ODDS_TAKEN: odds_taken_column(pooled_taken)}
+
+
+def _one_status(
+    pooled: Mapping[str, Column], statuses: Categories, match: Ints
+) -> dict[str, Column]:
+    """A match that any file calls void has no outcome, and one with a result was not put off."""
+    void = np.bincount(match, statuses.where(lambda status: status == "void")) > 0
+    played = any_filled(pooled, pooled.keys() & {"home_win"}, len(void))
+    all_void = Categories(("", "void"), np.ones(len(void), np.int32))
+    outcomes = {name: blanked(pooled[name], void) for name in filter(is_outcome, pooled)}
+    return outcomes | {STATUS: chosen(void, all_void, blanked(pooled[STATUS], played))}
 
 
 def _best_versions(versions: Mapping[str, Column], match: Ints) -> dict[str, Column]:

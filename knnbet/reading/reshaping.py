@@ -1,26 +1,54 @@
-"""Tables with one row a team or one row a bookmaker, as one row a match."""
+"""Tables of other shapes, as one row a match with a column for each team."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 
 from knnbet.arrays import Ints
 from knnbet.matches.books import BOOK_NAMES, OWN, odds_columns
-from knnbet.matches.columns import Column, blanked, chosen, is_filled
+from knnbet.matches.columns import Categories, Column, blanked, chosen, is_filled
 from knnbet.matches.days import NO_DAY
 from knnbet.matches.names import GOALS, OPENING, YES_OR_NO, other_side
 from knnbet.matches.omissions import NotMatches, Omission
 from knnbet.matches.spelling import key
-from knnbet.matches.words import words_in
+from knnbet.matches.words import VOCABULARY, words_in
 from knnbet.messages import listed, option
 from knnbet.reading.tables import MatchTable
 from knnbet.reading.team_rows import PLAYED_AT, TEAM_ROWS
 
-_FOR_THE_TEAM = {"w": "H", "win": "H", "won": "H", "l": "A", "loss": "A", "lost": "A", "t": "D"}
+_FOR_THE_TEAM = {
+    **dict.fromkeys(("w", "win", "won"), "H"),
+    **dict.fromkeys(("d", "t", "drew"), "D"),
+    **dict.fromkeys(("l", "loss", "lost"), "A"),
+}
+_PAIRINGS = frozenset(map(key, VOCABULARY["pairings"]))
+_VERSUS = re.compile("|".join(re.escape(f" {word} ") for word in VOCABULARY["versus"]), re.I)
+_NEARLY_ALL = 0.8
 _TURNED = {"H": "A", "A": "H"}
 _VENUES = {"1": "at_home", "0": "away"} | {
     word: venue for venue in ("at_home", "away", "neutral") for word in TEAM_ROWS[venue]
 }
+
+
+def split_pairings(table: MatchTable) -> MatchTable:
+    """A table without teams may have both in one column, as in Ash v Oak."""
+    if "home" in table.columns or "away" in table.columns:
+        return table
+    for name in table.columns:
+        if key(name) in _PAIRINGS:
+            cells = table.categories(name)
+            teams = [_two_teams(label) for label in cells.labels]
+            home, away = (Categories.of(side, cells.codes) for side in zip(*teams, strict=True))
+            if is_filled(home).sum() > _NEARLY_ALL * is_filled(cells).sum():
+                table = table.reporting_unread(~is_filled(home), name, "two teams")
+                return table.with_columns({"home": home, "away": away})
+    return table
+
+
+def _two_teams(text: str) -> tuple[str, str]:
+    teams = _VERSUS.split(text)
+    return (teams[0].strip(), teams[1].strip()) if len(teams) == 2 else ("", "")
 
 
 def put_home_side_first(table: MatchTable) -> MatchTable:
@@ -42,12 +70,17 @@ def put_home_side_first(table: MatchTable) -> MatchTable:
         for one, other in ((name, other_side(name)), (other_side(name), name)):
             if one != other:
                 turned[one] = chosen(away, *(table.columns.get(n, gaps) for n in (other, one)))
-    results = table.categories("result").relabelled(lambda t: _FOR_THE_TEAM.get(t.lower(), t))
+    results = table.categories("result").relabelled(_result_for_the_team)
     turned["result"] = chosen(away, results.relabelled(lambda t: _TURNED.get(t, t)), results)
     if neutral.any():
         turned["neutral"] = neutral.astype(float)
     table = replace(table, days=np.where(venues == "", NO_DAY, table.days))
     return table.with_columns(turned).without([PLAYED_AT])
+
+
+def _result_for_the_team(text: str) -> str:
+    """It goes by the first word, as in W 2-1."""
+    return _FOR_THE_TEAM.get(re.split("[ ,]", text.lower())[0], text)
 
 
 def _venue(text: str) -> str:

@@ -3,17 +3,19 @@
 import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints
-from knnbet.matches.columns import Categories, Column, is_filled
+from knnbet.matches.columns import Categories, Column, chosen, is_filled
 from knnbet.matches.names import GOALS, HALF_GOALS, ON_TARGET, SHOTS, XG, YES_OR_NO
+from knnbet.matches.table import SIDES
+from knnbet.matches.words import words_in
 from knnbet.reading.tables import MatchTable
 
 _LETTERS = ("", "H", "D", "A")
 _BLANK, _HOME, _DRAW, _AWAY = range(len(_LETTERS))
 _COUNTS_ARE_UNDER = 1000
 _RESULTS = {
-    **dict.fromkeys(("h", "home", "home win", "home_win", "home_team"), "H"),
+    **dict.fromkeys(("h", "home", "home win", "home_win", "home_team", "home team win"), "H"),
     **dict.fromkeys(("d", "draw", "tie", "x"), "D"),
-    **dict.fromkeys(("a", "away", "away win", "away_win", "away_team"), "A"),
+    **dict.fromkeys(("a", "away", "away win", "away_win", "away_team", "away team win"), "A"),
 }
 _HOME_WINS = {word: int(won) for word, won in YES_OR_NO.items()} | {"d": 0, "draw": 0}
 
@@ -30,6 +32,21 @@ def read_match_figures(table: MatchTable) -> MatchTable:
         table = table.reporting_unread(~readable, name, "a count")
         figures[name] = np.where(readable, values, np.nan)
     return table.with_columns(figures)
+
+
+def read_winners(table: MatchTable) -> MatchTable:
+    """A table without scores may give each result as the name of the team that won."""
+    name = next((name for name in table.columns if words_in(name) == ("result",)), None)
+    if name is None or GOALS[0] in table.columns:
+        return table
+    written = table.categories(name)
+    if set(written.labels[1:]).isdisjoint(
+        table.categories("home").labels + table.categories("away").labels
+    ):
+        return table
+    won = [is_filled(written) & (written.texts() == table.texts(side)) for side in SIDES]
+    letters = Categories(_LETTERS, np.select(won, [_HOME, _AWAY], _BLANK))
+    return table.with_columns({"result": chosen(is_filled(letters), letters, written)})
 
 
 def read_result(table: MatchTable) -> MatchTable:

@@ -1,6 +1,7 @@
 """Scores as they are written: 2-1, 2-1 (1-0), (4) 1-1 (3), 2:1 ET or 0-3 awd."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,9 +15,10 @@ from knnbet.reading.tables import MatchTable
 Score = tuple[str, str]
 _NO_SCORE: Score = ("", "")
 _SCORE = re.compile(r"(?<![\d:-])(\d{1,3}) ?[-:x\u2013\u2014] ?(\d{1,3})(?![\d:-])")
-CLOCK = re.compile(r"\d\d?:\d[05]")
+CLOCK = re.compile(r"\d\d?:\d[05]( ?[ap]m?)?", re.IGNORECASE)
 _BRACKETS = re.compile(r"[(\[][^)\]]*[)\]]")
 _SHOOT_OUT = re.compile(r"\(\d+\)|\d ?p\b")
+_WON_OR_LOST = re.compile(r"[WL][ ,]+\d")  # Whose goals come first differs by sport.
 _GOALS_AND_PENALTIES = re.compile(r"(\d+) ?\(\d+\)")
 
 
@@ -38,9 +40,9 @@ def split_score(text: str) -> Score:
 @lru_cache(maxsize=1 << 12)
 def read_score(text: str) -> Written:
     """A score with words beside it that are not understood is not read."""
-    status, outside = kind_of(text), _BRACKETS.sub(" ", text).strip()
+    status, outside = kind_of(text), " ".join(_BRACKETS.sub(" ", text).split())
     scores = _SCORE.findall(outside)
-    if not scores:
+    if not scores or _WON_OR_LOST.match(text):
         return Written(status=status)
     asides = _SCORE.findall(" ".join(_BRACKETS.findall(text)))
     final, aside = scores[-1], asides[0] if asides else _NO_SCORE
@@ -70,16 +72,25 @@ def split_scores(table: MatchTable) -> MatchTable:
     if not any(score.status or score.final != _NO_SCORE for score in written):
         return table
     table = table.with_columns({"score_status": scores.relabelled(lambda t: read_score(t).status)})
-    table = _with_goals(table, HALF_GOALS, scores, "half")
-    table = _with_goals(table, REGULAR_GOALS, scores, "regular")
+    step = -1 if _is_away_first(table, name) else 1
+    table = _with_goals(table, HALF_GOALS[::step], scores, "half")
+    table = _with_goals(table, REGULAR_GOALS[::step], scores, "regular")
     if GOALS[0] in table.columns or all(score.final == _NO_SCORE for score in written):
         return table
-    table = _with_goals(table, GOALS, scores, "final")
+    table = _with_goals(table, GOALS[::step], scores, "final")
     unread = np.isnan(table.numbers(GOALS[0])) & ~is_filled(table.categories("score_status"))
     return table.reporting_unread(unread, name, "a score").without([name])
 
 
-def _with_goals(table: MatchTable, sides: Score, scores: Categories, part: str) -> MatchTable:
+def _is_away_first(table: MatchTable, name: str) -> bool:
+    """A score that stands between the teams is in their order, as in Visitor, Score, Home."""
+    in_a_row = tuple(map(table.heading, ("away", name, "home")))
+    return in_a_row in zip(table.header, table.header[1:], table.header[2:], strict=False)
+
+
+def _with_goals(
+    table: MatchTable, sides: Sequence[str], scores: Categories, part: str
+) -> MatchTable:
     if sides[0] in table.columns:
         return table
     home = scores.relabelled(lambda text: getattr(read_score(text), part)[0])

@@ -21,7 +21,7 @@ _FLAGS = {"penalties": "extra", "shootout": "extra"} | {
     kind: kind for kind in ("extra", "overtime", "postponed", "void")
 }
 _RESULT_COLUMNS = (*GOALS, "result", "home_win", "total_goals")
-_MINUTE_IN_PLAY = re.compile(r"\d+(\+\d+)?['\u2019]")
+_MINUTE_IN_PLAY = re.compile(r"\d+['\u2019]|\d+['\u2019]? ?\+ ?\d*['\u2019]?")
 _MOST_OVERTIMES = 6
 _NEARLY_ALL = 0.8
 
@@ -37,7 +37,7 @@ def read_status(table: MatchTable) -> MatchTable:
             table, stated = _stated(table, name)
             table = table.without([name])
         elif words == {"notes"}:
-            stated = _codes(table.categories(name).relabelled(lambda t: kind_of(t, "notes")))
+            stated = _codes(table.categories(name).relabelled(_kind_of_note))
         elif words == {"finished"}:
             stated = np.where(_is_unfinished(table.categories(name)), _KINDS.index("unplayed"), 0)
         elif kind := _FLAGS.get(*words):
@@ -58,6 +58,13 @@ def _codes(kinds: Categories) -> Ints:
 
 def _kind(text: str) -> str:
     return "unplayed" if _MINUTE_IN_PLAY.fullmatch(text) else kind_of(text)
+
+
+def _kind_of_note(text: str) -> str:
+    kind = kind_of(text)
+    if kind in ("void", "postponed") and text.lower().rstrip(".") in VOCABULARY["statuses"][kind]:
+        return kind
+    return kind_of(text, "notes")
 
 
 def _stated(table: MatchTable, name: str) -> tuple[MatchTable, Ints]:
@@ -102,9 +109,10 @@ def _flagged(table: MatchTable, name: str) -> Flags:
 
 
 def _is_a_mark(text: str) -> bool:
+    """Some tables have 0 or 0-0 for every match that did not go on."""
     if text.isdecimal():
         return len(text) == 1 and 0 < int(text) <= _MOST_OVERTIMES
-    is_score = bool(split_score(text)[0]) and not CLOCK.fullmatch(text)
+    is_score = split_score(text) not in (("", ""), ("0", "0")) and not CLOCK.fullmatch(text)
     is_yes = YES_OR_NO.get(text.lower()) == "1" or text.lower() == "x"
     return is_score or is_yes or kind_of(text) not in ("", "played", "unplayed")
 
