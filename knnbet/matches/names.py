@@ -53,9 +53,16 @@ YES_OR_NO = {
     **dict.fromkeys(("0", "0.0", "no", "n", "false", "f", "lost", "loss", "l"), "0"),
 }
 
-
 _SHORTEST_GUESS = 3
 _SIDE = re.compile(r"(?<![^_])(home|away)(?![^_])")
+
+
+def is_gap(cell: str) -> bool:
+    return cell.lower() in MISSING
+
+
+def is_yes(cell: str) -> bool:
+    return YES_OR_NO.get(cell.lower()) == "1"
 
 
 def other_side(name: str) -> str:

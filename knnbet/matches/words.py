@@ -19,6 +19,7 @@ _LONGEST_NAME = 60
 _SMALL_THEN_CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
+@lru_cache(maxsize=1 << 12)
 def words_in(name: str) -> tuple[str, ...]:
     """The words of a column's name, in order. There are none if any part of it is unknown."""
     found = (_split(key(name)) if len(name) <= _LONGEST_NAME else None) or ()

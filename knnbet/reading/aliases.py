@@ -9,12 +9,12 @@ from knnbet.errors import DataError, UsageError
 from knnbet.matches.spelling import key, plain
 from knnbet.matches.table import SIDES
 from knnbet.messages import option, quoted
+from knnbet.reading.inputs import Aliases
 from knnbet.reading.paths import read_bytes
 from knnbet.reading.stacking import Stack
 
 _SEPARATORS = ",;\t|"
 
-Aliases = tuple[tuple[str, str], ...]
 Names = str | os.PathLike[str] | Mapping[str, str]
 
 

@@ -14,7 +14,7 @@ from knnbet.matches.books import (
     odds_columns,
 )
 from knnbet.matches.columns import Categories, Column, any_filled, blanked, chosen, is_filled
-from knnbet.matches.names import MISSING, ODDS_TAKEN, OPENING
+from knnbet.matches.names import ODDS_TAKEN, OPENING, is_gap
 from knnbet.reading.tables import MatchTable
 
 _LABELS = ("", "early", "late")
@@ -40,7 +40,6 @@ def use_opening_odds(table: MatchTable, are_fixtures: bool) -> MatchTable:
     opening = odds_columns(tuple(name.removesuffix(OPENING) for name in columns))
     if not opening:
         return table
-    gaps = np.full(len(table), np.nan)
     changed: dict[str, Column] = {}
     for market in sorted({market_of(odds.selection) for odds in opening.values()}):
         books = dict.fromkeys(o.book for o in opening.values() if o.selection in market)
@@ -49,8 +48,7 @@ def use_opening_odds(table: MatchTable, are_fixtures: bool) -> MatchTable:
         later = _any_filled(table, names)
         rows = opened & ~later if are_fixtures else opened
         for name in names:
-            first, second = (table.columns.get(n, gaps) for n in (name + OPENING, name))
-            changed[name] = chosen(rows, first, second)
+            changed[name] = chosen(rows, table.column(name + OPENING), table.column(name))
         if market == RESULT_MARKET and ODDS_TAKEN not in table.columns:
             changed[ODDS_TAKEN] = odds_taken_column(np.select([rows, later], [EARLY, LATE]))
     return table.with_columns(changed).without([name + OPENING for name in opening])
@@ -58,8 +56,7 @@ def use_opening_odds(table: MatchTable, are_fixtures: bool) -> MatchTable:
 
 def _any_filled(table: MatchTable, names: list[str]) -> Flags:
     """A word such as "n/a" is a gap."""
-    cells = (table.categories(name) for name in names)
-    filled: Flags = np.any([c.where(lambda t: t.lower() not in MISSING) for c in cells], axis=0)
+    filled: Flags = ~np.all([table.categories(name).where(is_gap) for name in names], axis=0)
     return filled
 
 

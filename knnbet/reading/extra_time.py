@@ -7,7 +7,7 @@ import numpy as np
 from knnbet.arrays import Flags, Floats
 from knnbet.matches.books import RESULT_MARKET
 from knnbet.matches.columns import Categories, Column, blanked, chosen, is_filled
-from knnbet.matches.names import GOAL_MINUTES, GOALS, REGULAR_GOALS, YES_OR_NO
+from knnbet.matches.names import GOAL_MINUTES, GOALS, REGULAR_GOALS, is_yes
 from knnbet.matches.states import FULL_TIME, goal_minutes, has_added_time
 from knnbet.matches.words import VOCABULARY, says, words_in
 from knnbet.reading.results import result_columns
@@ -29,7 +29,7 @@ def settle_on_normal_time(table: MatchTable) -> MatchTable:
     marks = [name for name in table.columns if _MARKS.intersection(words_in(name))]
     if not marks and not table.columns.keys() & {"status", *GOAL_MINUTES, *REGULAR_GOALS}:
         return table
-    final, regular = _pair(table, GOALS), _pair(table, REGULAR_GOALS)
+    final, regular = table.pair(GOALS), table.pair(REGULAR_GOALS)
     by_minutes, late_goal = _by_goal_minutes(table, final)
     in_extra_time, penalties = _sides(table, "extra"), _shoot_outs(table, final)
     football = has_status(table, "extra") | late_goal | is_filled(penalties[0])
@@ -66,10 +66,6 @@ def settle_on_normal_time(table: MatchTable) -> MatchTable:
     return table.with_columns(changed).without([*marks, "final_score"])
 
 
-def _pair(table: MatchTable, names: tuple[str, str]) -> Floats:
-    return np.array([table.numbers(name) for name in names])
-
-
 def _margin(goals: Floats) -> Floats:
     margin: Floats = goals[0] - goals[1]
     return margin
@@ -81,7 +77,7 @@ def _sides(table: MatchTable, *marks: str) -> Floats:
     for mark in marks:
         home, away = (found.get(frozenset({side, mark})) for side in ("home", "away"))
         if home and away:
-            return _pair(table, (home, away))
+            return table.pair((home, away))
         if both := found.get(frozenset({mark})):
             scores = table.categories(both).relabelled(lambda t: "" if CLOCK.fullmatch(t) else t)
             home_goals = scores.relabelled(lambda text: split_score(text)[0]).numbers
@@ -138,14 +134,10 @@ def _is_second_leg(table: MatchTable) -> Flags:
     for name, column in table.columns.items():
         if says(name, ["leg"]):
             is_a_flag = says(name, ["second", "2"])
-            rows |= table.categories(name).where(_is_yes if is_a_flag else _SECOND.match)
+            rows |= table.categories(name).where(is_yes if is_a_flag else _SECOND.match)
         elif isinstance(column, Categories):
             rows |= column.where(lambda text: says(text, phrases))
     return rows
-
-
-def _is_yes(text: str) -> bool:
-    return YES_OR_NO.get(text.lower()) == "1"
 
 
 def _second_leg_margins(table: MatchTable, rows: Flags, penalties: Floats) -> Floats:
@@ -153,7 +145,7 @@ def _second_leg_margins(table: MatchTable, rows: Flags, penalties: Floats) -> Fl
 
     Before a shoot-out, extra time has left the margin as it was, if the score leaves penalties out.
     """
-    final, home, away = _pair(table, GOALS), table.texts("home"), table.texts("away")
+    final, home, away = table.pair(GOALS), table.texts("home"), table.texts("away")
     margins = np.where((final < penalties).any(axis=0), _margin(final), np.nan)
     for row in np.flatnonzero(rows).tolist():
         since = table.days[row] - table.days

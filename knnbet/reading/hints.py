@@ -1,6 +1,7 @@
 """What a table's columns seem to hold, judged by their cells, and the options that name them."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 from difflib import SequenceMatcher
 from itertools import combinations, islice
@@ -13,7 +14,7 @@ from knnbet.betting.odds import decimal_price, number
 from knnbet.matches.books import RESULT_MARKET, odds_column
 from knnbet.matches.columns import Column, as_categories, is_filled
 from knnbet.matches.days import NO_DAY
-from knnbet.matches.names import GOALS, HALF_GOALS, MISSING, OPENING, is_outcome, our_name
+from knnbet.matches.names import GOALS, HALF_GOALS, OPENING, is_gap, is_outcome, our_name
 from knnbet.matches.omissions import NO_RESULTS, UNUSED_ODDS, Omission
 from knnbet.matches.words import VOCABULARY, says
 from knnbet.messages import listed, option
@@ -62,12 +63,13 @@ def _is_result(text: str) -> bool:
 def _sample(column: Column) -> list[str]:
     filled = np.flatnonzero(is_filled(column))
     cells = as_categories(column[filled[spaced(len(filled), _SAMPLE)]])
-    return [text for text in cells.texts().tolist() if text.lower() not in MISSING]
+    return [text for text in cells.texts().tolist() if not is_gap(text)]
 
 
 def _holds(column: Column, test: Test, if_empty: bool = False) -> bool:
-    cells = _sample(column)
-    return sum(map(bool, map(test, cells))) > len(cells) / 2 if cells else if_empty
+    cells = Counter(_sample(column))
+    passed = sum(count for text, count in cells.items() if test(text))
+    return passed > cells.total() / 2 if cells else if_empty
 
 
 def fits(ours: str, column: Column, is_a_guess: bool) -> bool:

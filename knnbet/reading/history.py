@@ -13,11 +13,11 @@ from knnbet.matches.omissions import Omission, OwnOutput
 from knnbet.matches.spelling import key, plain
 from knnbet.matches.table import SIDES, History
 from knnbet.reading import hints
-from knnbet.reading.aliases import Aliases, with_aliases
+from knnbet.reading.aliases import with_aliases
 from knnbet.reading.cache import cached
 from knnbet.reading.cleaning import NAME_THE_DATE, clean
 from knnbet.reading.duplicates import Merger, merge
-from knnbet.reading.inputs import Inputs, Reading, Source
+from knnbet.reading.inputs import Aliases, Inputs, Reading, Source
 from knnbet.reading.joining import join_names
 from knnbet.reading.meetings import Relation
 from knnbet.reading.packing import Packed, PackedColumn
@@ -25,7 +25,7 @@ from knnbet.reading.pooling import pooled_columns
 from knnbet.reading.stacking import Stack
 from knnbet.reading.statuses import IN_THE_FUTURE
 from knnbet.reading.tables import MatchTable, SavedTable
-from knnbet.reading.venues import with_venue_countries
+from knnbet.reading.venue_countries import with_venue_countries
 
 _MERGED_AWAY = {
     Relation.COPY: ("row", "duplicate", "the same match as"),
@@ -72,11 +72,13 @@ def _parse(inputs: Inputs, reading: Reading) -> Packed:
     from knnbet.reading.parsing import parse_tables
 
     tables, refused = parse_tables(inputs, reading, partial(_history_table, reading=reading))
+    today = day_of(dt.date.today())
+    unread = [(table, hint) for table in tables if (hint := hints.unread_results(table))]
     omissions = [*refused, *(omission for table in tables for omission in table.omissions)]
-    today, unread = day_of(dt.date.today()), [(t, hints.unread_results(t)) for t in tables]
-    omissions += [hint for table, hint in unread if hint and table.days.min() < today]
+    omissions += [hint for table, hint in unread if table.days.min() < today]
     omissions += filter(None, map(hints.unused_odds, tables))
-    is_dated = any(hint for _, hint in unread) or any(o.reason == IN_THE_FUTURE for o in omissions)
+    depends_on_today = bool(unread) or any(o.reason == IN_THE_FUTURE for o in omissions)
+
     stack = Stack(tables)
     if len(stack.days) and (stack.days == NO_DAY).all():
         first = next(omission for omission in omissions if omission.what == "row")
@@ -89,7 +91,7 @@ def _parse(inputs: Inputs, reading: Reading) -> Packed:
         "aliases": {**joined.aliases, **dict(reading.aliases)},
         "headers": sorted(map(key, {name for table in tables for name in table.header})),
         "encodings": dict(Counter({t.source: t.encoding for t in tables if t.encoding}.values())),
-        "true_on": today if is_dated else None,
+        "true_on": today if depends_on_today else None,
     }
     return Packed(merger.days, {"matches": columns}, facts)
 

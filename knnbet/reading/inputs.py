@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 OneSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 Source: TypeAlias = "OneSource | Sequence[OneSource]"
+#: Each of the user's other names for a club, with the name to use.
+Aliases = tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Reading:
     renames: Renames = ()
     dates: DateOrder | None = None
     encoding: str | None = None
-    aliases: tuple[tuple[str, str], ...] = ()
+    aliases: Aliases = ()
 
 
 @dataclass(frozen=True)

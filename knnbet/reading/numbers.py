@@ -8,12 +8,11 @@ import numpy as np
 
 from knnbet.betting.odds import decimal_price, number
 from knnbet.matches.columns import Categories, Column, is_filled
-from knnbet.matches.names import MISSING, is_text
-from knnbet.reading.tables import MatchTable
+from knnbet.matches.names import is_gap, is_text
+from knnbet.reading.tables import NEARLY_ALL, MatchTable
 
 _EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}%?")
 _DECIMAL_MARK = re.compile(r"([.,])\d+(e[+-]?\d+)? ?%?$", re.IGNORECASE)
-_NEARLY_ALL = 0.8
 
 
 def has_comma_in_a_number(column: Column) -> bool:
@@ -53,17 +52,13 @@ def read_own_numbers(table: MatchTable) -> MatchTable:
     """
     for name, column in _unread_columns(table).items():
         is_number = ~np.isnan(column.numbers)
-        if is_number.sum() >= _NEARLY_ALL * is_filled(column).sum():
+        if is_number.sum() >= NEARLY_ALL * is_filled(column).sum():
             table = table.reporting_unread(~is_number, name, "a number")
-        elif not is_number.any() or not (is_number | column.where(_is_gap)).all():
+        elif not is_number.any() or not (is_number | column.where(is_gap)).all():
             continue
         if not any(map(_is_spelt_as_odds, column.labels)):
             table = table.with_columns({name: column.numbers})
     return table
-
-
-def _is_gap(label: str) -> bool:
-    return label.lower() in MISSING
 
 
 def _is_spelt_as_odds(label: str) -> bool:

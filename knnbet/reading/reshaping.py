@@ -14,7 +14,7 @@ from knnbet.matches.omissions import NotMatches, Omission
 from knnbet.matches.spelling import key
 from knnbet.matches.words import VOCABULARY, words_in
 from knnbet.messages import listed, option
-from knnbet.reading.tables import MatchTable
+from knnbet.reading.tables import NEARLY_ALL, MatchTable, is_first
 from knnbet.reading.team_rows import PLAYED_AT, TEAM_ROWS
 
 _FOR_THE_TEAM = {
@@ -24,7 +24,6 @@ _FOR_THE_TEAM = {
 }
 _PAIRINGS = frozenset(map(key, VOCABULARY["pairings"]))
 _VERSUS = re.compile("|".join(re.escape(f" {word} ") for word in VOCABULARY["versus"]), re.I)
-_NEARLY_ALL = 0.8
 _TURNED = {"H": "A", "A": "H"}
 _VENUES = {"1": "at_home", "0": "away"} | {
     word: venue for venue in ("at_home", "away", "neutral") for word in TEAM_ROWS[venue]
@@ -40,7 +39,7 @@ def split_pairings(table: MatchTable) -> MatchTable:
             cells = table.categories(name)
             teams = [_two_teams(label) for label in cells.labels]
             home, away = (Categories.of(side, cells.codes) for side in zip(*teams, strict=True))
-            if is_filled(home).sum() > _NEARLY_ALL * is_filled(cells).sum():
+            if is_filled(home).sum() > NEARLY_ALL * is_filled(cells).sum():
                 table = table.reporting_unread(~is_filled(home), name, "two teams")
                 return table.with_columns({"home": home, "away": away})
     return table
@@ -64,12 +63,11 @@ def put_home_side_first(table: MatchTable) -> MatchTable:
     neutral, out_of_order = venues == "neutral", table.texts("home") > table.texts("away")
     away = (venues == "away") | (neutral & out_of_order)
 
-    gaps = np.full(len(table), np.nan)
     turned: dict[str, Column] = {}
     for name in table.columns:
         for one, other in ((name, other_side(name)), (other_side(name), name)):
             if one != other:
-                turned[one] = chosen(away, *(table.columns.get(n, gaps) for n in (other, one)))
+                turned[one] = chosen(away, table.column(other), table.column(one))
     results = table.categories("result").relabelled(_result_for_the_team)
     turned["result"] = chosen(away, results.relabelled(lambda t: _TURNED.get(t, t)), results)
     if neutral.any():
@@ -102,11 +100,11 @@ def join_bookmakers_rows(table: MatchTable) -> MatchTable:
     books = {label: BOOK_NAMES.get(key(label), OWN).prefix for label in names.labels}
     prefixes = names.relabelled(books.__getitem__).texts()
     has_known = np.bincount(match, prefixes != "")[match] > 0
-    is_first = np.isin(np.arange(len(table)), np.unique(match, return_index=True)[1])
+    is_passed_over = has_known | ~is_first(match)
     spread: dict[str, Column] = {}
     for name, prices in table.columns.items():
         if name.removesuffix(OPENING) in own:
-            spread[name] = blanked(prices, has_known | ~is_first)
+            spread[name] = blanked(prices, is_passed_over)
             for book in dict.fromkeys(filter(None, books.values())):
                 spread[f"{book}_{name}"] = blanked(prices, prefixes != book)
     if unknown := [label for label, book in books.items() if label and not book]:
@@ -118,7 +116,7 @@ def join_bookmakers_rows(table: MatchTable) -> MatchTable:
 def join_rows(table: MatchTable) -> MatchTable:
     """One row for each match, with the first value that any of its rows has in each column."""
     match = _matches(table)
-    firsts = np.sort(np.unique(match, return_index=True)[1])
+    firsts = np.flatnonzero(is_first(match))
 
     def joined(column: Column) -> Column:
         filled_first = np.lexsort((~is_filled(column), match))

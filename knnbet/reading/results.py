@@ -40,9 +40,8 @@ def read_winners(table: MatchTable) -> MatchTable:
     if name is None or GOALS[0] in table.columns:
         return table
     written = table.categories(name)
-    if set(written.labels[1:]).isdisjoint(
-        table.categories("home").labels + table.categories("away").labels
-    ):
+    teams = {team for side in SIDES for team in table.categories(side).labels if team}
+    if teams.isdisjoint(written.labels):
         return table
     won = [is_filled(written) & (written.texts() == table.texts(side)) for side in SIDES]
     letters = Categories(_LETTERS, np.select(won, [_HOME, _AWAY], _BLANK))

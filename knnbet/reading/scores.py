@@ -84,7 +84,7 @@ def split_scores(table: MatchTable) -> MatchTable:
 
 def _is_away_first(table: MatchTable, name: str) -> bool:
     """A score that stands between the teams is in their order, as in Visitor, Score, Home."""
-    in_a_row = tuple(map(table.heading, ("away", name, "home")))
+    in_a_row = table.heading("away"), table.heading(name), table.heading("home")
     return in_a_row in zip(table.header, table.header[1:], table.header[2:], strict=False)
 
 

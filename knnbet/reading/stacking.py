@@ -39,6 +39,8 @@ class Stack:
 
     @cached_property
     def matches(self) -> Matches:
+        if len(self.tables) == 1:
+            return Matches(self.days, Columns(self.names, lambda name: self._parts[name][0]))
         return self.take(np.arange(len(self.days)))
 
     def with_columns(self, columns: Mapping[str, Column]) -> "Stack":
@@ -68,6 +70,8 @@ class Stack:
             if not tables:
                 is_text = any(isinstance(part, Categories) for part in parts.values())
                 return Categories.blank(len(rows)) if is_text else np.full(len(rows), np.nan)
+            if len(self.tables) == 1:
+                return parts[0][rows]
             values = concatenated([parts[table][own_rows[table]] for table in tables])
             return _spread(values, np.concatenate([places[table] for table in tables]), len(rows))
 

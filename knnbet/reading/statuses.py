@@ -7,11 +7,11 @@ import numpy as np
 from knnbet.arrays import Flags, Ints
 from knnbet.matches.columns import Categories, any_filled, blanked
 from knnbet.matches.days import NO_DAY
-from knnbet.matches.names import GOALS, MISSING, STATUS, YES_OR_NO, is_outcome
+from knnbet.matches.names import GOALS, STATUS, YES_OR_NO, is_gap, is_outcome, is_yes
 from knnbet.matches.words import VOCABULARY, kind_of, words_in
 from knnbet.messages import quoted
 from knnbet.reading.scores import CLOCK, split_score
-from knnbet.reading.tables import MatchTable
+from knnbet.reading.tables import NEARLY_ALL, MatchTable, is_first
 
 IN_THE_FUTURE = "a score dated after today"
 
@@ -23,7 +23,6 @@ _FLAGS = {"penalties": "extra", "shootout": "extra"} | {
 _RESULT_COLUMNS = (*GOALS, "result", "home_win", "total_goals")
 _MINUTE_IN_PLAY = re.compile(r"\d+['\u2019]|\d+['\u2019]? ?\+ ?\d*['\u2019]?")
 _MOST_OVERTIMES = 6
-_NEARLY_ALL = 0.8
 
 
 def read_status(table: MatchTable) -> MatchTable:
@@ -74,12 +73,11 @@ def _stated(table: MatchTable, name: str) -> tuple[MatchTable, Ints]:
     """
     cells = table.categories(name)
     stated = _codes(cells.relabelled(_kind))
-    unknown = (stated == 0) & ~cells.where(lambda text: text.lower() in MISSING)
-    goals = table.numbers(GOALS[0]) + table.numbers(GOALS[1])
+    unknown = (stated == 0) & ~cells.where(is_gap)
+    goals = table.pair(GOALS).sum(axis=0)
     scored = np.bincount(cells.codes, goals > 0)
     only_nil_nil = unknown & (goals == 0) & (scored[cells.codes] == 0)
-    is_first = np.isin(np.arange(len(table)), np.unique(cells.codes, return_index=True)[1])
-    doubtful = unknown & is_first & (scored[cells.codes] > 0)
+    doubtful = unknown & is_first(cells.codes) & (scored[cells.codes] > 0)
     doubtful &= scored[cells.codes] <= scored.sum() / 2
 
     def detail(row: int) -> str:
@@ -103,7 +101,7 @@ def _flagged(table: MatchTable, name: str) -> Flags:
     rows = table.categories(name).where(_is_a_mark)
     if "penalties" in words_in(name) and rows.any():
         margins = np.abs(table.numbers(GOALS[0]) - table.numbers(GOALS[1]))[rows]
-        if (margins > 1).mean() > 1 - _NEARLY_ALL:
+        if (margins > 1).mean() > 1 - NEARLY_ALL:
             return np.zeros(len(table), bool)
     return rows
 
@@ -113,8 +111,8 @@ def _is_a_mark(text: str) -> bool:
     if text.isdecimal():
         return len(text) == 1 and 0 < int(text) <= _MOST_OVERTIMES
     is_score = split_score(text) not in (("", ""), ("0", "0")) and not CLOCK.fullmatch(text)
-    is_yes = YES_OR_NO.get(text.lower()) == "1" or text.lower() == "x"
-    return is_score or is_yes or kind_of(text) not in ("", "played", "unplayed")
+    is_a_tick = is_yes(text) or text.lower() == "x"
+    return is_score or is_a_tick or kind_of(text) not in ("", "played", "unplayed")
 
 
 def drop_non_results(table: MatchTable, today: int) -> MatchTable:
@@ -131,21 +129,17 @@ def drop_non_results(table: MatchTable, today: int) -> MatchTable:
         (early, "value", IN_THE_FUTURE),
     ):
         table = table.reporting(rows, what, reason, GOALS[0], reason)
-    return without_outcomes(table, void | unplayed | early)
+    no_outcome, outcomes = void | unplayed | early, filter(is_outcome, table.columns)
+    return table.with_columns({name: blanked(table.columns[name], no_outcome) for name in outcomes})
 
 
 def _is_yet_to_come(table: MatchTable, future: Flags) -> Flags:
     """A table that has future matches as 0-0 has the same for all since it was last updated."""
-    goals = table.numbers(GOALS[0]) + table.numbers(GOALS[1])
+    goals = table.pair(GOALS).sum(axis=0)
     if not (goals[future] == 0).any():
         return future
     scored = table.days[(goals > 0) & ~future]
     return future | ((goals == 0) & (table.days > scored.max())) if len(scored) else future
-
-
-def without_outcomes(table: MatchTable, rows: Flags) -> MatchTable:
-    outcomes = filter(is_outcome, table.columns)
-    return table.with_columns({name: blanked(table.columns[name], rows) for name in outcomes})
 
 
 def keep_void_and_postponed(table: MatchTable) -> MatchTable:

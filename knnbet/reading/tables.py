@@ -10,12 +10,14 @@ from knnbet.arrays import Flags, Floats, Ints, Texts
 from knnbet.csv_export import FORMULA_STARTS
 from knnbet.matches.books import PRICES
 from knnbet.matches.columns import Categories, Column, as_categories, is_filled, numbers_in
-from knnbet.matches.names import COMMISSION, MISSING, ODDS_TAKEN
+from knnbet.matches.names import COMMISSION, ODDS_TAKEN, is_gap
 from knnbet.matches.omissions import Omission
 from knnbet.messages import quoted
 
 #: Above this a float cannot hold every whole number, so such a column is first read as text.
 LARGEST_EXACT = 2.0**53
+#: The share of a column's cells that settles what it holds.
+NEARLY_ALL = 0.8
 _NEVER_ASSUMED = (*PRICES, COMMISSION, ODDS_TAKEN)
 
 
@@ -53,6 +55,13 @@ def some_rows(column: Column, rows: Ints | slice) -> Column:
     return Categories(tuple(column.labels[code] for code in used), new_code[codes])
 
 
+def is_first(labels: Ints) -> Flags:
+    """The first row that has each label."""
+    first = np.zeros(len(labels), bool)
+    first[np.unique(labels, return_index=True)[1]] = True
+    return first
+
+
 def cell_text(cell: str) -> str:
     """A cell without its padding, or the apostrophe that kept a spreadsheet from running it."""
     text = cell.strip()
@@ -87,15 +96,20 @@ class MatchTable:
         """One of our columns as the file names it, which is how a message must name it."""
         return self.headings.get(name, name)
 
+    def column(self, name: str) -> Column:
+        return self.columns[name] if name in self.columns else np.full(len(self), np.nan)
+
     def numbers(self, name: str) -> Floats:
-        if name in self.columns:
-            return numbers_in(self.columns[name])
-        return np.full(len(self), np.nan)
+        return numbers_in(self.column(name))
 
     def categories(self, name: str) -> Categories:
         if name in self.columns:
             return as_categories(self.columns[name])
         return Categories.blank(len(self))
+
+    def pair(self, names: tuple[str, str]) -> Floats:
+        """The home side's numbers and the away side's: shape (2, matches)."""
+        return np.array([self.numbers(name) for name in names])
 
     def texts(self, name: str) -> Texts:
         return self.categories(name).texts()
@@ -131,11 +145,11 @@ class MatchTable:
         """
         if name not in self.columns or not (rows & is_filled(self.columns[name])).any():
             return self
-        cells, gaps = self.categories(name), {""} if name in _NEVER_ASSUMED else MISSING
+        cells = self.categories(name)
+        unread = is_filled(cells) if name in _NEVER_ASSUMED else ~cells.where(is_gap)
 
         def detail(row: int) -> str:
             cell = quoted(cells.labels[cells.codes[row]])
             return f"cannot read {cell} in {self.heading(name)} as {kind}"
 
-        is_gap = cells.where(lambda label: label.lower() in gaps)
-        return self.reporting(rows & ~is_gap, "value", f"not {kind}", name, detail)
+        return self.reporting(rows & unread, "value", f"not {kind}", name, detail)

@@ -1,14 +1,13 @@
-"""Where a match was played: on neutral ground, or in a country that is not the teams' own."""
+"""Which matches were played on neutral ground."""
 
 import re
 
 import numpy as np
 
-from knnbet.matches.columns import Column, blanked
-from knnbet.matches.names import NEUTRAL, VENUE_COUNTRY, VENUES, YES_OR_NO
+from knnbet.matches.columns import Column
+from knnbet.matches.names import NEUTRAL, VENUES, YES_OR_NO
 from knnbet.matches.spelling import key
 from knnbet.matches.table import SIDES
-from knnbet.reading.stacking import Stack
 from knnbet.reading.tables import MatchTable
 
 _NEUTRAL_MARK = re.compile(r"\s*[(\[](n|neutral)[)\]]$", re.IGNORECASE)
@@ -28,27 +27,3 @@ def read_neutral(table: MatchTable) -> MatchTable:
         elif key(name) in VENUES:
             neutral[table.categories(name).where(lambda text: text.lower() == NEUTRAL)] = 1
     return table.with_columns(columns)
-
-
-def with_venue_countries(stack: Stack) -> Stack:
-    """Rename `country` in the tables where it says where a match was played, and not whose it is.
-
-    There, most countries are themselves teams, or most visitors are at home only in other ones.
-    """
-    matches = stack.matches
-    stated = matches.filled("country")
-    if not stated.any():
-        return stack
-    names, (home, away, country) = matches.identities(*SIDES, "country")
-    is_a_team = np.isin(country, home) | np.isin(country, away)
-    is_at_home_there = np.isin(away * len(names) + country, home * len(names) + country)
-    is_abroad = np.isin(away, home[stated]) & ~is_at_home_there
-    tables = stack.origin[stated]
-    signs = np.bincount(tables, (is_a_team | is_abroad)[stated], len(stack.tables))
-    is_venue = (2 * signs > np.bincount(tables, minlength=len(stack.tables)))[stack.origin]
-    if not is_venue.any():
-        return stack
-    column = matches.categories("country")
-    return stack.with_columns(
-        {"country": blanked(column, is_venue), VENUE_COUNTRY: blanked(column, ~is_venue)}
-    )
