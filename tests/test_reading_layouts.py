@@ -75,6 +75,13 @@ def test_a_prediction_is_never_suggested_as_the_score(write, run):
     assert "--column final_score=uitslag" in run("check", path).err
 
 
+def test_a_few_days_of_points_are_not_taken_for_fixtures(write, run):
+    refusal = run(
+        "check", write("Date,Start,Visitor,PTS,Home,PTS\n2024-03-02,7:30p,Oak,99,Ash,104")
+    )
+    assert refusal.code and "--column home_goals=NAME" in refusal.err
+
+
 @pytest.mark.parametrize(("status", "expected"), [("Awarded", "void"), ("Postponed", "H 3-0")])
 def test_void_outranks_a_result_which_outranks_postponed(write, status, expected):
     scored = write(weekly(f"{SCORED},home_shots,away_shots", "3,0,9,4"), "scored.csv")

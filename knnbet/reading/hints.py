@@ -133,7 +133,8 @@ def unread_results(table: MatchTable) -> Omission | None:
     likely = likely_names(_unused(table))
     names = {ours: name for ours, name in likely.items() if ours not in ("date", *table.columns)}
     if not names.keys() & _OUTCOMES:
-        if np.ptp(days) <= _LONGEST_FIXTURE_LIST and not is_unreadable:
+        has_points = any(name.lower() in ("pts", "points") for name in table.header)
+        if np.ptp(days) <= _LONGEST_FIXTURE_LIST and not (is_unreadable or has_points):
             return None
         names |= dict.fromkeys(GOALS, "NAME")
     detail = (
