@@ -16,9 +16,10 @@ from hypothesis import strategies as st
 
 import knnbet
 from knnbet import DataError
-from knnbet.reading import csv_tables, limits
+from knnbet.reading import limits
 from knnbet.reading.fixtures import read_fixtures
 from knnbet.reading.inputs import Reading
+from knnbet.reading.parsing import csv_tables
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -12,20 +12,19 @@ from knnbet.matches.names import OWN_OUTPUT
 from knnbet.matches.omissions import Omission, OwnOutput
 from knnbet.matches.spelling import key, plain
 from knnbet.matches.table import SIDES, History
-from knnbet.reading import hints
 from knnbet.reading.aliases import with_aliases
 from knnbet.reading.cache import cached
-from knnbet.reading.cleaning import NAME_THE_DATE, clean
-from knnbet.reading.duplicates import Merger, merge
+from knnbet.reading.cleaning import NAME_THE_DATE, clean, hints
+from knnbet.reading.cleaning.statuses import IN_THE_FUTURE
 from knnbet.reading.inputs import Aliases, Inputs, Reading, Source
-from knnbet.reading.joining import join_names
-from knnbet.reading.meetings import Relation
+from knnbet.reading.merging.duplicates import Merger, merge
+from knnbet.reading.merging.joining import join_names
+from knnbet.reading.merging.meetings import Relation
+from knnbet.reading.merging.pooling import pooled_columns
+from knnbet.reading.merging.venue_countries import with_venue_countries
 from knnbet.reading.packing import Packed, PackedColumn
-from knnbet.reading.pooling import pooled_columns
 from knnbet.reading.stacking import Stack
-from knnbet.reading.statuses import IN_THE_FUTURE
 from knnbet.reading.tables import MatchTable, SavedTable
-from knnbet.reading.venue_countries import with_venue_countries
 
 _MERGED_AWAY = {
     Relation.COPY: ("row", "duplicate", "the same match as"),

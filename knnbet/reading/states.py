@@ -5,7 +5,7 @@ import re
 from knnbet.errors import DataError
 from knnbet.matches.states import FULL_TIME, HALF_TIME, State
 from knnbet.messages import quoted
-from knnbet.reading.scores import split_score
+from knnbet.reading.cleaning.scores import split_score
 
 
 def read_state(minute: str, score: str) -> State:

@@ -10,9 +10,9 @@ import pandas as pd
 
 from knnbet.matches.columns import Categories, Column, concatenated
 from knnbet.reading import limits
-from knnbet.reading.csv_rows import Section, cells_in, of_one_width
+from knnbet.reading.cleaning.numbers import has_comma_in_a_number
 from knnbet.reading.layouts import Renames, layout_of
-from knnbet.reading.numbers import has_comma_in_a_number
+from knnbet.reading.parsing.csv_rows import Section, cells_in, of_one_width
 from knnbet.reading.tables import LARGEST_EXACT, SavedTable, some_rows, text_column
 
 _CELLS_AT_A_TIME = 500_000  # While it parses, pandas holds some tens of bytes for each.
@@ -21,7 +21,9 @@ _PLUS = ord("+")
 _LEADING_PLUS = re.compile(rb"\+(?<![\w.]\+)")
 
 
-def csv_tables(sections: Sequence[Section], renames: Renames, all_text: bool) -> list[SavedTable]:
+def section_tables(
+    sections: Sequence[Section], renames: Renames, all_text: bool
+) -> list[SavedTable]:
     """A table for each section.
 
     Sections with one header are parsed together, since a call to pandas costs more than a season's

@@ -27,15 +27,15 @@ from knnbet.matches.columns import (
     replaced,
 )
 from knnbet.matches.names import COLUMNS, ODDS_TAKEN, STATUS, is_outcome
-from knnbet.reading.closing import (
+from knnbet.reading.cleaning.closing import (
     EARLY,
     LATE,
     UNSTATED,
     odds_taken_codes,
     odds_taken_column,
 )
-from knnbet.reading.duplicates import Merger
-from knnbet.reading.meetings import Relation
+from knnbet.reading.merging.duplicates import Merger
+from knnbet.reading.merging.meetings import Relation
 from knnbet.reading.stacking import Stack
 
 

@@ -10,7 +10,7 @@ from knnbet.arrays import Flags, Floats, Ints
 from knnbet.matches.days import stamps
 from knnbet.matches.names import GOALS
 from knnbet.matches.table import Matches
-from knnbet.reading.fingerprints import mixed
+from knnbet.reading.merging.fingerprints import mixed
 
 # About how often two teams have the same score, or both win or both do not, by chance.
 _SAME_SCORE, _SAME_RESULT = 0.1, 0.5

@@ -14,9 +14,10 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
 from knnbet.errors import DataError
-from knnbet.reading import headers, limits
-from knnbet.reading.frames import table_of, text_of
+from knnbet.reading import limits
 from knnbet.reading.layouts import Renames
+from knnbet.reading.parsing import headers
+from knnbet.reading.parsing.frames import table_of, text_of
 from knnbet.reading.tables import SavedTable, cell_text
 
 _CELL = re.compile(rb"""\br=["']([A-Z]+)(\d+)""")

@@ -9,8 +9,8 @@ from knnbet.arrays import Flags, Ints
 from knnbet.matches.columns import is_filled
 from knnbet.matches.days import NO_DAY, stamps
 from knnbet.matches.table import SIDES
-from knnbet.reading.fingerprints import Hashes, fingerprints, mixed
-from knnbet.reading.meetings import Pair, Relation, pairs_among
+from knnbet.reading.merging.fingerprints import Hashes, fingerprints, mixed
+from knnbet.reading.merging.meetings import Pair, Relation, pairs_among
 from knnbet.reading.stacking import Stack
 
 

@@ -10,7 +10,7 @@ from knnbet.matches.days import NO_DAY
 from knnbet.matches.names import GOALS, STATUS, YES_OR_NO, is_gap, is_outcome, is_yes
 from knnbet.matches.words import VOCABULARY, kind_of, words_in
 from knnbet.messages import quoted
-from knnbet.reading.scores import CLOCK, split_score
+from knnbet.reading.cleaning.scores import CLOCK, split_score
 from knnbet.reading.tables import NEARLY_ALL, MatchTable, is_first
 
 IN_THE_FUTURE = "a score dated after today"

@@ -8,10 +8,10 @@ from typing import TypeVar
 
 from knnbet.matches.omissions import NotMatches, Omission
 from knnbet.reading import limits
-from knnbet.reading.csv_rows import Section, sections_in
-from knnbet.reading.csv_tables import csv_tables
-from knnbet.reading.frames import frame_table
 from knnbet.reading.inputs import Inputs, Reading
+from knnbet.reading.parsing.csv_rows import Section, sections_in
+from knnbet.reading.parsing.csv_tables import section_tables
+from knnbet.reading.parsing.frames import frame_table
 from knnbet.reading.paths import WORKBOOK_STARTS
 from knnbet.reading.tables import SavedTable
 
@@ -57,7 +57,7 @@ def _saved_tables(
             rows += sum(len(part.lines) for part in parts[file])
             limits.check(rows, limits.ROWS, "rows in all", file)
     sections = [part for found in parts.values() for part in found if isinstance(part, Section)]
-    parsed = iter(csv_tables(sections, reading.renames, all_text))
+    parsed = iter(section_tables(sections, reading.renames, all_text))
     tables = {
         file: [next(parsed) if isinstance(part, Section) else part for part in found]
         for file, found in parts.items()
@@ -68,7 +68,7 @@ def _saved_tables(
 def _parts_of(data: bytes, file: str, reading: Reading) -> Sequence[Section | SavedTable]:
     if not data.startswith(WORKBOOK_STARTS):
         return sections_in(data, file, reading.renames, reading.encoding)
-    from knnbet.reading.workbooks import workbook_tables
+    from knnbet.reading.parsing.workbooks import workbook_tables
 
     return list(workbook_tables(data, file, reading.renames))
 

@@ -19,7 +19,7 @@ from knnbet.matches.omissions import NO_RESULTS, UNUSED_ODDS, Omission
 from knnbet.matches.words import VOCABULARY, says
 from knnbet.messages import listed, option
 from knnbet.reading import dates
-from knnbet.reading.scores import CLOCK, read_score
+from knnbet.reading.cleaning.scores import CLOCK, read_score
 from knnbet.reading.tables import MatchTable
 
 _SAMPLE = 60

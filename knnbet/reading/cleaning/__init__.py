@@ -21,9 +21,9 @@ from knnbet.matches.omissions import OVERLONG, NotMatches, Omission
 from knnbet.matches.spelling import key
 from knnbet.matches.words import VOCABULARY
 from knnbet.messages import listed, option, quoted
-from knnbet.reading import (
+from knnbet.reading import dates
+from knnbet.reading.cleaning import (
     closing,
-    dates,
     extra_time,
     handicaps,
     hints,

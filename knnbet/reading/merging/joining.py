@@ -23,7 +23,7 @@ from knnbet.matches.places import country_codes
 from knnbet.matches.spelling import plain
 from knnbet.matches.table import SIDES
 from knnbet.messages import quoted, starts_alike
-from knnbet.reading.appearances import Appearances, close_pairs, outcomes
+from knnbet.reading.merging.appearances import Appearances, close_pairs, outcomes
 from knnbet.reading.stacking import Stack
 
 _ENOUGH_OPPONENTS = 3

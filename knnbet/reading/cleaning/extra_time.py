@@ -10,9 +10,9 @@ from knnbet.matches.columns import Categories, Column, blanked, chosen, is_fille
 from knnbet.matches.names import GOAL_MINUTES, GOALS, REGULAR_GOALS, is_yes
 from knnbet.matches.states import FULL_TIME, goal_minutes, has_added_time
 from knnbet.matches.words import VOCABULARY, says, words_in
-from knnbet.reading.results import result_columns
-from knnbet.reading.scores import CLOCK, split_score
-from knnbet.reading.statuses import has_status
+from knnbet.reading.cleaning.results import result_columns
+from knnbet.reading.cleaning.scores import CLOCK, split_score
+from knnbet.reading.cleaning.statuses import has_status
 from knnbet.reading.tables import MatchTable
 
 _MARKS = {"extra", "overtime", "penalties", "shootout"}

@@ -18,8 +18,9 @@ from knnbet.errors import DataError
 from knnbet.matches.days import NO_DAY
 from knnbet.matches.omissions import NotMatches
 from knnbet.messages import option
-from knnbet.reading import dates, headers
+from knnbet.reading import dates
 from knnbet.reading.layouts import Renames
+from knnbet.reading.parsing import headers
 from knnbet.reading.tables import cell_text
 
 _SEPARATORS = (b",", b";", b"\t", b"|")

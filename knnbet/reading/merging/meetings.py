@@ -13,7 +13,7 @@ from knnbet.arrays import Ints
 from knnbet.matches.days import NO_DAY
 from knnbet.matches.places import country_codes
 from knnbet.matches.table import SIDES
-from knnbet.reading.appearances import outcomes
+from knnbet.reading.merging.appearances import outcomes
 from knnbet.reading.stacking import Stack
 
 # How much it shows that two rows of one source are one match, if they share a result, a score or
