@@ -13,6 +13,7 @@ from knnbet.matches.books import (
     HANDICAP,
     HANDICAP_MARKET,
     PRICES,
+    RESULT_MARKET,
     market_of,
     odds_column,
 )
@@ -30,35 +31,45 @@ def with_listing(
     told: OddsTaken | None,
     now: dt.datetime,
 ) -> Fixtures:
-    """Whatever was typed wins. Typed odds take the place of the books that were not asked for."""
+    """Whatever was typed wins, and the listed odds that it shows to be old are marked so."""
     row = _listed_row(history, typed, is_dated, day_of(now.date()))
     if row is None:
         return typed
     listed = Fixtures.of(history, np.array([row]))
-    typed_markets = {market_of(odds.selection) for odds in map(odds_column, typed.columns) if odds}
-    dropped = {*PRICES, "book", "side", COMMISSION} if any(map(typed.find, PRICES)) else set()
-    if typed.find(HANDICAP):
-        typed_markets.add(HANDICAP_MARKET)
-    if typed_markets:
-        # Odds that are typed on the day cannot share a row with the early ones of other markets.
-        untimed = Fixtures.of(history, np.array([row]), without=[ODDS_TAKEN])
-        is_stale = markets.is_late(with_timing(untimed, told, now))[0] != markets.is_late(listed)[0]
-        asked_for = [BOOK_NAMES.get(key(name)) for name in books]
-        dropped |= {ODDS_TAKEN} | {
-            name
-            for name in listed.columns
-            if (odds := odds_column(name))
-            and (
-                is_stale
-                or (market_of(odds.selection) in typed_markets and odds.book not in asked_for)
-            )
-        }
-    given = {name: typed.columns[name] for name in typed.columns if typed.filled(name)[0]}
     given = {
-        name: column for name, column in given.items() if name not in ("league", "home", "away")
+        name: column
+        for name, column in typed.columns.items()
+        if typed.filled(name)[0] and name not in ("league", "home", "away")
     }
+    listed_odds = {name: odds for name in listed.columns if (odds := odds_column(name))}
+    typed_odds = {name: odds for name in given if (odds := odds_column(name))}
+    has_price = any(name in given for name in PRICES)
+    untimed = Fixtures.of(history, np.array([row]), without=[ODDS_TAKEN])
+    is_later = markets.is_late(with_timing(untimed, told, now))[0] > markets.is_late(listed)[0]
+    moved = {
+        name
+        for name in (*typed_odds, HANDICAP)
+        if abs(typed.numbers(name)[0] - listed.numbers(name)[0]) > 0
+    }
+
+    retyped = {market_of(odds.selection) for odds in typed_odds.values()}
+    if HANDICAP in moved or any(typed_odds[name].selection in RESULT_MARKET for name in moved):
+        retyped.add(HANDICAP_MARKET)  # A handicap is a second market on the result.
+    asked_for = [] if is_later else [BOOK_NAMES.get(key(name)) for name in books]
+    dropped = {
+        name
+        for name, odds in listed_odds.items()
+        if (market_of(odds.selection) in retyped and odds.book not in asked_for)
+        or (HANDICAP in moved and odds.selection in HANDICAP_MARKET)
+    }
+    if has_price:
+        dropped |= {*PRICES, "book", "side", COMMISSION}
+    if typed_odds:
+        dropped.add(ODDS_TAKEN)
+    are_old = moved or (is_later and (typed_odds or (has_price and told)))
+    outdated = frozenset(listed_odds.keys() - dropped - given.keys() if are_old else ())
     kept = Fixtures.of(history, np.array([row]), without=dropped)
-    return replace(kept.with_columns(given), typed=typed.typed)
+    return replace(kept.with_columns(given), typed=typed.typed, outdated=outdated)
 
 
 def _listed_row(history: History, typed: Fixtures, is_dated: bool, today: int) -> int | None:

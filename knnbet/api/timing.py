@@ -23,9 +23,11 @@ def with_timing(fixtures: Fixtures, told: OddsTaken | None, now: dt.datetime) ->
     A publisher's odds are early even on the day, but a price of the user's beside them is not.
     """
     is_due = _is_due(fixtures, now) if told is None else np.full(len(fixtures), told == "late")
-    is_settled = fixtures.filled(ODDS_TAKEN) & (told is None)
+    is_published = _has_published_odds(fixtures)
+    is_settled = fixtures.filled(ODDS_TAKEN) & (is_published | ~fixtures.were_scored)
+    is_settled &= told is None
     late = markets.is_late(fixtures) | (is_due & ~is_settled)
-    price_is_late = late | (is_due & _has_published_odds(fixtures))
+    price_is_late = late | (is_due & is_published)
     return fixtures.with_columns({ODDS_TAKEN: _marks(late), PRICE_TAKEN: _marks(price_is_late)})
 
 

@@ -69,8 +69,10 @@ def joint_kelly(chances: Floats, returns: Floats, rates: Floats, pools: Ints) ->
         )
         free = (shares > 0) | (slope > 0)
         # A bet with no stake that the step would take below zero is held, and the step found again.
-        free &= (shares > 0) | (_step(curvature, slope, free) > 0)
         step = _step(curvature, slope, free)
+        while (held := free & (shares == 0) & (step < 0)).any():
+            free &= ~held
+            step = _step(curvature, slope, free)
         tried = [shares, *(_allowed(shares + length * step) for length in _lengths(shares, step))]
         growth = [(chances * np.log(wealth(each, softness))).sum(axis=1) for each in tried]
         shares = np.array(tried)[np.argmax(growth, axis=0), np.arange(len(shares))]

@@ -23,7 +23,7 @@ from knnbet.matches.books import (
 )
 from knnbet.matches.events import by_line
 from knnbet.matches.names import ODDS_TAKEN
-from knnbet.matches.table import History, Matches, remembered
+from knnbet.matches.table import Fixtures, History, Matches, remembered
 
 AVERAGE, SHARP, BEST, BET365 = (BOOKS[prefix] for prefix in ("avg", "ps", "max", "b365"))
 EXCHANGES = [book for book in BOOKS.values() if book.kind == "exchange"]
@@ -70,6 +70,13 @@ def has_prices(matches: Matches, book: Book, selection: str | None) -> bool:
     if selection and handicap_of(selection):
         return not np.isnan(prices(matches, book, selection)).all()
     return bool(selection and matches.find(OddsColumn(book, selection).name))
+
+
+def is_outdated(fixtures: Fixtures, book: Book, selection: str) -> bool:
+    """Whether a book's price was listed before the odds that the user typed."""
+    handicap = handicap_of(selection)
+    names = (selection, f"{handicap[0]}_ah") if handicap else (selection,)
+    return any(OddsColumn(book, name).name in fixtures.outdated for name in names)
 
 
 def priced_selections(matches: Matches, closing: bool = False) -> list[str]:

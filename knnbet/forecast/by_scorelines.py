@@ -86,10 +86,11 @@ def _with_scorelines(
         market,
         figures,
         method=np.where(answered, "anchored", "").astype(object),
-        trusted=answered & has_market & ~in_play & ~market.overtaken,
+        trusted=answered & has_market & ~in_play & ~market.overtaken & ~market.contradicted,
         notes=[
             *on_reading(forecast.fixtures, forecast.target, ()),
             *on_market(market, answered & ~in_play),
+            Note.where(market.contradicted, Remark.LONE_AND_SHORT),
             Note.where(~has_result(forecast.fixtures), Remark.USUAL_SIDES),
             Note.where(decided & (figures.probability == 1), Remark.ALREADY_WON),
             Note.where(decided & (figures.probability < 1), Remark.ALREADY_LOST),

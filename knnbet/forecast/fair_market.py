@@ -11,10 +11,12 @@ from knnbet.arrays import Flags, Floats, Ints
 from knnbet.betting.margin import expit, logit
 from knnbet.betting.news import News
 from knnbet.betting.payoffs import fair_by_result, is_settled_by_result
+from knnbet.betting.record import Z95
+from knnbet.betting.selections import opposite
 from knnbet.betting.value import Side
 from knnbet.features import markets
 from knnbet.forecast.estimates import Estimates
-from knnbet.matches.books import RESULT_MARKET
+from knnbet.matches.books import OWN, RESULT_MARKET
 from knnbet.matches.table import Fixtures
 
 # A price that beats the market by more than this on the logit scale is likelier a typo than value.
@@ -27,6 +29,7 @@ _TIGHT_LOGITS, _TIGHT_POINTS = 0.1, 0.02
 _SHARP_FROM, _SOFT_FROM = 1.018, 1.04
 _PRICE_ERROR = 0.05  # How far one book's price strays from the truth, on the logit scale.
 _MOST_NEWS = 0.95
+_WIDEST_MARGIN = 0.3  # What a bookmaker takes from one side of two, on the logit scale.
 
 
 class Source(IntEnum):
@@ -139,8 +142,24 @@ class FairMarket:
 
     @cached_property
     def overtaken(self) -> Flags:
-        """Where a price at kick-off is set against early odds, which it knows more than."""
-        return self.prices.taken.at_kickoff & ~self.late & ~np.isnan(self.prices.taken.price)
+        """Where a price at kick-off is set against older odds, which it knows more than."""
+        own, result = (
+            markets.is_outdated(self.fixtures, OWN, pick) for pick in (self.selection or "", "home")
+        )
+        is_older = ~self.late | np.where(np.isnan(self.of_whole_markets), result, own)
+        return self.prices.taken.at_kickoff & is_older & ~np.isnan(self.prices.taken.price)
+
+    @property
+    def contradicted(self) -> Flags:
+        """Where either side's lone price is shorter than the scorelines and any margin allow."""
+        other = opposite(self.selection or "")
+        if self.implied is None or other is None:
+            return np.zeros(len(self.fixtures), bool)
+        own, others = (markets.prices(self.fixtures, OWN, s or "") for s in (self.selection, other))
+        gap = np.fmax(
+            -np.log(own - 1) - logit(self.probability), logit(self.probability) - np.log(others - 1)
+        )
+        return self._by_scorelines & (gap > _WIDEST_MARGIN)
 
     @property
     def follows_the_offer(self) -> Flags:
@@ -205,10 +224,17 @@ class FairMarket:
     def shift(self) -> Floats:
         """How far the prices on offer move the chances. A suspect price moves nothing."""
         against = np.zeros(len(self.fixtures))
-        for offer in self.prices.offered:
+        for offer in (*self.prices.offered, self._loose_exchange_price):
             news = self.news(offer).in_price(self.generosity(offer.price))
             against = np.maximum(against, np.where(self.is_suspect(offer.price), 0, news))
         return -self.sign * against
+
+    @property
+    def _loose_exchange_price(self) -> Offer:
+        """An exchange's price is news even if it is not taken. In a tight pair it is the market."""
+        price = self.prices.back if self.prices.side == "back" else self.prices.lay
+        everywhere = np.ones(len(self.fixtures), bool)
+        return Offer(np.where(self._is_tight, np.nan, price), everywhere, ~everywhere)
 
     def _with_news(self, probability: Floats, rows: Flags) -> Floats:
         """A forecast's probability, or an end of its interval, once some rows' offers are heard."""
@@ -224,7 +250,9 @@ class FairMarket:
         )
         held = np.where(rows, np.clip(probability, *self._bounds), probability)
         low, high = np.where(rows, [np.minimum(low, held), np.maximum(high, held)], [low, high])
-        return estimates._replace(probability=held, low=low, high=high)
+        error, was_held = estimates.standard_error, abs(held - probability) > 0
+        error = np.where(was_held, np.maximum(error, (high - low) / (2 * Z95)), error)
+        return estimates._replace(probability=held, standard_error=error, low=low, high=high)
 
     @cached_property
     def _bounds(self) -> tuple[Floats, Floats]:

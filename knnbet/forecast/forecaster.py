@@ -59,8 +59,12 @@ class Forecaster:
         if self._is_default:
             found = by_scorelines.completed(self._history, found, lambda: self._markets)
         found = [self._with_plain_counts(forecast) for forecast in found]
-        if self._targets[0].of_result:
-            return agreement.adding_up_to_one(found)
+        place_of = {target.name: place for place, target in enumerate(self._targets)}
+        places = [place_of[outcome.name] for outcome in OUTCOMES if outcome.name in place_of]
+        if len(places) == len(OUTCOMES):
+            result = agreement.adding_up_to_one([found[place] for place in places])
+            for place, outcome in zip(places, result, strict=True):
+                found[place] = outcome
         return found
 
     def grids(self, rows: Ints) -> Floats:
@@ -132,16 +136,16 @@ class Forecaster:
             faults |= target.faults_in(self._history, self._fixtures, ~forecast.answered)
             plan = Plan(self._history, self._fixtures, target, market, [], faults)
         counted = engine.forecast(plan, self._progress)
-        has_match_odds = markets.has_prices(self._history, OWN, "home")
-        if self._is_default and has_match_odds and not isinstance(target, Outcome):
-            counted = _with_market_alone(counted)
+        if self._is_default and not isinstance(target, Outcome):
+            has_match_odds = markets.has_prices(self._history, OWN, "home")
+            counted = _with_market_alone(counted, has_match_odds | ~market.lone)
         return forecast.completed_by(counted)
 
 
-def _with_market_alone(counted: Forecast) -> Forecast:
+def _with_market_alone(counted: Forecast, among: Flags) -> Forecast:
     """A selection's own price is better than a count, even where nothing can correct it."""
     market, count = counted.market.probability, counted.before_offers
-    rows: Flags = counted.answered & ~np.isnan(market) & ~counted.in_play
+    rows: Flags = among & counted.answered & ~np.isnan(market) & ~counted.in_play
     if not rows.any():
         return counted
     alone = Forecast(

@@ -19,6 +19,10 @@ class Remark(StrEnum):
     AS_READ = "{!s}"
     MODEL_HAS_SEEN = "the model was tuned through {}, so it has seen this day"
     LONE_PRICE = "a lone price is read as fair, with no margin removed"
+    LONE_AND_SHORT = (
+        "one side's odds are far shorter than the match's other odds suggest, and a lone price "
+        "cannot outrank those: give both sides"
+    )
     ONLY_THE_OFFER = "the price is the only market, and cannot beat itself: give a book's odds too"
     OVERTAKEN = (
         "a price on the day knows more than the early odds listed, so it cannot beat them: "
@@ -56,6 +60,11 @@ class Remark(StrEnum):
         "so it probably leaks the future: check when its values were recorded"
     )
     OTHER_BETS_PRICE = "its price is not for this bet, and so is not used"
+    UNKNOWN_TARGET = "its target, {!r}, is not a bet that knnbet knows, so its price is not used"
+    OUTDATED = (
+        "a listed price is older than the odds that you typed, so it cannot show value: "
+        f"give today's with {option('price')}"
+    )
     BOOKMAKER = "with no commission, the price is taken to be a bookmaker's"
     NEEDS_LOW_COMMISSION = (
         "value only at a commission of up to {:.1%}, and many pay {:.0%}: state yours with "

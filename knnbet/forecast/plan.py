@@ -187,7 +187,7 @@ def _no_figures(recipe: Recipe, figures: Floats) -> str:
     return (
         f"cannot work out {listed(feature.name for feature in missing)} for this match. Give two "
         f"teams ({option('home')}, {option('away')}) whose recent matches have the figures, "
-        "and the odds"
+        "and the odds of home, draw and away"
     )
 
 

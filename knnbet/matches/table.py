@@ -184,12 +184,19 @@ class Fixtures(Matches):
     """Matches as they stood before kick-off: no result, no closing price, in the order given.
 
     `remarks` holds what reading had to say about a row, `faults` why a row cannot be forecast,
-    and `typed` any features that the user gave a value by hand.
+    and `typed` any features that the user gave a value by hand. `outdated` names the columns of
+    listed odds that are older than what the user typed.
     """
 
     remarks: Sequence[tuple[int, Omission]] = ()
     faults: Mapping[int, str] = field(default_factory=dict)
     typed: Mapping[str, float] = field(default_factory=dict)
+    outdated: frozenset[str] = frozenset()
+
+    @property
+    def were_scored(self) -> Flags:
+        """Rows of a sheet that knnbet wrote, whose price, book and timing are its own."""
+        return self.filled("break_even")
 
     def _may_hold(self, name: str) -> bool:
         return not form_instead_of(name)

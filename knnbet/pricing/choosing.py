@@ -3,16 +3,23 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
+from knnbet.arrays import Flags
 from knnbet.betting.payoffs import market_name
 from knnbet.errors import UsageError
 from knnbet.forecast.targets import Target, built_in_target, event_of, target_of
 from knnbet.forecast.targets.bets import HOME_WIN, OUTCOMES, Event
 from knnbet.matches.books import HANDICAP_MARKET, market_of, odds_columns
+from knnbet.matches.repeats import match_numbers
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures, History
 from knnbet.messages import option
+from knnbet.pricing.answers import Answers
 from knnbet.pricing.offers import Offers, offers
+from knnbet.pricing.rows import Rows
 from knnbet.pricing.terms import Terms
+from knnbet.pricing.venues import own_price_rows
 
 ALL = "all"
 _KINDS = (("result",), ("double_chance",), ("home+", "home-"), ("over",))
@@ -30,6 +37,38 @@ def several_offers(
     priced = _priced_bets(fixtures) if asks_for_all(names) else []
     bets = sorted(dict.fromkeys([*named, *priced]), key=_place) if priced else dict.fromkeys(named)
     return {bet: offers(fixtures, bet, terms, is_one_of_several=True) for bet in bets}
+
+
+def rows_of_several(fixtures: Fixtures, bets: dict[Target, Answers], is_named: list[bool]) -> Rows:
+    """Fixture by fixture, each bet that was named or has a price, and none twice.
+
+    A fixture with no such bet, or none that could be forecast, keeps one row to say why.
+    """
+    parts = list(bets.values())
+    shown = np.array([~np.isnan(p.price) | named for p, named in zip(parts, is_named, strict=True)])
+    for place, part in enumerate(parts):
+        for earlier, was_shown in zip(parts[:place], shown, strict=False):
+            shown[place] &= ~(was_shown & (part.target == earlier.target))
+    is_repeat = _repeats(fixtures, list(bets), shown)
+    answered = (shown & (np.array([part.method for part in parts]) != "")).any(axis=0)
+    shown &= answered & ~is_repeat
+    shown[0] |= ~shown.any(axis=0)
+    rows, places = np.nonzero(shown.T)
+    return Rows(places, rows)
+
+
+def _repeats(fixtures: Fixtures, bets: list[Target], shown: Flags) -> Flags:
+    """In a list with a row for each bet, a match's other bets are shown once, and not for each."""
+    repeats, has_target = np.zeros_like(shown), fixtures.filled("target")
+    if has_target.any():
+        matches = match_numbers(fixtures)
+        for repeat, bet, is_shown in zip(repeats, bets, shown, strict=True):
+            is_own = own_price_rows(fixtures, bet, is_one_of_several=True)
+            others = np.flatnonzero(is_shown & has_target & ~is_own)
+            repeat[others] = True
+            firsts = others[np.unique(matches[others], return_index=True)[1]]
+            repeat[firsts] = np.isin(matches[firsts], matches[is_own])
+    return repeats
 
 
 def _bets_of(history: History, name: str) -> Sequence[Target]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knnbet.arrays import Flags, Floats, Texts
-from knnbet.betting.value import BASE_COMMISSION, EXCHANGE_COMMISSION, Bet
+from knnbet.betting.value import BASE_COMMISSION, EXCHANGE_COMMISSION, Bet, Side
 from knnbet.errors import DataError
 from knnbet.features import markets
 from knnbet.forecast.fair_market import Offer, Prices
@@ -23,11 +23,15 @@ from knnbet.pricing.venues import Venue
 
 @dataclass(frozen=True)
 class Offers:
-    """`cautious` is the same bet at the base rate wherever an exchange's rate was not stated."""
+    """`cautious` is the same bet at the base rate wherever an exchange's rate was not stated.
+
+    `outdated` marks a listed price that is older than the odds that were typed.
+    """
 
     bet: Bet[Floats]
     cautious: Bet[Floats]
     book: Texts
+    outdated: Flags
     prices: Prices
     notes: list[Note]
     is_quoted: bool
@@ -48,13 +52,18 @@ def offers(
     if not terms.books:
         found = venues.default_venues(fixtures, target, side, own_rows)
         unused = venues.has_other_bets_price(fixtures, side, own_rows)
-        notes.append(Note.where(unused, Remark.OTHER_BETS_PRICE))
+        unknown = unused & venues.unknown_targets(fixtures, target)
+        notes.append(Note.where(unused & ~unknown, Remark.OTHER_BETS_PRICE))
+        notes.append(Note.where(unknown, Remark.UNKNOWN_TARGET, fixtures.texts("target")))
+    else:
+        has_exchange = fixtures.filled("back_price") | fixtures.filled("lay_price")
+        notes.append(Note.where(has_exchange & ~own_rows, Remark.OTHER_BETS_PRICE))
     is_quoted = any(venue.quoted.any() for venue in found)
     before_kickoff = ~fixtures.filled("minute")
     found = [venue.only(before_kickoff) if venue.is_listed else venue for venue in found]
 
     stated = np.array([_stated_commission(venue, found, terms) for venue in found])
-    each = [_offer(fixtures, venue, rate) for venue, rate in zip(found, stated, strict=True)]
+    each = [_offer(fixtures, venue, side, rate) for venue, rate in zip(found, stated, strict=True)]
     on_exchange = np.array([offer.on_exchange for offer in each])
     if terms.usual_commission is not None:
         stated = np.where(np.isnan(stated) & on_exchange, terms.usual_commission, stated)
@@ -73,10 +82,13 @@ def offers(
     is_assumed = taken.on_exchange & np.isnan(of_chosen(stated))
     is_unnamed = of_chosen([~venue.is_bookmaker & ~venue.is_exchange for venue in found])
     notes.append(Note.where(is_unnamed & ~taken.on_exchange & ~np.isnan(price), Remark.BOOKMAKER))
+    outdated = np.array([venue.is_outdated for venue in found])[chosen] & ~np.isnan(price)
+    notes.append(Note.where(outdated, Remark.OUTDATED))
     return Offers(
         bet=Bet(side, price, rate),
         cautious=Bet(side, price, np.where(is_assumed, BASE_COMMISSION, rate)),
         book=np.where(np.isnan(price), "", of_chosen([venue.names for venue in found])),
+        outdated=outdated,
         prices=Prices(
             side, taken, each if terms.books else [taken], *venues.exchange_pair(fixtures, own_rows)
         ),
@@ -93,9 +105,13 @@ def _stated_commission(venue: Venue, among: list[Venue], terms: Terms) -> Floats
     return np.where(~venue.is_bookmaker | only_bookmakers, terms.commission, np.nan)
 
 
-def _offer(fixtures: Fixtures, venue: Venue, stated_commission: Floats) -> Offer:
-    """A price that is nobody's is taken for an exchange's, the safe side, unless it is free."""
+def _offer(fixtures: Fixtures, venue: Venue, side: Side, stated_commission: Floats) -> Offer:
+    """A price that is nobody's is taken for an exchange's, the safe side, unless it is free.
+
+    Only an exchange takes a lay.
+    """
     on_exchange: Flags = venue.is_exchange | (~venue.is_bookmaker & (stated_commission != 0))
+    on_exchange |= side == "lay"
     at_kickoff = markets.is_late(fixtures, PRICE_TAKEN) & (not venue.is_listed)
     return Offer(venue.prices, on_exchange, at_kickoff)
 

@@ -16,11 +16,13 @@ from knnbet.errors import DataError, UsageError
 from knnbet.features import in_play, markets
 from knnbet.features.meanings import in_words
 from knnbet.forecast.anchor import MarketErrors
+from knnbet.forecast.by_scorelines import has_result
 from knnbet.forecast.forecasts import Explanation, Forecast
 from knnbet.forecast.notes import Remark, by_row
 from knnbet.forecast.scorelines import fits_grid
 from knnbet.forecast.settings import Settings
 from knnbet.forecast.targets import Target, event_of
+from knnbet.forecast.targets.bets import OUTCOMES
 from knnbet.matches.books import PRICES
 from knnbet.matches.days import iso
 from knnbet.matches.events import is_two_way
@@ -182,9 +184,14 @@ def _notes(sheet: BetSheet) -> list[str]:
 
 
 def _card_targets(history: History, fixture: Fixtures) -> Sequence[str]:
-    """The main markets of a football match, whether or not they have a price."""
+    """The main markets of a football match, whether or not they have a price.
+
+    Without odds for the result there are no scorelines, and counts would not agree with each other.
+    """
     has_scores = history.filled("home_goals").any() and fits_grid(history, fixture.days)[0]
-    return _CARD if has_scores and not is_two_way(fixture)[0] else ("home_win", "away_win")
+    if not has_scores or is_two_way(fixture)[0]:
+        return ("home_win", "away_win")
+    return _CARD if has_result(fixture)[0] else [outcome.name for outcome in OUTCOMES]
 
 
 def _with_profit(answer: Prediction, side: Side) -> Prediction:

@@ -68,7 +68,7 @@ def answers_of(valued: Valuation) -> Answers:
         wins=estimates.wins,
         market=np.where(has_odds, market.of_prices * at_stake, np.nan),
         price=bet.price,
-        commission=bet.commission if target.is_binary else unknown,
+        commission=np.where(target.is_binary & (bet.commission >= 0), bet.commission, np.nan),
         ev=valued.ev,
         break_even=valued.break_even if target.is_binary else unknown,
         min_price=valued.value_price if bet.side == "back" else unknown,

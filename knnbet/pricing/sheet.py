@@ -21,7 +21,7 @@ from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures, History
 from knnbet.messages import option
 from knnbet.pricing.answers import Answers, bet_of
-from knnbet.pricing.choosing import ALL, asks_for_all, several_offers
+from knnbet.pricing.choosing import ALL, asks_for_all, rows_of_several, several_offers
 from knnbet.pricing.claims import claimed_columns, claims_in
 from knnbet.pricing.offers import check_priced, offers
 from knnbet.pricing.rows import Rows, answers_of, as_result, best_bets
@@ -124,9 +124,8 @@ def bet_sheet(
     if target is None:
         parts, each = [part.forecast for part in valued], list(map(answers_of, valued))
         named = {target_of(history, name).name for name in names if key(name) != ALL}
-        rows = _rows_of_several(
-            each, [not asks_for_all(names) or p.target.name in named for p in parts]
-        )
+        is_named = [not asks_for_all(names) or p.target.name in named for p in parts]
+        rows = rows_of_several(fixtures, dict(zip(on_offer, each, strict=True)), is_named)
         sheet = BetSheet(None, rows.answers(each), rows.notes(valued), parts, rows)
     else:
         sheet = BetSheet.of(target, valued)
@@ -152,19 +151,3 @@ def _second_opinion(rows: Rows, ours: list[Valuation]) -> Table:
         "knnbet_ev": answers.ev,
         "knnbet_verdict": answers.verdict,
     }
-
-
-def _rows_of_several(parts: list[Answers], is_named: list[bool]) -> Rows:
-    """Fixture by fixture, each bet that was named or has a price, and none twice.
-
-    A fixture with no such bet, or none that could be forecast, keeps one row to say why.
-    """
-    shown = np.array([~np.isnan(p.price) | named for p, named in zip(parts, is_named, strict=True)])
-    for place, part in enumerate(parts):
-        for earlier, was_shown in zip(parts[:place], shown, strict=False):
-            shown[place] &= ~(was_shown & (part.target == earlier.target))
-    answered = shown & (np.array([part.method for part in parts]) != "")
-    shown[:, ~answered.any(axis=0)] = False
-    shown[0] |= ~answered.any(axis=0)
-    fixtures, places = np.nonzero(shown.T)
-    return Rows(places, fixtures)

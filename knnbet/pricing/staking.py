@@ -10,6 +10,7 @@ from knnbet.betting.payoffs import can_push, market_name, payoff
 from knnbet.betting.stakes import Staking, joint_kelly
 from knnbet.betting.value import Bet
 from knnbet.forecast.notes import Note, Remark
+from knnbet.matches.repeats import match_numbers
 from knnbet.matches.table import Fixtures
 from knnbet.pricing.answers import Answers
 
@@ -35,7 +36,7 @@ def staked(
     bets: Bets, fixtures: Fixtures, staking: Staking, grids_of: Callable[[Ints], Floats]
 ) -> tuple[Answers, list[Note]]:
     """`grids_of` gives some fixtures' scorelines. A bet that is listed twice is staked once."""
-    answers, matches = bets.answers, _match_numbers(fixtures)[bets.fixture_rows]
+    answers, matches = bets.answers, match_numbers(fixtures)[bets.fixture_rows]
     rows = np.flatnonzero(bets.earns_a_stake)
     rows = rows[np.lexsort((-answers.ev[rows], matches[rows]))]
     selection = np.unique(bets.selections[rows], return_inverse=True)[1]
@@ -59,16 +60,6 @@ def staked(
         Note.where(placed & _shares_a_match(matches, placed), Remark.STAKED_TOGETHER),
         Note.where(chosen & ~placed & ~covered, Remark.STAKE_TOO_SMALL, wanted, staking.min_stake),
     ]
-
-
-def _match_numbers(fixtures: Fixtures) -> Ints:
-    """The same number for rows that list the same match. A row without teams is its own."""
-    home, away, time = fixtures.identities("home", "away", "time")[1]
-    nameless_row = np.where(fixtures.filled("home"), 0, np.arange(len(fixtures)))
-    order = np.lexsort(keys := np.array([nameless_row, time, away, home, fixtures.days]))
-    numbers = np.empty(len(fixtures), np.intp)
-    numbers[order] = np.cumsum(np.diff(keys[:, order], prepend=-1).any(axis=0))
-    return numbers
 
 
 def _shares_a_match(matches: Ints, rows: Flags) -> Flags:

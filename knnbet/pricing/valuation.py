@@ -55,6 +55,7 @@ class Valuation:
         """On an exchange, the highest rate at which the bet would be value, if there is one."""
         rate = self.offers.bet.highest_commission(_uncertain(self._worst_end(self.forecast.fair)))
         applies = self.forecast.trusted & self.offers.prices.taken.on_exchange & ~self._suspect
+        applies &= ~self.offers.outdated
         return np.where(applies & is_positive(rate), rate, np.nan)
 
     @cached_property
@@ -87,7 +88,7 @@ class Valuation:
 
     def _is_value(self, bet: Bet[Floats]) -> Flags:
         holds: Flags = is_positive(bet.ev(self._worst_end(self.forecast.fair)))
-        return holds & self.forecast.trusted
+        return holds & self.forecast.trusted & ~self.offers.outdated
 
     @cached_property
     def _suspect(self) -> Flags:

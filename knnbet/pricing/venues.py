@@ -10,7 +10,17 @@ from knnbet.betting.value import EXCHANGE_COMMISSION, Side
 from knnbet.errors import DataError, UsageError
 from knnbet.features import markets
 from knnbet.forecast.targets import Target, built_in_target
-from knnbet.matches.books import BOOK_NAMES, BOOKS, HANDICAP_MARKET, OWN, PRICES, Book, odds_column
+from knnbet.matches.books import (
+    BOOK_NAMES,
+    BOOKS,
+    HANDICAP_MARKET,
+    OWN,
+    PRICES,
+    Book,
+    odds_column,
+    odds_columns,
+)
+from knnbet.matches.columns import any_filled
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures
 from knnbet.messages import listed, option
@@ -34,6 +44,7 @@ class Venue:
     is_exchange: Flags
     commission: Floats
     is_listed: bool  # Whether these are odds published with the fixture, before kick-off.
+    is_outdated: bool = False  # Whether the user has typed newer odds.
 
     def only(self, rows: Flags) -> "Venue":
         return replace(self, prices=np.where(rows, self.prices, np.nan), quoted=self.quoted & rows)
@@ -91,12 +102,19 @@ def own_price_rows(fixtures: Fixtures, target: Target, is_one_of_several: bool) 
         return named.name if named else text if key(text) == key(target.name) else ""
 
     stated = fixtures.categories("target").relabelled(bet_named).texts()
-    unstated = (stated == "") & ~_is_scored(fixtures)
+    unstated = (stated == "") & ~fixtures.were_scored
     is_named = stated == target.name
     if target.selection in HANDICAP_MARKET:
         is_named |= stated == target.names_in(fixtures)[0]
     rows: Flags = (is_named | (unstated & (not is_one_of_several))) & target.is_binary
     return rows
+
+
+def unknown_targets(fixtures: Fixtures, target: Target) -> Flags:
+    """The rows whose `target` is neither a bet that knnbet knows nor the one asked for."""
+    return fixtures.categories("target").where(
+        lambda text: bool(text) and not built_in_target(text) and key(text) != key(target.name)
+    )
 
 
 def exchange_pair(fixtures: Fixtures, own_rows: Flags) -> tuple[Floats, Floats]:
@@ -120,7 +138,7 @@ def _own_price(fixtures: Fixtures, side: Side) -> Venue:
     venue = _of_column(fixtures, "price").only(_gave_price(fixtures) & ~for_other_side)
     if fixtures.find(f"{side}_price"):
         sided = _of_column(fixtures, f"{side}_price")
-        is_copy = _is_scored(fixtures) & ~fixtures.filled("input_book")
+        is_copy = fixtures.were_scored & ~fixtures.filled("input_book")
         venue = _either(sided.quoted & (~venue.quoted | is_copy | (side == "lay")), sided, venue)
     return venue
 
@@ -134,24 +152,30 @@ def _either(use_first: Flags, first: Venue, second: Venue) -> Venue:
     return replace(first, **columns)  # type: ignore[arg-type]
 
 
-def _is_scored(fixtures: Fixtures) -> Flags:
-    """Rows of a sheet that knnbet scored, whose `price`, `book` and `commission` are its own."""
-    return fixtures.filled("break_even")
-
-
 def _gave_price(fixtures: Fixtures) -> Flags:
     """Where the `price` is the user's, and not a book's that knnbet chose on an earlier run."""
-    carried_over = np.isin(fixtures.texts("book"), PRICES) | fixtures.filled("input_book")
-    return fixtures.filled("price") & (carried_over | ~_is_scored(fixtures))
+    is_users = np.isin(fixtures.texts("book"), PRICES) | ~fixtures.were_scored
+    named = fixtures.categories("input_book")
+    for label in named.used:
+        if book := BOOK_NAMES.get(key(label)):
+            columns = (
+                n for n, o in odds_columns(tuple(fixtures.columns)).items() if o.book is book
+            )
+            is_listed = any_filled(fixtures.columns, columns, len(fixtures))
+            is_users |= (
+                (named.texts() == label) & (fixtures.texts("book") == book.name) & ~is_listed
+            )
+    return fixtures.filled("price") & is_users
 
 
 def _of_book(fixtures: Fixtures, book: Book, selection: str) -> Venue:
     prices = markets.prices(fixtures, book, selection)
     charges = np.full(len(fixtures), book.kind == "exchange")
-    is_for_own_price = _is_scored(fixtures) | fixtures.filled("price")
+    is_for_own_price = fixtures.were_scored | fixtures.filled("price")
     rate = np.where(charges & ~is_for_own_price, fixtures.numbers("commission"), np.nan)
     names = repeated(book.name, len(fixtures))
-    return Venue(names, prices, ~np.isnan(prices), ~charges, charges, rate, is_listed=True)
+    is_outdated = markets.is_outdated(fixtures, book, selection)
+    return Venue(names, prices, ~np.isnan(prices), ~charges, charges, rate, True, is_outdated)
 
 
 def _of_column(fixtures: Fixtures, column: str, book: Book | None = None) -> Venue:
@@ -164,7 +188,7 @@ def _of_column(fixtures: Fixtures, column: str, book: Book | None = None) -> Ven
     is_exchange = np.array([is_one_of_pair or each in markets.EXCHANGES for each in books])
     is_bookmaker = np.array([each is not None for each in books]) & ~is_exchange
     rate = fixtures.numbers("commission")
-    was_assumed = _is_scored(fixtures) & ((rate == EXCHANGE_COMMISSION) | ~_gave_price(fixtures))
+    was_assumed = fixtures.were_scored & ((rate == EXCHANGE_COMMISSION) | ~_gave_price(fixtures))
     return Venue(
         names=np.array(names, object).take(stated.codes),
         prices=fixtures.prices(column),

@@ -1,7 +1,7 @@
 """One match's answer, for a terminal."""
 
 from knnbet.betting.record import standard_error
-from knnbet.betting.value import CHECK_PRICE, UNPROVEN
+from knnbet.betting.value import CHECK_PRICE, UNPROVEN, VALUE
 from knnbet.cli.flags import with_flags
 from knnbet.cli.text.bet import (
     bet_lines,
@@ -90,9 +90,13 @@ def _forecast(answer: Prediction) -> Page:
         record = f"The neighbours' own record, matched on {listed(answer.features)}"
         return chance + labelled("Plain", record, market)
     if answer.state:
-        return chance + labelled("In play", "Scorelines for the time left, from the pre-match odds")
+        live = "" if answer.price else "Odds count as pre-match: a live one is a --price"
+        how = "Scorelines for the time left, from the pre-match odds"
+        return chance + labelled("In play", how, live)
     timing = f"{answer.odds_taken.title()} odds"
-    return chance + labelled(timing, _TIMING[answer.odds_taken], *_workings(answer))
+    rests_on_move = answer.odds_taken == "early" and answer.verdict == VALUE
+    check = "If you took them near kick-off, add --odds-taken late" if rests_on_move else ""
+    return chance + labelled(timing, _TIMING[answer.odds_taken], check, *_workings(answer))
 
 
 def _how_sure(answer: Prediction) -> list[str]:
@@ -117,7 +121,8 @@ def _workings(answer: Prediction) -> list[str]:
         steps = f"Scorelines from the match's other odds {percent(before_price)}"
     else:
         by_neighbours = before_price - answer.handicap_shift - answer.market
-        steps = f"Market {percent(answer.market)}; neighbours {by_neighbours * 100:+z.1f} points"
+        moved_by = "scorelines" if answer.by_scorelines else "neighbours"
+        steps = f"Market {percent(answer.market)}; {moved_by} {by_neighbours * 100:+z.1f} points"
         if abs(answer.handicap_shift) >= _LEAST_SHOWN:
             steps += f"; the handicap {answer.handicap_shift * 100:+.1f}"
         reasons = _reasons(answer) if abs(by_neighbours) >= _LEAST_SHOWN else []
@@ -148,7 +153,9 @@ def _advice(answer: Prediction) -> str:
         return break_even_text(answer)
     if needed := answer.min_price or answer.max_price:
         return f"Value at {or_better(needed, answer)}"
-    return f"EV is positive at {or_better(answer.ask_price, answer)}" if answer.ask_price else ""
+    if answer.ask_price:
+        return f"EV is positive at {or_better(answer.ask_price, answer)}"
+    return f"{break_even_text(answer)}, but such a price would move the chance"
 
 
 def _neighbours(answer: Prediction) -> Page:
@@ -159,6 +166,8 @@ def _neighbours(answer: Prediction) -> Page:
         share = answer.wins / answer.neighbours
         error = standard_error(share, float(answer.neighbours))
         verb = "won" if answer.target == "home_win" or answer.by_scorelines else "went that way"
+        if answer.target.endswith((".25", ".75")):
+            verb = "won all or half"
         count = f"{answer.wins:,} of {answer.neighbours:,} {verb}"
         count += f" ({share:.1%} +/- {error * 100:.1f})"
     remark = chance_text(answer) if answer.method == "plain" else ""
