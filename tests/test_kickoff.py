@@ -1,6 +1,7 @@
 """Early and late odds, and every price as evidence."""
 
 import datetime as dt
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -259,3 +260,55 @@ class TestListedMatch:
         moved = knnbet.predict(listed, **TEAMS, home_odds=2.5, draw_odds=3.3, away_odds=2.9)
         assert (str(moved.date), moved.price, moved.market < 0.4) == (SOON, 2.5, True)
         assert knnbet.predict(listed, **TEAMS, date="2026-06-01").market is None
+
+    @pytest.fixture
+    def published(self, league):
+        def on(day):
+            odds = {"AvgH": 2.0, "AvgD": 3.4, "AvgA": 3.8, "MaxH": 2.3, "MaxD": 3.5, "MaxA": 4.0}
+            lines = {"AHh": -0.5, "AvgAHH": 2.0, "AvgAHA": 1.85, "MaxAHH": 2.2, "MaxAHA": 1.9}
+            row = {"Date": day, "Div": "Simulated 1", "HomeTeam": "Ashby", "AwayTeam": "Dunmere"}
+            return knnbet.load([league, pd.DataFrame([row | odds | lines])])
+
+        return on
+
+    def test_a_listed_price_is_not_moved_to_another_line(self, published):
+        card = knnbet.predict(published(SOON), **TEAMS, handicap=-0.25, target="all", books="max")
+        assert card.card.dropna(subset="price").target.tolist() == ["home_win", "draw", "away_win"]
+
+    def test_a_listed_price_shows_no_value_against_newer_odds(self, published):
+        ask = partial(knnbet.predict, published(SOON), **TEAMS, books="max")
+        assert ask(**ODDS).verdict == "value"
+        moved = ask(home_odds=1.95, draw_odds=3.45, away_odds=3.9)
+        assert (moved.price, moved.verdict, "older" in moved.note) == (2.3, "unproven", True)
+
+    @pytest.mark.parametrize("typed", [{}, {"odds_taken": "late"}, {"over_odds": 1.9}])
+    def test_a_price_on_the_day_never_beats_the_listed_odds(self, published, typed):
+        answer = knnbet.predict(published(str(TODAY)), **TEAMS, price=2.25, books="bet365", **typed)
+        assert (answer.method, answer.verdict) == ("anchored", "no value")
+        assert answer.high - answer.low < 4 * answer.standard_error
+
+    def test_a_tight_pair_on_the_day_outranks_the_listed_odds(self, published):
+        answer = knnbet.predict(published(str(TODAY)), **TEAMS, back_price=1.5, lay_price=1.52)
+        assert 1 / 1.52 <= answer.probability <= 1 / 1.5
+
+
+def test_a_lay_is_on_an_exchange_even_without_commission(history):
+    free, charged = (
+        knnbet.predict(history, **EARLY, **ODDS, side="lay", price=1.85, commission=rate)
+        for rate in (0, "2%")
+    )
+    assert free.probability == charged.probability
+
+
+def test_an_exchanges_price_is_news_beside_a_bookmakers(history):
+    ask = partial(knnbet.predict, history, **EARLY, **ODDS, price=2.2, books="bet365")
+    assert ask(back_price=2.45).probability < ask().probability - 0.02
+
+
+def test_a_scored_sheet_holds_on_to_neither_its_price_nor_its_timing(history):
+    row = EARLY | ODDS | {"max_home_odds": 2.2, "book": "bet365"}
+    scored = knnbet.score(pd.DataFrame([row]), history, books="max")
+    again = knnbet.score(scored.assign(date=str(TODAY)), history).iloc[0]
+    assert (again.price, again.odds_taken) == (2.0, "late")
+    own = knnbet.score(pd.DataFrame([row | {"price": 2.1}]), history)
+    assert knnbet.score(own, history).price.item() == 2.1

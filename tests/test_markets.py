@@ -1,5 +1,7 @@
 """Every market of a match, on one sheet and from one set of scorelines."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -133,6 +135,54 @@ def test_bets_on_one_match_are_staked_together(history):
     assert set(together.verdict) == {"value"}
     assert apart[0] <= together.stake.sum() + 0.02 < 0.6 * sum(apart)
     assert sheet(history, ODDS | prices, "all", books="max", bankroll=1000).stake.sum() <= 20
+
+
+def bet_list(prices, **columns):
+    rows = [MATCH | ODDS | {"target": t, "price": p, "book": "bet365"} for t, p in prices]
+    return pd.DataFrame(rows).assign(**columns)
+
+
+def test_bets_that_stand_in_for_each_other_still_get_their_stake(history):
+    prices = [("home_win", 1.8), ("home-0.5", 1.82), ("home+0", 1.38), ("draw", 4.9)]
+    staked = knnbet.score(bet_list(prices), history, target="all", bankroll=1000)
+    assert (staked.verdict == "value").sum() == 4
+    assert 19 < staked.stake.sum() <= 20
+
+
+@pytest.mark.parametrize(
+    ("times", "matches"),
+    [
+        (["15:00", "", "15:00:00"], 1),
+        (["15:00", "4:00 pm", "15:00"], 1),
+        (["13:00", "19:00", ""], 2),
+    ],
+)
+def test_a_match_is_staked_once_however_its_time_is_written(history, times, matches):
+    rows = bet_list([("home_win", 1.8)] * 3, time=times)
+    assert (knnbet.score(rows, history, bankroll=1000).stake > 0).sum() == matches
+
+
+def test_scoring_a_whole_sheet_again_adds_no_rows(history):
+    once = knnbet.score(pd.DataFrame([MATCH | ODDS | TOTAL]), history, target="all")
+    twice = knnbet.score(once, history, target="all")
+    assert twice.target.tolist() == once.target.tolist()
+    assert twice.probability.tolist() == once.probability.tolist()
+
+
+def test_a_mistyped_target_is_named(history):
+    assert "'ovr2.5'" in knnbet.score(bet_list([("ovr2.5", 1.9)]), history).note.item()
+
+
+def test_a_short_lone_price_for_one_side_is_not_passed_over_in_silence(history):
+    ask = partial(knnbet.predict, history, **MATCH, **ODDS, target="under2.5", books="bet365")
+    price = 1.11 / ask(books=None).probability
+    assert "lone price" in ask(price=price, over_odds=1.2).note
+    assert "lone price" not in ask(price=price, over_odds=1.8).note
+
+
+def test_a_card_without_odds_adds_up(history):
+    card = knnbet.predict(history, **MATCH, target="all").card
+    assert card.probability.sum() == pytest.approx(1)
 
 
 def test_a_filter_changes_no_stake(sample, sample_fixtures):

@@ -64,6 +64,7 @@ def run(
     """
     from knnbet import api
     from knnbet.api.options import ScoreOptions
+    from knnbet.betting.value import VALUE
     from knnbet.cli.text.sheet import YOUR_CLAIM, sheet_page, totals
 
     output.check_outputs([path], [fixtures, given.get("model"), given.get("names")])
@@ -89,4 +90,6 @@ def run(
         if sheet.second_opinion:
             output.note(YOUR_CLAIM)
     if path:
-        output.note(f"Wrote {path}. {totals(sheet)}")
+        to_settle = form == "csv" and VALUE in sheet.answers.verdict
+        next_step = f" After the matches: knnbet settle {path}" if to_settle else ""
+        output.note(f"Wrote {path}. {totals(sheet)}{next_step}")

@@ -139,6 +139,9 @@ def on_betting(betting: dict[str, Returns | None], is_plain: bool, best_of_many:
     if returns:
         which = _HEADLINE_BETS[name].format(returns)
         sentences = [f"The {counted(returns.bets, 'bet')} {which} {on_yield(returns)}."]
+        if returns.closing_ev and returns.matches >= FEWEST_BETS:
+            at_close = returns.closing_ev.mean
+            sentences.append(f"At the fair closing price they were worth {at_close:+z.1%}.")
     if STAKED in betting and name != STAKED:
         sentences.insert(0, "No bet earned a stake.")
     if returns and returns.profit > 0 and best_of_many:

@@ -69,7 +69,10 @@ def _as_dict(returns: Returns) -> dict[str, Any]:
 
 def statement_of(history: History, listed: BetList, terms: Terms) -> Statement:
     if not len(listed.bets):
-        raise DataError("there are no bets to settle. Give each bet a row with its stake")
+        raise DataError(
+            "no row has a stake, so there are no bets to settle. That is usual for a sheet with "
+            "no value. If you placed a bet, put its stake in its row"
+        )
     settled = settle_bets(history, listed.bets, terms)
     order = np.argsort(listed.bets.days, kind="stable")
     order = order[settled.ledger.stakes[order] > 0]

@@ -9,9 +9,9 @@ _LEAST_EDGE = 0.0005  # A smaller one is rounding, however steady it is.
 
 def on_yield(returns: Returns) -> str:
     made = returns.yield_
-    text = f"yielded {made.mean:+.1%} (95% interval {made.low:+.1%} to {made.high:+.1%})"
     if returns.matches < FEWEST_BETS:
-        return f"{text}: far too few to tell from luck"
+        return f"yielded {made.mean:+.1%}: far too few to tell from luck"
+    text = f"yielded {made.mean:+.1%} (95% interval {made.low:+.1%} to {made.high:+.1%})"
     if made.low > 0:
         chance = max(returns.chance_with_no_edge, 0.001)
         return f"{text}; luck alone does that well at most {chance:.1%} of the time"

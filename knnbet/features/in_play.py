@@ -29,14 +29,12 @@ def what_is_lacking(history: History, minute: int) -> str | None:
     if not np.isnan(scores_at(history, minute)).all():
         return None
     has_half = history.filled(HALF_GOALS[0]).any()
+    halves = "only half-time scores" if has_half else "no half-time scores"
     return (
         f"the history cannot tell the score at minute {minute}: it has no goal minutes "
-        f"({' and '.join(GOAL_MINUTES)}) and "
-        + (
-            f"only half-time scores. Ask with {option('minute', 45)}"
-            if has_half
-            else "no half-time scores"
-        )
+        f"({' and '.join(GOAL_MINUTES)}) and {halves}. "
+        + (f"Ask with {option('minute', 45)}, or give" if has_half else "Give")
+        + " the odds of home, draw and away, from which the default method can work"
     )
 
 

@@ -268,7 +268,8 @@ class FairMarket:
             np.nan,
         )
         lay = np.where(by_pair, prices.lay, np.nan)
-        back, lay = (np.where(self.late, price, np.nan) for price in (back, lay))
+        is_over = self.late | (by_pair & taken.at_kickoff)
+        back, lay = (np.where(is_over, price, np.nan) for price in (back, lay))
         own = np.where(self.is_the_offer | self.overtaken, taken.price, np.nan)
         if prices.side == "back":
             back = np.fmax(back, own)

@@ -102,7 +102,7 @@ def own_price_rows(fixtures: Fixtures, target: Target, is_one_of_several: bool) 
         return named.name if named else text if key(text) == key(target.name) else ""
 
     stated = fixtures.categories("target").relabelled(bet_named).texts()
-    unstated = (stated == "") & ~fixtures.were_scored
+    unstated = (stated == "") & ~fixtures.were_scored & ~unknown_targets(fixtures, target)
     is_named = stated == target.name
     if target.selection in HANDICAP_MARKET:
         is_named |= stated == target.names_in(fixtures)[0]
@@ -111,10 +111,13 @@ def own_price_rows(fixtures: Fixtures, target: Target, is_one_of_several: bool) 
 
 
 def unknown_targets(fixtures: Fixtures, target: Target) -> Flags:
-    """The rows whose `target` is neither a bet that knnbet knows nor the one asked for."""
-    return fixtures.categories("target").where(
-        lambda text: bool(text) and not built_in_target(text) and key(text) != key(target.name)
-    )
+    """The rows whose `target` names no bet that is known. A number is some label of the user's."""
+
+    def is_unknown(text: str) -> bool:
+        is_known = built_in_target(text) or key(text) == key(target.name)
+        return any(map(str.isalpha, text)) and not is_known
+
+    return fixtures.categories("target").where(is_unknown)
 
 
 def exchange_pair(fixtures: Fixtures, own_rows: Flags) -> tuple[Floats, Floats]:

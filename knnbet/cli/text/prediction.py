@@ -1,5 +1,7 @@
 """One match's answer, for a terminal."""
 
+from math import inf
+
 from knnbet.betting.record import standard_error
 from knnbet.betting.value import CHECK_PRICE, UNPROVEN, VALUE
 from knnbet.cli.flags import with_flags
@@ -155,6 +157,8 @@ def _advice(answer: Prediction) -> str:
         return f"Value at {or_better(needed, answer)}"
     if answer.ask_price:
         return f"EV is positive at {or_better(answer.ask_price, answer)}"
+    if abs(answer.ev or 0) < _LEAST_SHOWN:
+        return ""
     return f"{break_even_text(answer)}, but such a price would move the chance"
 
 
@@ -172,7 +176,7 @@ def _neighbours(answer: Prediction) -> Page:
         count += f" ({share:.1%} +/- {error * 100:.1f})"
     remark = chance_text(answer) if answer.method == "plain" else ""
     if answer.by_scorelines:
-        remark = "Each is set against what its own odds expected"
+        remark = "That is not the chance: each counts only against its own odds"
     return labelled("Neighbours", f"{count}, within distance {answer.distance:.2f}", remark)
 
 
@@ -189,7 +193,7 @@ def _why(answer: Prediction) -> str:
         return "A plain count is too noisy to show value against a price"
     if answer.max_commission and answer.max_commission > (answer.commission or 0):
         return "It depends on your rate of commission"
-    if answer.min_price or answer.max_price:
+    if answer.price and not (answer.min_price or 1) <= answer.price <= (answer.max_price or inf):
         return "The EV is positive, but a loss lies within the interval"
     return "The EV is positive, but this evidence cannot show value"
 

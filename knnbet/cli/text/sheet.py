@@ -169,6 +169,7 @@ def _cells(sheet: BetSheet, rows: list[Row]) -> dict[str, list[str]]:
         forecast = {
             "Chance": figures("probability", ".1%"),
             "+/-": figures("standard_error", ".1%"),
+            "Push": [shown(row["push"] or None, ".0%") for row in rows],
         }
     needs = figures("max_price" if is_lay else "min_price", ".2f")
     return {
@@ -212,7 +213,7 @@ def _legend(sheet: BetSheet, rows: list[Row]) -> str:
         sentences.append(
             "Where a stake can be returned, both chances leave that out of the count."
             if sheet.second_opinion
-            else "Where a stake can be returned, Chance is the share of it that wins."
+            else "Chance is the share of a stake that wins, and Push the share that is returned."
         )
     if timings := sorted({row["odds_taken"] for row in rows} - {""}):
         sentences.append(f"The odds are taken as {listed(timings, 'or')}.")
