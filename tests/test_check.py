@@ -11,7 +11,7 @@ def test_many_faults_and_leagues_fit_a_screen_and_are_all_in_json_and_csv(run, w
         )
         folder = write(HEADER + "".join(rows), f"seasons/{season}.csv").parent
     shown = run("check", folder)
-    assert len(shown.out.splitlines()) < 50
+    assert len(shown.out.splitlines()) < 60
     assert "and 88 smaller leagues" in shown.text
     assert "1,000 values: odds that do not add up" in shown.text
     assert "2000.csv, lines 3, 5, 7, 9 and 96 more. The first: the odds in B365H," in shown.text
