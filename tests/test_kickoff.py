@@ -287,6 +287,19 @@ class TestListedMatch:
         assert (answer.method, answer.verdict) == ("anchored", "no value")
         assert answer.high - answer.low < 4 * answer.standard_error
 
+    def test_swapped_teams_and_live_odds_are_refused(self, published):
+        history = published(str(TODAY))
+        with pytest.raises(UsageError, match="is Ashby v Dunmere"):
+            knnbet.predict(history, home="Dunmere", away="Ashby")
+        live = {"home_odds": 1.1, "draw_odds": 10, "away_odds": 26}
+        with pytest.raises(UsageError, match="look live"):
+            knnbet.predict(history, **TEAMS, **live, minute=45, score="2-0")
+        assert knnbet.predict(history, **TEAMS, **ODDS, minute=45, score="2-0").probability > 0.8
+
+    def test_a_stale_book_is_named_as_such(self, published):
+        with pytest.raises(knnbet.DataError, match="stale from 2025"):
+            knnbet.score(history=published(SOON), books="pinnacle", target="all")
+
     def test_a_tight_pair_on_the_day_outranks_the_listed_odds(self, published):
         answer = knnbet.predict(published(str(TODAY)), **TEAMS, back_price=1.5, lay_price=1.52)
         assert 1 / 1.52 <= answer.probability <= 1 / 1.5

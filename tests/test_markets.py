@@ -169,6 +169,12 @@ def test_scoring_a_whole_sheet_again_adds_no_rows(history):
     assert twice.probability.tolist() == once.probability.tolist()
 
 
+@pytest.mark.parametrize("target", ["away_win", "away+0.5", "home-0.75", "over2.5", "btts"])
+def test_a_bet_can_be_asked_for_as_the_sheet_names_it(history, target):
+    title = sheet(history, ODDS, target).bet.item()
+    assert knnbet.predict(history, **MATCH, **ODDS, target=title).target == target
+
+
 def test_a_mistyped_target_is_named(history):
     assert "'ovr2.5'" in knnbet.score(bet_list([("ovr2.5", 1.9)]), history).note.item()
 

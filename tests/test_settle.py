@@ -258,6 +258,7 @@ def test_splitting_a_stake_makes_nothing_surer(league):
     once, four_times = (knnbet.settle([bets] * n, league) for n in (1, 4))
     assert once.finding == "you are losing to the close"
     assert four_times.returns.bets == 2000
+    assert "the same as another" in four_times.conclusion[-1]
     assert four_times.returns.yield_.error == pytest.approx(once.returns.yield_.error)
     assert four_times.returns.closing_ev.error == pytest.approx(once.returns.closing_ev.error)
 

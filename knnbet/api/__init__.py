@@ -112,7 +112,7 @@ def predict(
         handicap=handicap, home_ah_odds=home_ah_odds, away_ah_odds=away_ah_odds,
         minute=minute, score=score,
     )  # fmt: skip
-    targets = several(options.get("target")) or (settings.target_name,)
+    targets = [*map(question.target_name, several(options.get("target")))] or [settings.target_name]
     fixture = question.fixture(targets, reading.dates)
     amount = 1.0 if stake is None else odds.parse_amount(stake, option("stake"))
     past, told, now = _history(history, reading), odds_taken_of(options), dt.datetime.now()

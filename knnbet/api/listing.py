@@ -7,20 +7,26 @@ from dataclasses import replace
 import numpy as np
 
 from knnbet.api.timing import OddsTaken, with_timing
+from knnbet.errors import UsageError
 from knnbet.features import markets
 from knnbet.matches.books import (
     BOOK_NAMES,
     HANDICAP,
     HANDICAP_MARKET,
+    OWN,
     PRICES,
     RESULT_MARKET,
     market_of,
     odds_column,
 )
-from knnbet.matches.days import day_of
+from knnbet.matches.days import date_of, day_of
 from knnbet.matches.names import COMMISSION, ODDS_TAKEN
 from knnbet.matches.spelling import folded, key
 from knnbet.matches.table import Fixtures, History
+from knnbet.messages import option
+
+_DAYS_IN_A_ROUND = 4
+_WIDEST_PRE_MATCH_MOVE = 0.5  # On the logit scale.
 
 
 def with_listing(
@@ -32,10 +38,13 @@ def with_listing(
     now: dt.datetime,
 ) -> Fixtures:
     """Whatever was typed wins, and the listed odds that it shows to be old are marked so."""
-    row = _listed_row(history, typed, is_dated, day_of(now.date()))
+    today = day_of(now.date())
+    row = _listed_row(history, typed, is_dated, today)
     if row is None:
+        _refuse_swapped_teams(history, typed, is_dated, today)
         return typed
     listed = Fixtures.of(history, np.array([row]))
+    _refuse_live_odds(typed, listed)
     given = {
         name: column
         for name, column in typed.columns.items()
@@ -70,6 +79,27 @@ def with_listing(
     outdated = frozenset(listed_odds.keys() - dropped - given.keys() if are_old else ())
     kept = Fixtures.of(history, np.array([row]), without=dropped)
     return replace(kept.with_columns(given), typed=typed.typed, outdated=outdated)
+
+
+def _refuse_swapped_teams(history: History, typed: Fixtures, is_dated: bool, today: int) -> None:
+    swapped = typed.with_columns({"home": typed.column("away"), "away": typed.column("home")})
+    row = _listed_row(history, swapped, is_dated, today)
+    if row is not None and 0 <= history.days[row] - typed.days[0] <= _DAYS_IN_A_ROUND:
+        raise UsageError(
+            f"the match listed on {date_of(history.days[row])} is {typed.text('away', 0)} v "
+            f"{typed.text('home', 0)}. Swap {option('home')} and {option('away')}, or give the "
+            f"{option('date')} of another"
+        )
+
+
+def _refuse_live_odds(typed: Fixtures, listed: Fixtures) -> None:
+    for selection in markets.priced_selections(typed) if typed.filled("minute")[0] else ():
+        now, before = (markets.prices(each, OWN, selection)[0] for each in (typed, listed))
+        if abs(np.log((now - 1) / (before - 1))) > _WIDEST_PRE_MATCH_MOVE:
+            raise UsageError(
+                f"odds of {now:g} for {selection} look live, since {before:g} is listed. Give the "
+                f"odds from before kick-off, or none, and the live one as {option('price')}"
+            )
 
 
 def _listed_row(history: History, typed: Fixtures, is_dated: bool, today: int) -> int | None:

@@ -8,9 +8,10 @@ import numpy as np
 
 from knnbet.betting.margin import book_total, is_sound
 from knnbet.betting.odds import LONGEST_PRICE, parse_number, parse_price
-from knnbet.betting.selections import canonical, handicap_of
+from knnbet.betting.picks import pick_of
+from knnbet.betting.selections import canonical, handicap_of, mirrored
 from knnbet.errors import DataError, UsageError
-from knnbet.forecast.targets import built_in_target
+from knnbet.forecast.targets import built_in_target, event_of
 from knnbet.forecast.targets.bets import RESULT
 from knnbet.matches.books import (
     HANDICAP,
@@ -23,6 +24,7 @@ from knnbet.matches.books import (
 )
 from knnbet.matches.columns import Categories, Column
 from knnbet.matches.names import STATE, column_key
+from knnbet.matches.spelling import plain
 from knnbet.matches.states import State
 from knnbet.matches.table import Fixtures
 from knnbet.messages import listed, option
@@ -57,6 +59,14 @@ class Question:
     minute: int | str | None = None
     score: str | None = None
     values: Mapping[str, float | str]
+
+    def target_name(self, text: str) -> str:
+        """A bet may be named after one of the teams, as a sheet names it: "Fulham to win"."""
+        pick, teams = pick_of(text), [plain(str(team or "")) for team in (self.home, self.away)]
+        if not pick or not pick.team or plain(pick.team) not in teams:
+            return text
+        is_home = plain(pick.team) == teams[0]
+        return event_of(pick.selection if is_home else mirrored(pick.selection)).name
 
     def fixture(self, target_names: Sequence[str], dates: DateOrder | None) -> Fixtures:
         targets, prices = list(map(built_in_target, target_names)), self._prices()

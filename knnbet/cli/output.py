@@ -40,6 +40,8 @@ _FRACTIONS = (
 def format_for(asked: Format | None, path: Path | None) -> Format:
     if asked or path is None:
         return asked or "table"
+    if path.suffix.lower() in (".html", ".htm"):
+        raise UsageError(f"{path}: --output writes rows. End the name in .csv or .json")
     by_ending: dict[str, Format] = {".json": "json", ".txt": "table"}
     return by_ending.get(path.suffix.lower(), "csv")
 

@@ -14,8 +14,9 @@ from knnbet.evaluation import yields
 from knnbet.evaluation.backtest import for_json
 from knnbet.evaluation.ledger import Ledger, Returns
 from knnbet.evaluation.settling import OPEN, OUTCOMES, VOID, Settled, settle_bets
-from knnbet.features.markets import BEST
+from knnbet.features.markets import BEST, EXCHANGES
 from knnbet.forecast.targets import event_of
+from knnbet.matches.books import BOOK_NAMES
 from knnbet.matches.columns import Categories
 from knnbet.matches.days import iso
 from knnbet.matches.spelling import key
@@ -115,6 +116,16 @@ def _caveats(listed: BetList, settled: Settled, counts: Counter[str]) -> list[st
         sentences.append(f"Not counted: {' and '.join(apart)}.")
     if listed.repeats:
         sentences.append(f"Left out as repeats, by their bet ID: {listed.repeats:,}.")
+    if alike := _alike(listed.bets):
+        sentences.append(
+            f"Counted, though the same as another in match, price and stake: {alike:,}."
+        )
+    is_free = settled.books.where(lambda name: BOOK_NAMES.get(key(name)) in EXCHANGES)
+    if (is_free := is_free & (listed.bets.numbers("commission") == 0)).any():
+        sentences.append(
+            f"The commission column has 0 for {counted(is_free.sum(), 'bet')} at an exchange, "
+            "so none was charged."
+        )
     if listed.bets.filled("one_unit").any():
         sentences.append("A sheet without stakes is taken as one unit on each value bet.")
     if BEST.name in settled.books.used:
@@ -127,6 +138,14 @@ def _caveats(listed: BetList, settled: Settled, counts: Counter[str]) -> list[st
             "knows. For a bookmaker, put 0 in a commission column."
         )
     return [" ".join(sentences)] if sentences else []
+
+
+def _alike(bets: Matches) -> int:
+    """How many bets without an ID repeat another, as when a sheet is given with its copy."""
+    names = (bets.categories(name).codes for name in (*SIDES, "target", "bet_id"))
+    figures = (bets.numbers(name) for name in ("price", "stake", "laid"))
+    rows = np.column_stack([bets.days, *names, *figures])
+    return len(rows) - len(set(map(bytes, rows)))
 
 
 def _table(listed: BetList, settled: Settled) -> Table:

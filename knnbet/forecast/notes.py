@@ -25,8 +25,9 @@ class Remark(StrEnum):
     )
     ONLY_THE_OFFER = "the price is the only market, and cannot beat itself: give a book's odds too"
     OVERTAKEN = (
-        "a price on the day knows more than the early odds listed, so it cannot beat them: "
-        "give today's odds too"
+        "a price on the day knows more than the early odds listed, so the chance is held to what "
+        f"the price implies: give today's odds too, or {option('odds_taken', 'early')} if the "
+        "price is as old as they are"
     )
     NO_ODDS = "no odds for {}, so the forecast is plain"
     NO_PAST_ODDS = "no comparable match has odds for {}, so the forecast is plain"

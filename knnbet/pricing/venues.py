@@ -21,6 +21,7 @@ from knnbet.matches.books import (
     odds_columns,
 )
 from knnbet.matches.columns import any_filled
+from knnbet.matches.days import day_of
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures
 from knnbet.messages import listed, option
@@ -76,6 +77,11 @@ def named_venue(
     book = OWN if key(name) == OWN.name else book
     if book and side == "lay":
         raise UsageError(f"{asked} has odds to back, and a lay needs a lay price. Leave it out")
+    if book and len(fixtures) and fixtures.days.min() >= day_of(book.stale_from):
+        raise DataError(
+            f"{asked}: its published prices are stale from {book.stale_from}, and are not used. "
+            f"Give a price that you have seen with {option('price')}, or in a price column"
+        )
     books = (OWN, *BOOKS.values())
     quoting = [each for each in books if markets.has_prices(fixtures, each, target.selection)]
     # On a sheet of several bets, a book need not price every one.

@@ -92,7 +92,7 @@ def _forecast(answer: Prediction) -> Page:
         record = f"The neighbours' own record, matched on {listed(answer.features)}"
         return chance + labelled("Plain", record, market)
     if answer.state:
-        live = "" if answer.price else "Odds count as pre-match: a live one is a --price"
+        live = "Any odds typed count as pre-match; a live one is a --price"
         how = "Scorelines for the time left, from the pre-match odds"
         return chance + labelled("In play", how, live)
     timing = f"{answer.odds_taken.title()} odds"
@@ -157,7 +157,7 @@ def _advice(answer: Prediction) -> str:
         return f"Value at {or_better(needed, answer)}"
     if answer.ask_price:
         return f"EV is positive at {or_better(answer.ask_price, answer)}"
-    if abs(answer.ev or 0) < _LEAST_SHOWN:
+    if abs(answer.ev or 0) < _LEAST_SHOWN or not answer.break_even:
         return ""
     return f"{break_even_text(answer)}, but such a price would move the chance"
 
@@ -176,7 +176,7 @@ def _neighbours(answer: Prediction) -> Page:
         count += f" ({share:.1%} +/- {error * 100:.1f})"
     remark = chance_text(answer) if answer.method == "plain" else ""
     if answer.by_scorelines:
-        remark = "That is not the chance: each counts only against its own odds"
+        remark = "Their odds differ, so this is not the chance: it only corrects it"
     return labelled("Neighbours", f"{count}, within distance {answer.distance:.2f}", remark)
 
 

@@ -1,5 +1,6 @@
 """The bet sheet, for a terminal: the best bets first, and a line of totals."""
 
+import datetime as dt
 from collections import Counter
 from typing import Any
 
@@ -110,7 +111,7 @@ def _two_lines_a_bet(cells: dict[str, list[str]], rows: list[Row]) -> Page:
     """The match, and under it the bet, so that neither is cut short."""
     dates = cells.pop("Date") or [""] * len(rows)
     matches = [
-        f"{match} {date}".strip() for match, date in zip(cells.pop("Match"), dates, strict=True)
+        f"{date} {match}".strip() for match, date in zip(cells.pop("Match"), dates, strict=True)
     ]
     bets = [
         line
@@ -149,7 +150,7 @@ def _cells(sheet: BetSheet, rows: list[Row]) -> dict[str, list[str]]:
     is_lay = rows[0]["side"] == "lay"
     if sheet.second_opinion:
         return {
-            "Date": [date[5:] for date in if_varied("date")],
+            "Date": list(map(_day_and_month, if_varied("date"))),
             "Match": figures("match"),
             "Yours": without_pushes("probability"),
             "Price": figures("price", ".2f"),
@@ -173,7 +174,7 @@ def _cells(sheet: BetSheet, rows: list[Row]) -> dict[str, list[str]]:
         }
     needs = figures("max_price" if is_lay else "min_price", ".2f")
     return {
-        "Date": [date[5:] for date in if_varied("date")],
+        "Date": list(map(_day_and_month, if_varied("date"))),
         "Match": figures("match"),
         "Vote": figures("prediction") if isinstance(sheet.target, Labels | YesOrNo) else [],
         **forecast,
@@ -188,6 +189,10 @@ def _cells(sheet: BetSheet, rows: list[Row]) -> dict[str, list[str]]:
         "Verdict": figures("verdict"),
         "Note": figures("marks"),
     }
+
+
+def _day_and_month(date: str) -> str:
+    return f"{dt.date.fromisoformat(date):%d %b}"
 
 
 def _on_forecasts(sheet: BetSheet, rows: list[Row]) -> str:
