@@ -1,0 +1,43 @@
+"""A model file from release 0.1.1 opens and means the same.
+
+That release's `tune` wrote the files in models/ that are named tuned. The others were typed, to
+name every feature that it could build from the simulated league, and every distance. Its `score`
+of the simulated fixtures gave forecasts.csv. Never edit these files or write them again.
+"""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import knnbet
+
+MODELS = Path(__file__).with_name("models")
+FORECASTS = pd.read_csv(MODELS / "forecasts.csv", index_col="model")
+
+
+@pytest.fixture
+def scored(sample, sample_fixtures):
+    return lambda name: knnbet.score(sample_fixtures, sample, model=MODELS / f"{name}.toml")
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["tuned_home_win", "tuned_draw", "tuned_over2.5", "every_feature", "components", "learnt"],
+)
+def test_a_model_gives_the_forecasts_that_it_gave(scored, name):
+    then, now = FORECASTS.loc[name], scored(name)
+    assert now.home.tolist() == then.home.tolist()
+    for column in ("probability", "standard_error", "neighbours", "wins", "distance"):
+        assert now[column].tolist() == pytest.approx(then[column].tolist(), abs=1e-6), column
+
+
+def test_a_model_of_the_result_differs_only_in_how_its_chances_add_up_to_one(scored):
+    """0.1.1 scaled all three. Now the home win keeps its probability, and the others are scaled."""
+    then, now = FORECASTS.loc["tuned_result"], scored("tuned_result")
+    home_win = FORECASTS.loc["tuned_home_win"].probability  # That model has the same settings.
+    assert now.home_probability.tolist() == pytest.approx(home_win.tolist(), abs=1e-6)
+    draw_share = then.draw_probability / (then.draw_probability + then.away_probability)
+    for column, share in (("draw_probability", draw_share), ("away_probability", 1 - draw_share)):
+        expected = share.to_numpy() * (1 - home_win.to_numpy())
+        assert now[column].tolist() == pytest.approx(expected.tolist(), abs=1e-6)
