@@ -84,6 +84,18 @@ def test_two_leagues_with_like_scores_are_not_joined():
     assert len(knnbet.load([one, other])) == 18
 
 
+def test_names_that_are_spelt_alike_are_two_clubs_once_they_have_met():
+    pairings = [("Alder", "Oak"), ("Älder", "Elm")]
+    assert teams(knnbet.load(weekly(*pairings))) == {"Alder", "Oak", "Elm"}
+    assert "Älder" in teams(knnbet.load(weekly(*pairings, ("Alder", "Älder"))))
+
+
+@pytest.mark.parametrize(("country", "is_joined"), [("Spain", True), ("Portugal", False)])
+def test_names_that_are_spelt_alike_are_two_clubs_in_two_countries(country, is_joined):
+    matches = weekly(("Alder", "Oak"), ("Älder", "Elm"), country=["Spain", country])
+    assert ("Älder" not in teams(knnbet.load(matches))) == is_joined
+
+
 def test_a_fixture_dated_a_day_late_is_not_its_own_neighbour():
     history = load("two_spellings_b")
     row = knnbet.score(CASES / "utc_fixture.csv", history).iloc[0]
