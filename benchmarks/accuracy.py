@@ -1,11 +1,21 @@
 """The measured results in docs/results.md: `make accuracy`."""
 
+import numpy as np
+
 import knnbet
 from benchmarks.harness import heading, real_data, row
-from benchmarks.kickoff import late_odds
+from benchmarks.kickoff import LAST, WIDEST_EXCHANGE_MARGIN, closing, late_odds
+from knnbet.betting.margin import remove_margin
+from knnbet.betting.value import EXCHANGE_COMMISSION, Bet
+from knnbet.evaluation.scoring import Average
+from knnbet.forecast.losses import log_loss
 from knnbet.report.grid import with_error
 
 SINCE, UNSEEN = "2015-07-01", "2021-07-01"
+SPANS = [{"start": SINCE}, {"start": SINCE, "end": "2021-06-30"}, {"start": UNSEEN}]
+SPAN_COLUMNS = [f"{f}{span}" for span in ("", ", earlier", ", later") for f in ("Move", "Log loss")]
+BET_COLUMNS = "Bets", "Claimed", "At the close", "Yield", "Value bets", "Claimed", "At the close"
+LINES_SINCE = "2019-07-01"  # The files have no earlier closing prices on goals or handicaps.
 TEXTBOOK = {"features": ["market", "luck", "drift"]}
 EXCHANGE_FITTED_ON = ["E0", "D2", "SP1", "N1", "T1"]
 
@@ -14,8 +24,16 @@ def entrant(result, name):
     return next(quality for quality in result.figures.quality if quality.name == name)
 
 
+def thousandths(average):
+    return with_error(average).replace("+/-", "±")
+
+
+def percent(average):
+    return f"{average.mean:+.1%} ± {average.error:.1%}"
+
+
 def loss(quality):
-    return with_error(quality.differences["log_loss"]).replace("+/-", "±")
+    return thousandths(quality.differences["log_loss"])
 
 
 def figures(quality):
@@ -25,19 +43,22 @@ def figures(quality):
 def bets(returns):
     if returns is None:
         return 0, "-", "-", "-"
-    made = f"{returns.yield_.mean:+.1%} ± {returns.yield_.error:.1%}"
-    close = f"{returns.closing_ev.mean:+.1%} ± {returns.closing_ev.error:.1%}"
+    close, made = percent(returns.closing_ev), percent(returns.yield_)
     return f"{returns.bets:,}", f"{returns.claimed_ev:+.1%}", close, made
 
 
+def show_bets(name, result):
+    positive, value = (bets(result.figures.betting[rule]) for rule in ("positive EV", "value"))
+    row(name, *positive, *value[:3])
+
+
 def quality(history):
-    spans = [{"start": SINCE}, {"start": SINCE, "end": "2021-06-30"}, {"start": UNSEEN}]
-    heading("Quality", "Forecast", *["Move", "Log loss"] * 3)
+    heading("Quality", "Forecast", *SPAN_COLUMNS)
     for options, names in (
         (TEXTBOOK, ["knnbet plain", "knnbet anchored", "logistic regression"]),
         ({}, ["knnbet anchored", "logistic regression", "closing price"]),
     ):
-        results = [knnbet.backtest(history, **span, **options) for span in spans]
+        results = [knnbet.backtest(history, **span, **options) for span in SPANS]
         for name in names:
             cells = (cell for result in results for cell in figures(entrant(result, name)))
             row(f"{name}, {'three features' if options else 'defaults'}", *cells)
@@ -55,66 +76,101 @@ def quality(history):
 
 
 def betting(history):
-    def show(name, result):
-        value = bets(result.figures.betting["value"])
-        row(name, *bets(result.figures.betting["positive EV"]), value[0], value[2])
-
-    heading(
-        "Betting",
-        "Forecast and price",
-        "Bets",
-        "Claimed",
-        "At the close",
-        "Yield",
-        "Value bets",
-        "At the close",
-    )
-    show(
+    heading("Betting", "Forecast and price", *BET_COLUMNS)
+    show_bets(
         "plain, three features; Bet365",
         knnbet.backtest(history, start=SINCE, method="plain", books="b365"),
     )
-    for name, options in (("anchored, three features", TEXTBOOK), ("defaults", {})):
-        for book in ("Bet365", "Max", "Betfair"):
-            show(f"{name}; {book}", knnbet.backtest(history, start=SINCE, books=book, **options))
+    for book in ("Bet365", "Max", "Betfair"):
+        show_bets(f"defaults; {book}", knnbet.backtest(history, start=SINCE, books=book))
+        if book != "Betfair":  # All of its prices are later ones.
+            show_bets("the same, later", knnbet.backtest(history, start=UNSEEN, books=book))
 
     frame = history.to_frame()
     bare = frame.filter(regex="^(date|league|home|away|draw)").copy()
     for name, book, commission in (
         ("Bet365", "b365", 0),
         ("Max", "max", 0),
-        ("Betfair", "bfe", 0.02),
+        ("Betfair", "bfe", None),
     ):
         priced = bare.assign(price=frame[f"{book}_home_odds"])
         result = knnbet.backtest(priced, start=SINCE, books="price", commission=commission)
-        show(f"defaults, average odds alone; {name}", result)
+        show_bets(f"defaults, average odds alone; {name}", result)
     unfitted = priced.assign(price=priced.price.mask(priced.league.isin(EXCHANGE_FITTED_ON)))
-    show(
+    show_bets(
         "the same, in the five unfitted leagues",
         knnbet.backtest(unfitted, start=SINCE, books="price"),
     )
     one_book = bare.assign(
         **{f"{p}_odds": frame[f"b365_{p}_odds"] for p in ("home", "draw", "away")}
     )
-    show("defaults, Bet365's odds alone; Bet365", knnbet.backtest(one_book, start=SINCE))
+    show_bets("defaults, Bet365's odds alone; Bet365", knnbet.backtest(one_book, start=SINCE))
 
 
 def other_targets(history):
-    heading("Other targets", "Target", "Matches", "Move", "Log loss")
+    heading("Other targets", "Target", *SPAN_COLUMNS)
     for target in ("draw", "away_win", "over2.5", "result"):
-        result = knnbet.backtest(history, start=SINCE, target=target)
-        row(target, f"{result.matches:,}", *figures(result.figures.quality[0]))
+        results = (knnbet.backtest(history, target=target, **span) for span in SPANS)
+        row(target, *(cell for result in results for cell in figures(result.figures.quality[0])))
+
+
+def smaller_histories(history):
+    def move(frame):
+        return knnbet.backtest(frame, start=UNSEEN).figures.quality[0].move_foreseen
+
+    frame = history.to_frame()
+    alone = [move(league) for _, league in frame.groupby("league")]
+    without_goals = frame.drop(columns=frame.filter(regex="over2.5|under2.5").columns)
+    heading("Home wins from a smaller history", "History", "Move, later")
+    row("each league alone", f"{np.mean(alone):.1%} ({min(alone):.1%} to {max(alone):.1%})")
+    row("no odds on goals", f"{move(without_goals):.1%}")
+
+
+def goals_by_the_close(history):
+    """The log loss that results gave, and the one to expect if the close is the truth."""
+    rows = knnbet.backtest(history, start=SINCE, target="over2.5").rows.dropna(subset="market")
+    rows = rows[rows.date >= LINES_SINCE].dropna(subset="close")
+    heading("Over 2.5 where it has a close", "Matches", "Log loss by results", "By the close")
+    forecasts = rows.probability.to_numpy(), rows.market.to_numpy()
+    gaps = (
+        Average.of_gaps(*(log_loss(forecast, truth.to_numpy(float)) for forecast in forecasts))
+        for truth in (rows.won, rows.close)
+    )
+    row(f"{len(rows):,}", *map(thousandths, gaps))
+
+
+def exchange(history):
+    """Betfair's home prices, judged by its own close where that is a whole and tight book."""
+    rows = knnbet.backtest(history, start=SINCE, books="Betfair").rows.dropna(subset="price")
+    closes = history.to_frame().filter(regex="^(date|home|away|bfe_.*_close)$")
+    rows = rows.merge(closes, on=["date", "home", "away"])
+    prices = closing(rows, "bfe")
+    is_tight = abs((1 / prices).sum(axis=0) - 1) < WIDEST_EXCHANGE_MARGIN
+    rows["fair"] = rows.close
+    rows.loc[is_tight, "fair"] = remove_margin(prices[:, is_tight])[0]
+    rows = rows.dropna(subset="fair")
+    chosen = rows[rows.verdict.isin(["value", "unproven"])]
+    columns = "Bets", "At Betfair's close", "Wins", "Wins expected"
+    heading("Home wins at Betfair", "Prices", *columns)
+    for name, some in (
+        ("positive EV", chosen),
+        ("of those, 3.0 or longer", chosen[chosen.price >= 3]),
+        ("of those, after Pinnacle's last sound close", chosen[chosen.date > LAST]),
+        ("every price", rows),
+    ):
+        bet = Bet("back", some.price.to_numpy(), EXCHANGE_COMMISSION)
+        worth = Average.of(bet.ev(some.fair.to_numpy()))
+        error = (some.fair * (1 - some.fair)).sum() ** 0.5
+        wins = f"{some.won.sum():,.0f}", f"{some.fair.sum():,.0f} ± {error:.0f}"
+        row(name, f"{len(some):,}", percent(worth), *wins)
 
 
 def lines(history):
-    columns = "Bets", "Claimed", "At the close", "Yield", "Value bets", "Claimed", "At the close"
-    heading("Handicaps and goals, from July 2019", "Bet and price", *columns)
+    heading("Handicaps and goals, from July 2019", "Bet and price", *BET_COLUMNS)
     for target in ("home_ah", "away_ah", "over2.5", "under2.5"):
         for book in ("Bet365", "Max", "Betfair"):
-            result = knnbet.backtest(history, start="2019-07-01", target=target, books=book)
-            positive, value = (
-                bets(result.figures.betting[name]) for name in ("positive EV", "value")
-            )
-            row(f"{target}; {book}", *positive, *value[:3])
+            result = knnbet.backtest(history, start=LINES_SINCE, target=target, books=book)
+            show_bets(f"{target}; {book}", result)
 
 
 def in_play(history):
@@ -143,5 +199,6 @@ def in_play(history):
 
 if __name__ == "__main__":
     football = knnbet.load(real_data())
-    for table in (quality, betting, late_odds, other_targets, lines, in_play):
+    forecasts = quality, other_targets, smaller_histories, goals_by_the_close, in_play
+    for table in (*forecasts, betting, exchange, lines, late_odds):
         table(football)

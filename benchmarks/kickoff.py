@@ -13,6 +13,7 @@ FIRST, LAST = "2019-07-01", "2025-07-22"
 PICKS = {"home": "home_win", "draw": "draw", "away": "away_win"}
 MARKETS = {"average": "avg", "Pinnacle": "ps", "Betfair": "bfe"}
 PRICES = {"Bet365": "b365", "best": "max", "Betfair": "bfe"}
+WIDEST_EXCHANGE_MARGIN = 0.06
 
 
 def closing(matches, book):
@@ -51,7 +52,8 @@ def late_odds(history):
     kinds = ["Claimed", "At the close", "Widest gap"]
     heading("Late odds", "Market", "Price", "Bets", *kinds, "Value bets", *kinds, "Log loss")
     for market_name, market in MARKETS.items():
-        matches = frame[(1 / closing(frame, market)).sum(axis=0) < (1.06 if market == "bfe" else 2)]
+        margin = (1 / closing(frame, market)).sum(axis=0) - 1
+        matches = frame[margin < (WIDEST_EXCHANGE_MARGIN if market == "bfe" else 1)]
         for price_name, book in PRICES.items():
             priced = matches[~np.isnan(closing(matches, book)).any(axis=0)]
             bets = pd.concat(bets_on(history, priced, market, book)).dropna(subset="market")
