@@ -87,7 +87,9 @@ def test_two_leagues_with_like_scores_are_not_joined():
 def test_names_that_are_spelt_alike_are_two_clubs_once_they_have_met():
     pairings = [("Alder", "Oak"), ("Älder", "Elm")]
     assert teams(knnbet.load(weekly(*pairings))) == {"Alder", "Oak", "Elm"}
-    assert "Älder" in teams(knnbet.load(weekly(*pairings, ("Alder", "Älder"))))
+    # A draw, since any other result would part them as two results on one day.
+    met = weekly(*pairings, ("Alder", "Älder"), away_goals=1)
+    assert "Älder" in teams(knnbet.load(met))
 
 
 @pytest.mark.parametrize(("country", "is_joined"), [("Spain", True), ("Portugal", False)])
