@@ -32,12 +32,7 @@ def test_a_model_gives_the_forecasts_that_it_gave(scored, name):
         assert now[column].tolist() == pytest.approx(then[column].tolist(), abs=1e-6), column
 
 
-def test_a_model_of_the_result_differs_only_in_how_its_chances_add_up_to_one(scored):
-    """0.1.1 scaled all three. Now the home win keeps its probability, and the others are scaled."""
+def test_a_model_of_the_result_gives_the_chances_that_it_gave(scored):
     then, now = FORECASTS.loc["tuned_result"], scored("tuned_result")
-    home_win = FORECASTS.loc["tuned_home_win"].probability  # That model has the same settings.
-    assert now.home_probability.tolist() == pytest.approx(home_win.tolist(), abs=1e-6)
-    draw_share = then.draw_probability / (then.draw_probability + then.away_probability)
-    for column, share in (("draw_probability", draw_share), ("away_probability", 1 - draw_share)):
-        expected = share.to_numpy() * (1 - home_win.to_numpy())
-        assert now[column].tolist() == pytest.approx(expected.tolist(), abs=1e-6)
+    for column in ("home_probability", "draw_probability", "away_probability"):
+        assert now[column].tolist() == pytest.approx(then[column].tolist(), abs=1e-6), column

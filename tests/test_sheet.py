@@ -94,7 +94,7 @@ def test_the_best_book_is_chosen_after_its_commission(history, commission, book)
 
 def test_a_book_that_is_not_there_lists_those_that_are(history):
     with pytest.raises(DataError, match="market or Bet365"):
-        one_row(history, B365, books="pinnacle")
+        one_row(history, B365, books="betfair")
 
 
 def test_a_back_price_is_never_laid(history):

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 from knnbet.cli import options, output
 from knnbet.cli.declaring import in_panel, takes
-from knnbet.cli.flags import with_flags
 
 _NEXT = "Next: `knnbet tune` tries other settings; `knnbet score` forecasts fixtures."
 _test = in_panel("Test")
@@ -47,22 +46,10 @@ def run(
       knnbet backtest --history seasons/ --from 2015-07-01 --report report.html
     """
     from knnbet import api
-    from knnbet.cli.text import layout
     from knnbet.report.backtest_tables import backtest_grids
 
     past = output.load_history(history, given, [path, report])
     with output.progress_bar("Forecasting") as progress:
         result = api.backtest(past, progress=progress, **given)
     output.note_omissions(past, [text.partition("=")[0] for text in result.settings["features"]])
-    if path:
-        output.write(output.table_text(result.table, output.format_for(None, path)), path)
-        output.note(f"Wrote {path}.")
-    output.write_report(result, report)
-    conclusion = [with_flags(text) for text in result.conclusion]
-    if form == "json":
-        output.write(output.as_json(result.to_dict() | {"conclusion": conclusion}))
-    elif form == "csv" and not path:
-        output.write(output.table_text(result.table, form))
-    else:
-        words = layout.paragraphs([result.finding.upper(), *conclusion])
-        output.show([*words, *layout.grids(backtest_grids(result)), layout.paragraph(_NEXT)])
+    output.deliver(result, backtest_grids, form, path, report, _NEXT)

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from knnbet.cli.flags import with_flags
 from knnbet.cli.options import Format, Reading
@@ -27,6 +27,9 @@ if TYPE_CHECKING:
     from knnbet.evaluation.tuning import Tuning
     from knnbet.matches.omissions import Omission
     from knnbet.matches.table import History
+    from knnbet.report.grid import Grid
+
+_Result = TypeVar("_Result", "Backtest", "Statement")
 
 _QUIET_SECONDS = 0.4
 _FRACTIONS = (
@@ -187,6 +190,31 @@ def load_history(
     history = api.load(paths, **reading)
     check_outputs(outputs, [*history.files, given.get("model"), given.get("names")])
     return history
+
+
+def deliver(
+    result: _Result,
+    grids: "Callable[[_Result], list[Grid]]",
+    form: Format | None,
+    path: Path | None,
+    report: Path | None,
+    *last_words: str,
+) -> None:
+    """The rows to `path` and the page to `report`, and the finding to standard output."""
+    from knnbet.cli.text import layout
+
+    if path:
+        write(table_text(result.table, format_for(None, path)), path)
+        note(f"Wrote {path}.")
+    write_report(result, report)
+    conclusion = [with_flags(text) for text in result.conclusion]
+    if form == "json":
+        write(as_json(result.to_dict() | {"conclusion": conclusion}))
+    elif form == "csv" and not path:
+        write(table_text(result.table, form))
+    else:
+        words = layout.paragraphs([result.finding.upper(), *conclusion])
+        show([*words, *layout.grids(grids(result)), *map(layout.paragraph, last_words)])
 
 
 def write_report(result: "Backtest | Statement | Tuning", path: Path | None) -> None:

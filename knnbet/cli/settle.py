@@ -7,7 +7,6 @@ import typer
 
 from knnbet.cli import options, output
 from knnbet.cli.declaring import in_panel, takes
-from knnbet.cli.flags import with_flags
 
 Bets = Annotated[
     list[Path],
@@ -51,22 +50,10 @@ def run(
     """
     from knnbet import api
     from knnbet.api.options import SettleOptions
-    from knnbet.cli.text import layout
     from knnbet.report.statement_tables import statement_grids
 
     output.check_outputs([path, report], bets)
     result, past, listed = api.settling(bets, history, cast(SettleOptions, given))
     output.check_outputs([path, report], [*past.files, *listed.files, given.get("names")])
     output.note_omissions(past, ())
-    if path:
-        output.write(output.table_text(result.table, output.format_for(None, path)), path)
-        output.note(f"Wrote {path}.")
-    output.write_report(result, report)
-    conclusion = [with_flags(text) for text in result.conclusion]
-    if form == "json":
-        output.write(output.as_json(result.to_dict() | {"conclusion": conclusion}))
-    elif form == "csv" and not path:
-        output.write(output.table_text(result.table, form))
-    else:
-        words = layout.paragraphs([result.finding.upper(), *conclusion])
-        output.show([*words, *layout.grids(statement_grids(result))])
+    output.deliver(result, statement_grids, form, path, report)

@@ -22,15 +22,16 @@ _USUAL_RESULT, _USUAL_RESULT_ERROR = (
 _UNCORRECTED_ERROR = 0.04  # Of a market as it stands, on the logit scale.
 
 
-def adding_up_to_one(parts: list[Forecast]) -> list[Forecast]:
-    """The home win keeps its probability, and the draw and the away win share the rest."""
-    home, draw, away = (part.before_offers for part in parts)
-    rest = draw.probability + away.probability
-    factor = np.nan_to_num((1 - home.probability) / np.where(rest > 0, rest, np.nan), nan=1)
+def adding_up_to_one(parts: list[Forecast], keep_home: bool = True) -> list[Forecast]:
+    """The draw and the away win share what the home win leaves, or else all three are scaled."""
+    home, _, away = (part.before_offers for part in parts)
+    kept, scaled = (parts[:1], parts[1:]) if keep_home else ([], parts)
+    room = 1 - home.probability if keep_home else 1
+    total = sum(part.before_offers.probability for part in scaled)
+    factor = np.nan_to_num(room / np.where(total > 0, total, np.nan), nan=1)
     # In a two-way market the draw is a push, and takes no share.
     factor = np.where(np.fmax(home.push, away.push) > 0, 1, factor)
-    others = (replace(part, before_offers=part.before_offers.scaled(factor)) for part in parts[1:])
-    return [parts[0], *others]
+    return kept + [replace(p, before_offers=p.before_offers.scaled(factor)) for p in scaled]
 
 
 def one_side_of_each(selections: Iterable[str]) -> list[str]:

@@ -62,7 +62,7 @@ class Forecaster:
         place_of = {target.name: place for place, target in enumerate(self._targets)}
         places = [place_of[outcome.name] for outcome in OUTCOMES if outcome.name in place_of]
         if len(places) == len(OUTCOMES):
-            result = agreement.adding_up_to_one([found[place] for place in places])
+            result = agreement.adding_up_to_one([found[p] for p in places], self._is_default)
             for place, outcome in zip(places, result, strict=True):
                 found[place] = outcome
         return found

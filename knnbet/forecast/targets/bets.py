@@ -141,8 +141,9 @@ class Result(Target):
         return class_losses(forecast, truth)
 
 
-OUTCOMES = HOME_WIN, DRAW, AWAY_WIN = (
-    Outcome("home_win", "Home win", selection="home"),
+HOME_WIN = Outcome("home_win", "Home win", selection="home")
+OUTCOMES = (
+    HOME_WIN,
     Outcome("draw", "Draw", selection="draw"),
     Outcome("away_win", "Away win", selection="away"),
 )
