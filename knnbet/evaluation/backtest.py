@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,21 +11,20 @@ import numpy as np
 from knnbet.arrays import Ints, Table, groups
 from knnbet.errors import DataError
 from knnbet.evaluation import conclusion, replay
-from knnbet.evaluation.entrants import ANCHORED, standard_entrants
+from knnbet.evaluation.entrants import ANCHORED, taking_part
 from knnbet.evaluation.ledger import POSITIVE_EV, STAKED, VALUE_BETS, Ledger, Returns
 from knnbet.evaluation.quality import Comparison, Contest, Quality
-from knnbet.evaluation.replay import Period, Settlement
+from knnbet.evaluation.record import Record, record_of
+from knnbet.evaluation.replay import Period
 from knnbet.evaluation.rivals import rivals_in
 from knnbet.evaluation.scoring import Calibration
 from knnbet.forecast import leaks
 from knnbet.forecast.engine import Progress
-from knnbet.forecast.forecasts import Forecast
-from knnbet.forecast.plan import Plan
 from knnbet.forecast.settings import Settings, as_typed
 from knnbet.forecast.targets import Target, target_of
 from knnbet.matches.days import date_of, seasons
-from knnbet.matches.table import Fixtures, History
-from knnbet.pricing.sheet import BetSheet, bet_sheet
+from knnbet.matches.table import History, Matches
+from knnbet.pricing.rows import by_label
 from knnbet.pricing.terms import Terms
 
 
@@ -62,14 +62,22 @@ class Backtest:
     benchmark: str
     settings: dict[str, Any]
     figures: Figures
-    table: Table
+    labels: Sequence[str]
+    columns: Table
     ledgers: dict[str, Ledger]
+
+    @cached_property
+    def table(self) -> Table:
+        """One row a match. Only here do the `classes` become a share for each of the `labels`."""
+        if "classes" not in self.columns:
+            return self.columns
+        return self.columns | {"classes": by_label(self.labels, self.columns["classes"])}
 
     def to_dict(self) -> dict[str, Any]:
         """The summary, as `backtest --format json` prints it."""
-        summary = asdict(replace(self, table={}, ledgers={}), dict_factory=for_json)
+        summary = asdict(replace(self, columns={}, ledgers={}), dict_factory=for_json)
         summary |= summary.pop("figures")
-        left_out = ("table", "ledgers") if summary["compared"] else ("table", "ledgers", "compared")
+        left_out = ["labels", "columns", "ledgers", *([] if summary["compared"] else ["compared"])]
         return {name: value for name, value in summary.items() if name not in left_out}
 
 
@@ -89,34 +97,31 @@ def run_backtest(
     target = target_of(history, settings.target_name)
     rows = replay.matches_in(period, history, target, settings.model)
     days, rivals = history.days[rows], rivals_in(history, rows, target, compare)
-    fixtures = replay.as_they_stood(history, rows, period, terms)
-    sheet = bet_sheet(history, fixtures, (), settings, terms, progress)
-    plan = _plan_behind(sheet.parts[0], history, settings)
-    bets = Settlement.of(history, rows, sheet) if target.parts[0].is_binary else None
+    record = record_of(history, rows, target, settings, terms, period, rivals, progress)
+    table, counts = record.table, record.counts
 
-    close = bets.close.points if bets else None
-    entrants = standard_entrants(sheet, plan, target, rows, close)
-    vote = sheet.parts[0].estimates.prediction
-    theirs = {rival.name: rival.forecast(sheet) for rival in rivals}
-    contest = Contest(entrants, theirs, target.outcomes(history)[rows], target, vote)
+    entrants = taking_part(record.entrants, counts["answered"])
+    theirs = {rival.name: rival.forecast(table["push"]) for rival in rivals}
+    truth = target.outcomes(history)[rows]
+    contest = Contest(entrants, theirs, truth, target, counts["prediction"])
     if not contest.judged.any():
-        faults = sheet.parts[0].faults
-        reason = faults[max(faults)] if faults else "no match has every one of the forecasts"
+        reason = record.fault or "no match has every one of the forecasts"
         raise DataError(f"nothing to judge: {reason}")
     quality = {name: contest.quality(name) for name in contest.entrants}
     compared = list(map(contest.comparison, theirs))
 
-    table = sheet.table | replay.what_happened(history, rows, target, bets)
-    plan.free_memory()
-    ledgers = replay.ledgers_of(sheet, bets, terms, days) if bets else {}
+    share = counts["share"] if len(target.parts) == 1 else None
+    ledgers = replay.ledgers_of(table, terms, days, share)
+    table.pop(replay.CLOSING_PUSH, None)
     betting = {name: ledger.returns() for name, ledger in ledgers.items()}
-    for rival in rivals if ledgers else ():
-        betting[rival.name] = _returns_of(rival.sheet(sheet, terms), history, rows, terms)
     if ledgers:
+        for rival, its_table in zip(rivals, record.rival_tables, strict=True):
+            positive = replay.ledgers_of(its_table, terms, days).get(POSITIVE_EV)
+            betting[rival.name] = positive.returns() if positive else None
         profits = ledgers[STAKED if terms.staking else VALUE_BETS].profits
-        table["profit"] = np.where(np.isnan(sheet.answers.price), np.nan, profits)
+        table["profit"] = np.where(np.isnan(table["price"]), np.nan, profits)
 
-    leaking = list(dict.fromkeys(column for part in sheet.parts for column in part.leaks))
+    leaking = record.leaks
     suspect = [column for rival in rivals for column in rival.leaking(history, int(days[-1]))]
     sentences = conclusion.on_forecast(quality[contest.ours], contest.benchmark, leaking)
     sentences += [f"{leaks.warning(column)}." for column in suspect if column not in leaking]
@@ -142,46 +147,29 @@ def run_backtest(
         matches=len(judged_days),
         not_judged=len(rows) - len(judged_days),
         benchmark=contest.benchmark,
-        settings=_described(sheet, target, settings.with_model(), terms, period),
+        settings=_described(record, target, settings.with_model(), terms, period),
         figures=Figures(
             quality=list(quality.values()),
             calibration=contest.calibration(),
             betting=betting,
             by_season=_slices(contest, ledgers, _seasons(days)),
-            by_league=_slices(contest, ledgers, _leagues(fixtures)),
+            by_league=_slices(contest, ledgers, _leagues(history.take(rows))),
             compared=compared,
         ),
-        table=table
+        labels=target.labels,
+        columns=table
         | {f"compare_{name}": x for rival in rivals for name, x in rival.columns.items()},
         ledgers=ledgers,
     )
-
-
-def _returns_of(sheet: BetSheet, history: History, rows: Ints, terms: Terms) -> Returns | None:
-    """One unit on each of a sheet's bets that has positive EV."""
-    bets = Settlement.of(history, rows, sheet)
-    ledgers = replay.ledgers_of(sheet, bets, terms, history.days[rows])
-    return ledgers[POSITIVE_EV].returns() if ledgers else None
-
-
-def _plan_behind(forecast: Forecast, history: History, settings: Settings) -> Plan:
-    """The forecast's own jobs, and for rows that came from scorelines, those of a plain count."""
-    lacking = forecast.answered.copy()
-    for job in forecast.jobs:
-        lacking[job.rows] = False
-    plan = Plan.of(
-        history, forecast.target, forecast.market, replace(settings, method="plain"), lacking
-    )
-    return replace(plan, jobs=forecast.jobs + plan.jobs)
 
 
 def _seasons(days: Ints) -> dict[str, Ints]:
     return {f"{year}/{(year + 1) % 100:02}": rows for year, rows in groups(seasons(days))}
 
 
-def _leagues(fixtures: Fixtures) -> dict[str, Ints]:
-    leagues = groups(fixtures.identity("league")) if fixtures.find("league") else ()
-    return {fixtures.text("league", rows[0]) or "(none)": rows for _, rows in leagues}
+def _leagues(matches: Matches) -> dict[str, Ints]:
+    leagues = groups(matches.identity("league")) if matches.find("league") else ()
+    return {matches.text("league", rows[0]) or "(none)": rows for _, rows in leagues}
 
 
 def _slices(contest: Contest, ledgers: dict[str, Ledger], parts: dict[str, Ints]) -> list[Slice]:
@@ -196,28 +184,28 @@ def _slices(contest: Contest, ledgers: dict[str, Ledger], parts: dict[str, Ints]
 
 
 def _described(
-    sheet: BetSheet, target: Target, settings: Settings, terms: Terms, period: Period
+    record: Record, target: Target, settings: Settings, terms: Terms, period: Period
 ) -> dict[str, Any]:
     """The first choice of method, and the terms of the bets."""
-    answers, jobs = sheet.answers, sheet.parts[0].jobs
-    priced = ~np.isnan(answers.ev)
+    table, recipes = record.table, record.recipes
+    priced = ~np.isnan(table["ev"])
     method: dict[str, Any] = {"method": "anchored", "features": ["scorelines"]}
-    has_scorelines = (answers.method == "anchored").any() and all(
-        j.recipe.method == "plain" for j in jobs
+    has_scorelines = (table["method"] == "anchored").any() and all(
+        recipe.method == "plain" for recipe, _ in recipes
     )
     if not has_scorelines:
-        recipe = min(jobs, key=lambda job: job.is_fallback).recipe
+        recipe = min(recipes, key=lambda used: (used[1], used[0].method == "plain"))[0]
         features = as_typed(zip(recipe.names, recipe.scales, strict=True))
         method = {"method": recipe.method, "features": features, "distance": recipe.distance}
     described = {
         "target": target.name,
         **method,
-        "k": settings.k or f"up to {np.nanmax(answers.neighbours):g}",
+        "k": settings.k or f"up to {np.nanmax(table['neighbours']):g}",
         "weights": settings.weights or "uniform",
         "minute": period.minute,
-        "odds_taken": sorted(set(answers.odds_taken.tolist()) - {""}),
+        "odds_taken": sorted(set(table["odds_taken"].tolist()) - {""}),
         "side": terms.side,
-        "books": sorted(set(answers.book[priced].tolist())),
-        "commission": sorted(set(answers.commission[priced].tolist())),
+        "books": sorted(set(table["book"][priced].tolist())),
+        "commission": sorted(set(table["commission"][priced].tolist())),
     }
     return described | (asdict(terms.staking) if terms.staking else {})

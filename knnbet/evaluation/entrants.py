@@ -5,7 +5,7 @@ Each has one figure a match, or shape (matches, classes), and NaN where it has n
 
 import numpy as np
 
-from knnbet.arrays import Floats, Ints
+from knnbet.arrays import Flags, Floats, Ints
 from knnbet.betting.payoffs import Payoff
 from knnbet.evaluation import baselines
 from knnbet.features import markets
@@ -32,8 +32,12 @@ def standard_entrants(
     entrants[BASE_RATE] = baselines.base_rates(plan, target)
     if target.is_binary:
         entrants[LOGISTIC] = baselines.logistic(plan)
-    ours = sheet.parts[0].answered
-    return {n: f for n, f in entrants.items() if n == PLAIN or not np.isnan(f[ours]).all()}
+    return entrants
+
+
+def taking_part(entrants: dict[str, Floats], answered: Flags) -> dict[str, Floats]:
+    """Those that have a forecast for some of the matches that knnbet answered."""
+    return {n: f for n, f in entrants.items() if n == PLAIN or not np.isnan(f[answered]).all()}
 
 
 def _knnbet(sheet: BetSheet, target: Target) -> dict[str, Floats]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from knnbet.arrays import Floats, Ints, Table
 from knnbet.betting.payoffs import Payoff
-from knnbet.betting.value import CHECK_PRICE, UNPROVEN, VALUE, is_positive
+from knnbet.betting.value import CHECK_PRICE, UNPROVEN, VALUE, Bet, is_positive
 from knnbet.errors import DataError, UsageError
 from knnbet.evaluation.ledger import (
     MARKET_BETS,
@@ -18,6 +18,7 @@ from knnbet.evaluation.ledger import (
     Ledger,
 )
 from knnbet.features import in_play, markets
+from knnbet.features.catalogue import Replayed
 from knnbet.forecast.closing import at_close
 from knnbet.forecast.settings import Model
 from knnbet.forecast.targets import Target
@@ -29,9 +30,11 @@ from knnbet.matches.names import ODDS_TAKEN, STATE
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures, History
 from knnbet.messages import option
-from knnbet.pricing.answers import bet_of
 from knnbet.pricing.sheet import BetSheet
 from knnbet.pricing.terms import Terms
+
+#: A column that the ledgers need, and the rows of a backtest do not show.
+CLOSING_PUSH = "closing_push"
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,7 @@ def matches_in(period: Period, history: History, target: Target, model: Model | 
 def as_they_stood(history: History, rows: Ints, period: Period, terms: Terms) -> Fixtures:
     minute = period.minute
     if minute is None:
-        return _at_kickoff(history, rows, terms) if period.late else Fixtures.of(history, rows)
+        return _at_kickoff(history, rows, terms) if period.late else Replayed.at(history, rows)
     fixtures = Fixtures.of(history, rows, without=PRICES)  # Those were on offer before kick-off.
     state = np.full(len(rows), float(minute)), *in_play.scores_at(history, minute)[:, rows]
     return fixtures.with_columns(dict(zip(STATE, state, strict=True)))
@@ -124,37 +127,53 @@ class Settlement:
         close = at_close(history, rows, selections, sheet.answers.push)
         return cls(Payoff.of_points(points), close)
 
+    def columns(self) -> Table:
+        outcome, close = self.outcome, self.close
+        return {
+            "won": outcome.win,
+            "pushed": outcome.push,
+            "close": close.win,
+            CLOSING_PUSH: close.push,
+        }
+
 
 def what_happened(history: History, rows: Ints, target: Target, bets: Settlement | None) -> Table:
     """The columns that a backtest adds to a sheet's. An event's outcome is how its bet went."""
     table: Table = {}
     if not isinstance(target, Event):
         table["outcome"] = target.described(target.outcomes(history)[rows])
-    if bets:
-        table |= {"won": bets.outcome.win, "pushed": bets.outcome.push, "close": bets.close.win}
-    return table
+    return table | (bets.columns() if bets else {})
 
 
-def ledgers_of(sheet: BetSheet, bets: Settlement, terms: Terms, days: Ints) -> dict[str, Ledger]:
-    """The bets that the verdict allowed, and those that looser rules and other forecasts give."""
-    answers, verdict, push = sheet.answers, sheet.answers.verdict, sheet.answers.push
-    if np.isnan(answers.ev).all():
+def bets_of(sheet: BetSheet, bets: Settlement) -> Table:
+    """No more of a sheet than its ledgers need."""
+    names = "method", "probability", "push", "market", "price", "commission", "ev", "verdict"
+    return {name: getattr(sheet.answers, name) for name in names} | bets.columns()
+
+
+def ledgers_of(
+    table: Table, terms: Terms, days: Ints, share: Floats | None = None
+) -> dict[str, Ledger]:
+    """The bets that the verdict allowed, and those that looser rules and other forecasts give.
+
+    `share` is the neighbours' plain count, where every row is a bet on the same thing.
+    """
+    if np.isnan(table["ev"]).all():
         return {}
-    bet, is_value, ours = (
-        bet_of(answers, terms.side),
-        verdict == VALUE,
-        Payoff(answers.probability, push),
-    )
-    value = Ledger(Bets.of(bet), is_value.astype(float), ours, bets.outcome, bets.close, days)
+    verdict, push = table["verdict"], table["push"]
+    bet, is_value = Bet(terms.side, table["price"], table["commission"]), verdict == VALUE
+    ours, outcome = Payoff(table["probability"], push), Payoff(table["won"], table["pushed"])
+    close = Payoff(table["close"], table[CLOSING_PUSH])
+    value = Ledger(Bets.of(bet), is_value.astype(float), ours, outcome, close, days)
     ledgers = {VALUE_BETS: value, POSITIVE_EV: value.on(is_value | (verdict == UNPROVEN), ours)}
     others: dict[str, Floats] = {}
-    if len(sheet.parts) == 1 and (answers.method == "anchored").any():
-        others[PLAIN_BETS] = sheet.parts[0].estimates.share
-    if not np.isnan(answers.market).all():
-        others[MARKET_BETS] = answers.market
+    if share is not None and (table["method"] == "anchored").any():
+        others[PLAIN_BETS] = share
+    if not np.isnan(table["market"]).all():
+        others[MARKET_BETS] = table["market"]
     sound = (verdict != CHECK_PRICE) & (verdict != "")
     for name, win in others.items():
         ledgers[name] = value.on(sound & is_positive(bet.ev(win, push)), Payoff(win, push))
-    if answers.stake is not None:
-        ledgers[STAKED] = replace(value, stakes=answers.stake)
+    if "stake" in table:
+        ledgers[STAKED] = replace(value, stakes=table["stake"])
     return ledgers

@@ -1,6 +1,6 @@
 """The user's own forecasts in a backtest: reading their columns, and the bets that they give."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle
 
@@ -16,9 +16,8 @@ from knnbet.matches.names import form_instead_of
 from knnbet.matches.table import History
 from knnbet.messages import did_you_mean, listed, option, quoted
 from knnbet.pricing.claims import ROUNDED_TOTAL, Claim
-from knnbet.pricing.offers import offers
+from knnbet.pricing.offers import Offers
 from knnbet.pricing.sheet import BetSheet
-from knnbet.pricing.terms import Terms
 from knnbet.pricing.valuation import Valuation
 
 _TAKEN = (
@@ -39,22 +38,20 @@ class Rival:
         name = "/".join(self.columns)
         return f"{name} (column)" if name in _TAKEN else name
 
-    def forecast(self, sheet: BetSheet) -> Floats:
+    def forecast(self, push: Floats) -> Floats:
         """As the scoring rules take it. A push keeps the chance that knnbet gives it."""
         values = np.array(list(self.columns.values()))
         if len(values) > 1:
             shares: Floats = (values / values.sum(axis=0)).T
             return shares
-        push = np.nan_to_num(sheet.answers.push)
+        push = np.nan_to_num(push)
         return Payoff(values[0] * (1 - push), push).points
 
-    def sheet(self, ours: BetSheet, terms: Terms) -> BetSheet:
-        """The sheet that these probabilities would have given in the place of knnbet's."""
-        claims = []
-        for part, fair in zip(ours.parts, self.columns.values(), strict=True):
-            on_offer = offers(part.fixtures, part.target, terms, part.target.of_result)
-            claims.append(Claim.beside(Valuation(part, on_offer), fair))
-        return BetSheet.of(self.target, claims)
+    def sheet(self, ours: BetSheet, on_offer: Mapping[Target, Offers], stretch: slice) -> BetSheet:
+        """The sheet that a stretch of these probabilities would have given in knnbet's place."""
+        valued = map(Valuation, ours.parts, on_offer.values())
+        fair = (column[stretch] for column in self.columns.values())
+        return BetSheet.of(self.target, list(map(Claim.beside, valued, fair)))
 
     def leaking(self, history: History, before: int) -> list[str]:
         pairs = zip(self.columns, cycle(self.target.parts))

@@ -1,15 +1,15 @@
 """Every feature by name: those that knnbet builds, and the user's own columns."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import partial
 
 import numpy as np
 
-from knnbet.arrays import Floats
+from knnbet.arrays import Floats, Ints
 from knnbet.errors import DataError, UsageError
-from knnbet.features import form, markets, price_ratings, runs, shape, tides
+from knnbet.features import form, markets, price_ratings, running, runs, shape, tides
 from knnbet.matches.books import Book
 from knnbet.matches.names import (
     CORNERS,
@@ -60,6 +60,18 @@ class Feature:
 
     def lacking(self, history: History, selection: str = "home") -> list[str]:
         return [n for n in self.needs if not history.filled(_NEEDS[n].format(selection)).any()]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Replayed(Fixtures):
+    """Some `rows` of the history before kick-off, whose features need not be built again."""
+
+    rows: Ints = field(kw_only=True)
+
+    @classmethod
+    def at(cls, history: History, rows: Ints) -> "Replayed":
+        fixtures = Fixtures.of(history, rows)
+        return cls(fixtures.days, fixtures.columns, rows=rows)
 
 
 def _market(fixed: str | None, _: History, matches: Matches, selection: str) -> Floats:
@@ -149,11 +161,23 @@ def named(history: History, name: str, target: str, selection: str) -> list[Feat
     raise DataError(f"no feature or column {quoted(name)} in the history.{offer}")
 
 
-@remembered
 def values(matches: Matches, history: History, feature: Feature, selection: str) -> Floats:
     """A feature for each of `matches`, as of its date; NaN where it cannot be had."""
     if isinstance(matches, Fixtures) and column_key(feature.name) in matches.typed:
         return np.full(len(matches), matches.typed[column_key(feature.name)])
     if feature.build is None:
         return matches.numbers(feature.name)
-    return feature.build(history, matches, selection)
+    if isinstance(matches, Replayed):
+        return values(history, history, feature, selection)[matches.rows]
+    return _built(matches, history, feature.build, selection)
+
+
+@remembered
+def _built(matches: Matches, history: History, build: Builder, selection: str) -> Floats:
+    return build(history, matches, selection)
+
+
+def forget_workings(history: History) -> None:
+    """Keep the features, but not the running figures that they were built from."""
+    modules = {module.__name__ for module in (price_ratings, running, runs, shape, tides)}
+    history.forget(lambda derive: derive.__module__ in modules)

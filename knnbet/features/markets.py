@@ -103,6 +103,8 @@ def _fair_book(matches: Matches, book: Book, market: Market, closing: bool) -> F
     else:
         usable = is_sound(offered, book.highest_total)
     rows = np.flatnonzero(usable)
+    if not len(rows):
+        return np.broadcast_to(np.nan, offered.shape)
     fair = np.full(offered.shape, np.nan)
     for start in range(0, len(rows), _BOOKS_AT_ONCE):
         some = rows[start : start + _BOOKS_AT_ONCE]
@@ -127,12 +129,12 @@ def quote(matches: Matches, selection: str) -> Quote:
         is_sharp &= ~np.isnan(sharp)
         books = np.where(is_sharp, sharp, books)
         price = np.where(is_sharp, prices(matches, SHARP, selection), price)
-    exchange, exchange_price = np.full((2, len(matches)), np.nan)
+    exchange = exchange_price = np.broadcast_to(np.nan, len(matches))
     for book in EXCHANGES:
         if has_prices(matches, book, selection):
             rows = np.isnan(exchange)
-            exchange[rows] = fair(matches, book, selection)[rows]
-            exchange_price[rows] = prices(matches, book, selection)[rows]
+            exchange = np.where(rows, fair(matches, book, selection), exchange)
+            exchange_price = np.where(rows, prices(matches, book, selection), exchange_price)
     whole = blend(books, exchange)
     lone = np.isnan(whole) & ~np.isnan(price)
     total = book_total(np.array([prices(matches, OWN, pick) for pick in market_of(selection)]))

@@ -41,7 +41,6 @@ def forecast(plan: Plan, progress: Progress | None = None) -> Forecast:
                 notes.append(Note(Remark.LEAK, job.rows, (column,)))
                 trusted[job.rows] &= job.space.query_days < since
                 leaking.add(column)
-    plan.free_memory()
     return Forecast(
         target, plan.market, estimates, method, trusted, notes, plan.faults, plan.jobs,
         sorted(leaking), explanation,
@@ -62,7 +61,8 @@ def estimate(
 ) -> tuple[list[Estimates], Explanation | None]:
     """The figures under each job's own k and weights, or under each variant, from one search."""
     count, done, explanation = len(plan.fixtures), 0, None
-    results = [Estimates.blank(count, len(plan.target.labels)) for _ in range(len(variants) or 1)]
+    blank = Estimates.blank if plan.jobs else Estimates.none
+    results = [blank(count, len(plan.target.labels)) for _ in range(len(variants) or 1)]
     for job in plan.jobs:
         estimator = estimator_for(plan, job)
         wanted = variants or [(job.settings.k, job.settings.weights)]

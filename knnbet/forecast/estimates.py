@@ -45,6 +45,11 @@ class Estimates(NamedTuple):
         columns = cls(*(np.full(fixtures, np.nan) for _ in cls._fields))
         return columns._replace(classes=np.full((fixtures, labels), np.nan))
 
+    @classmethod
+    def none(cls, fixtures: int, labels: int = 0) -> "Estimates":
+        """Blanks that will never be filled in, and so take no room."""
+        return cls(*(np.broadcast_to(x, (fixtures, *x.shape[1:])) for x in cls.blank(1, labels)))
+
     def among(self, found: Neighbours) -> "Estimates":
         """These figures, with a description of the neighbours that they came from."""
         return self._replace(

@@ -6,7 +6,7 @@ import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints, groups, picker
 from knnbet.features import catalogue, form, in_play, markets
-from knnbet.features.catalogue import BUILT
+from knnbet.features.catalogue import BUILT, Replayed
 from knnbet.forecast.fair_market import FairMarket
 from knnbet.forecast.recipes import Recipe, recipes
 from knnbet.forecast.settings import Method, Settings
@@ -91,15 +91,14 @@ class Plan:
             found, unplaced = _jobs(history, market, target, chosen, state, rows, alike, only)
             jobs += found
             faults |= unplaced
-        plan = cls(history, fixtures, target, market, jobs, faults)
-        plan.free_memory()
-        return plan
+        if is_short_of_memory(history) and isinstance(fixtures, Replayed):
+            catalogue.forget_workings(history)
+        return cls(history, fixtures, target, market, jobs, faults)
 
-    def free_memory(self) -> None:
-        """A very large plan saves memory, at the cost of working some things out again."""
-        if len(self.fixtures) > _SHORT_OF_MEMORY_FROM:
-            self.history.memory.clear()
-            self.fixtures.memory.clear()
+
+def is_short_of_memory(history: History) -> bool:
+    """Whether to save memory, at the cost of working some things out again."""
+    return len(history) > _SHORT_OF_MEMORY_FROM
 
 
 def _jobs(
@@ -128,13 +127,14 @@ def _jobs(
         queries, ready = _figures(fixtures, history, recipe, _market_for(recipe, market))
         has_figures |= ready
         if (pending & ready).any():
-            past_market = markets.quote(history, recipe.subject).probability
+            end = pool_sizes(history.days, fixtures.days).max()  # No later match is in any pool.
+            past_market = markets.quote(history, recipe.subject).probability[:end]
             points, usable = _figures(history, history, recipe, past_market)
-            pool = np.flatnonzero(alike & usable)
+            pool = np.flatnonzero(alike[:end] & usable)
             first_day = history.days[pool[0]] if len(pool) else np.inf
             due = pending & ready & (fixtures.days > first_day)
             pending &= ~due
-            past, scales = picker(pool, len(history)), np.array(recipe.scales, float)
+            past, scales = picker(pool, end), np.array(recipe.scales, float)
             for late, places in groups(market.late[due] & (recipe.method == "anchored")):
                 rows = np.flatnonzero(due)[places]
                 own = picker(rows, len(fixtures))
@@ -163,14 +163,18 @@ def _market_for(recipe: Recipe, market: FairMarket) -> Floats:
 def _figures(
     matches: Matches, history: History, recipe: Recipe, market: Floats
 ) -> tuple[Floats, Flags]:
-    """The features, shape (features, matches), and which matches have all that is needed."""
-    figures = np.empty((len(recipe.features), len(matches)))
+    """The features, shape (features, matches), and which matches have all that is needed.
+
+    They are for as many of the first matches as `market` has.
+    """
+    count = len(market)
+    figures = np.empty((len(recipe.features), count))
     for feature, column in zip(recipe.features, figures, strict=True):
-        column[:] = catalogue.values(matches, history, feature, recipe.subject)
+        column[:] = catalogue.values(matches, history, feature, recipe.subject)[:count]
         if feature is BUILT["market"]:  # A fixture's can come from prices that are no book's.
             np.copyto(column, market, where=np.isnan(column))
         if feature.name in recipe.optional:
-            column[np.isnan(column) & matches.filled("home") & matches.filled("away")] = 0
+            column[np.isnan(column) & (matches.filled("home") & matches.filled("away"))[:count]] = 0
     missing: Flags = np.isnan(figures.sum(axis=0))
     if recipe.method == "anchored":
         missing |= np.isnan(market)

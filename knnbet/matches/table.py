@@ -1,7 +1,7 @@
 """Read-only tables of matches: the History to learn from, and the Fixtures to forecast."""
 
 from collections import ChainMap
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial, wraps
 from pathlib import Path
@@ -56,7 +56,7 @@ class Matches:
 
     days: Ints
     columns: Mapping[str, Column]
-    memory: dict[Hashable, Any] = field(default_factory=dict, init=False)
+    memory: dict[tuple[Any, ...], Any] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         allowed = filter(self._may_hold, self.columns)
@@ -65,6 +65,12 @@ class Matches:
 
     def _may_hold(self, name: str) -> bool:
         return True
+
+    def forget(self, is_spent: Callable[[Callable[..., Any]], bool]) -> None:
+        """Drop what was remembered of some functions."""
+        for question in list(self.memory):
+            if is_spent(question[0]):
+                self.memory.pop(question, None)
 
     def __len__(self) -> int:
         return len(self.days)

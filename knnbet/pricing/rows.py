@@ -124,8 +124,12 @@ def as_result(rows: Rows, parts: list[Answers], target: Target, shares: Floats) 
 
 
 def _with_votes(answers: Answers, target: Target, winner: Floats, shares: Floats) -> Answers:
-    answered, classes = ~np.isnan(winner), np.full(len(shares), None)
-    classes[answered] = [
-        dict(zip(target.labels, row, strict=True)) for row in shares[answered].tolist()
-    ]
+    classes = by_label(target.labels, shares)
     return replace(answers, prediction=target.described(winner), classes=classes)
+
+
+def by_label(labels: Sequence[str], shares: Floats) -> NDArray[Any]:
+    """Each row of shares as a dictionary, or None for a row without a forecast."""
+    answered, classes = ~np.isnan(shares[:, 0]), np.full(len(shares), None)
+    classes[answered] = [dict(zip(labels, row, strict=True)) for row in shares[answered].tolist()]
+    return classes

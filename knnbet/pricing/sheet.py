@@ -23,7 +23,7 @@ from knnbet.messages import option
 from knnbet.pricing.answers import Answers, bet_of
 from knnbet.pricing.choosing import ALL, asks_for_all, rows_of_several, several_offers
 from knnbet.pricing.claims import claimed_columns, claims_in
-from knnbet.pricing.offers import check_priced, offers
+from knnbet.pricing.offers import Offers, check_priced, offers
 from knnbet.pricing.rows import Rows, answers_of, as_result, best_bets
 from knnbet.pricing.staking import Bets, staked
 from knnbet.pricing.terms import Terms
@@ -99,6 +99,7 @@ def bet_sheet(
     terms: Terms,
     progress: Progress | None = None,
     claimed: Sequence[str] = (),
+    on_offer: dict[Target, Offers] | None = None,
 ) -> BetSheet:
     """Without `targets`, it is for the one in the settings.
 
@@ -113,7 +114,7 @@ def bet_sheet(
         on_offer = several_offers(history, fixtures, names, terms)
     else:
         target = target_of(history, names[0])
-        on_offer = {part: offers(fixtures, part, terms, part.of_result) for part in target.parts}
+        on_offer = on_offer or {p: offers(fixtures, p, terms, p.of_result) for p in target.parts}
     check_priced(fixtures, list(on_offer.values()), terms)
     columns = claimed_columns(fixtures, claimed, list(on_offer)) if claimed else []
     prices = {part: offer.prices for part, offer in on_offer.items()}

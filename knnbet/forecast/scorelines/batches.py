@@ -13,11 +13,9 @@ from knnbet.forecast.scorelines.pools import KICK_OFF, Pool, fits_grid, with_lea
 from knnbet.matches.states import FULL_TIME, HALF_TIME, State
 from knnbet.matches.table import History
 from knnbet.neighbours.pools import pool_sizes
-from knnbet.neighbours.search import worth_compiling
 
 NOT_STARTED = State(KICK_OFF, 0, 0)
 
-_BATCH = 8192
 _ENOUGH_TIMED = 500  # Matches with goal minutes, to be preferred to any number with half-times.
 
 
@@ -30,7 +28,6 @@ class Batch:
     has_total: bool
     heard_at: int
     pool: Pool
-    compiled: bool
 
 
 def batches(history: History, markets: Markets) -> Iterator[Batch]:
@@ -43,9 +40,7 @@ def batches(history: History, markets: Markets) -> Iterator[Batch]:
         state = State(*figures)
         for minute, places in groups(_heard_at(history, state, markets.days[alike])):
             rows, pool = alike[places], pool_of(bool(has_total), minute, state.home - state.away)
-            compiled = worth_compiling(pool_sizes(pool.days, markets.days[rows]), len(pool.points))
-            for some in np.array_split(rows, len(rows) // _BATCH + 1):
-                yield Batch(some, state, bool(has_total), minute, pool, compiled)
+            yield Batch(rows, state, bool(has_total), minute, pool)
 
 
 def _groups(figures: Floats, rows: Ints) -> Iterator[tuple[list[int], Ints]]:

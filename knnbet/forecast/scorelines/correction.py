@@ -1,7 +1,9 @@
 """The neighbours' correction: the scores that they had, against those that their grids expected."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -9,9 +11,11 @@ from knnbet.arrays import Floats, Ints, one_hot
 from knnbet.betting.scorelines import CELLS, SCORES, exact_sums, normalised
 from knnbet.forecast.estimates import Estimates
 from knnbet.forecast.scorelines.pools import Pool
+from knnbet.neighbours.pools import pool_sizes
 from knnbet.neighbours.search import Neighbours, Space, search
 
 _SCALES = np.array([1.0, 2.5])  # Distances are in units of this much supremacy, and of goals.
+_BATCHES_AT_ONCE, _TALLIES_AT_ONCE = 24, 2000  # Of the search, and of fixtures without a pool.
 
 # Each ratio is (seen + prior) / (expected + prior), so that a few neighbours change little.
 _GOALS_PRIOR, _MARGIN_PRIOR, _SCORE_PRIOR = 300, 50, 200
@@ -64,27 +68,47 @@ class Tally:
         return normalised(grids * factors)
 
 
-def consult(
-    pool: Pool, points: Floats, days: Ints, k: int, compiled: bool
-) -> tuple[Tally, Estimates, Nearest | None]:
-    """Tally and describe the `k` earlier matches with the nearest supremacy and goals."""
-    tally = Tally(*np.zeros((2, len(days), CELLS)))
-    described, nearest = Estimates.blank(len(days)), None
-    described.neighbours[:] = described.pool[:] = 0
-    space = Space(pool.points, pool.days, points, days, _SCALES)
-    for found, counts in search(space, k, partial(_count, pool), compiled):
-        at = found.queries
-        tally.seen[at], tally.expected[at] = counts.seen, counts.expected
-        described.neighbours[at], described.pool[at] = found.rows.shape[1], found.pool
-        described.distance[at], described.typical_distance[at] = found.reach, found.typical
-        if len(days) == 1:
-            order = found.ranking[0]
-            nearest = Nearest(pool.rows[found.rows[0, order]], found.distances[0, order])
-    return tally, described, nearest
+@dataclass(frozen=True)
+class Hearing:
+    """What the neighbours of the fixtures at some `places` say. Only a single fixture has `nearest`."""
+
+    places: Ints
+    tally: Tally
+    described: Estimates
+    nearest: Nearest | None = None
 
 
-def _count(pool: Pool, found: Neighbours) -> tuple[Neighbours, Tally]:
-    def counts(labels: Ints, kinds: int) -> Floats:
-        return np.array([np.bincount(labels.take(r), minlength=kinds) for r in found.rows], float)
+def consult(pool: Pool, points: Floats, days: Ints, k: int) -> Iterator[Hearing]:
+    """Tally and describe the `k` earlier matches with the nearest supremacy and goals.
 
-    return found, Tally(counts(pool.cells, CELLS), counts(pool.nodes, len(pool.grids)) @ pool.grids)
+    One search serves all the fixtures, but tallies are large, so they come some at a time.
+    """
+    if len(alone := np.flatnonzero(pool_sizes(pool.days, days) == 0)):
+        for places in np.array_split(alone, len(alone) // _TALLIES_AT_ONCE + 1):
+            none = np.zeros(len(places))
+            described = Estimates.blank(len(places))._replace(neighbours=none, pool=none)
+            yield Hearing(places, Tally(*np.zeros((2, len(places), CELLS))), described)
+    heard = search(Space(pool.points, pool.days, points, days, _SCALES), k, partial(_hear, pool))
+    while some := list(islice(heard, _BATCHES_AT_ONCE)):
+        yield _together(some)
+
+
+def _hear(pool: Pool, found: Neighbours) -> Hearing:
+    count, nearest = len(found.rows), None
+    seen, nodes = np.empty((count, CELLS)), np.empty((count, len(pool.grids)))
+    for place, narrow in enumerate(found.rows):
+        rows = narrow.astype(np.intp)  # Or each look-up would convert them again.
+        seen[place] = np.bincount(pool.cells[rows], minlength=CELLS)
+        nodes[place] = np.bincount(pool.nodes[rows], minlength=len(pool.grids))
+    if len(found.space.query_days) == 1:
+        order = found.ranking[0]
+        nearest = Nearest(pool.rows[found.rows[0, order]], found.distances[0, order])
+    described = Estimates.blank(count).among(found)
+    described = described._replace(neighbours=np.full(count, described.neighbours))
+    return Hearing(found.queries, Tally(seen, nodes @ pool.grids), described, nearest)
+
+
+def _together(parts: list[Hearing]) -> Hearing:
+    each = ((p.places, p.tally.seen, p.tally.expected, *p.described) for p in parts)
+    places, seen, expected, *described = map(np.concatenate, zip(*each, strict=True))
+    return Hearing(places, Tally(seen, expected), Estimates(*described), parts[0].nearest)

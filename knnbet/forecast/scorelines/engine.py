@@ -1,6 +1,6 @@
 """Fixtures' grids: drawn up from their prices, mended by their neighbours, and read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +18,7 @@ from knnbet.betting.scorelines import (
 )
 from knnbet.forecast.estimates import Estimates
 from knnbet.forecast.scorelines.batches import NOT_STARTED, Batch, batches
-from knnbet.forecast.scorelines.correction import Nearest, Tally, consult
+from knnbet.forecast.scorelines.correction import Hearing, Nearest, Tally, consult
 from knnbet.forecast.scorelines.markets import Markets
 from knnbet.forecast.scorelines.pools import share_to_come
 from knnbet.forecast.scorelines.selections import Chances, Payoffs
@@ -60,15 +60,14 @@ def forecast_scorelines(
     shared, heard_at = Estimates.blank(count), np.full(count, np.nan)
     decided = np.zeros((len(selections), count), bool)
     kept = np.full((count, GOAL_COUNTS, GOAL_COUNTS), np.nan) if with_grids else None
-    for batch in batches(history, markets):
-        rows, some = batch.rows, markets.take(batch.rows)
-        payoffs = Payoffs.of(selections, batch.state.home, batch.state.away)
-        k = NEIGHBOURS if batch.state == NOT_STARTED else NEIGHBOURS_IN_PLAY
-        tally, described, nearest = consult(
-            batch.pool, _points(batch, some), some.days, k, batch.compiled
+    for batch, heard in _hearings(history, markets):
+        rows, tally, nearest = batch.rows[heard.places], heard.tally, heard.nearest
+        some, payoffs = (
+            markets.take(rows),
+            Payoffs.of(selections, batch.state.home, batch.state.away),
         )
         for name in _SHARED_FIGURES:
-            getattr(shared, name)[rows] = getattr(described, name)
+            getattr(shared, name)[rows] = getattr(heard.described, name)
         decided[:, rows], heard_at[rows] = ~np.isnan(payoffs.decided)[:, None], batch.heard_at
         read = _before_kick_off if batch.state == NOT_STARTED else _in_play
         for places, given in Given.groups(some.lines, len(some)):
@@ -83,6 +82,14 @@ def forecast_scorelines(
     }
     flags = dict(zip(selections, decided, strict=True))
     return Scorelines(estimates, flags, heard_at, kept, nearest if count == 1 else None)
+
+
+def _hearings(history: History, markets: Markets) -> Iterator[tuple[Batch, Hearing]]:
+    for batch in batches(history, markets):
+        some = markets.take(batch.rows)
+        k = NEIGHBOURS if batch.state == NOT_STARTED else NEIGHBOURS_IN_PLAY
+        for heard in consult(batch.pool, _points(batch, some), some.days, k):
+            yield batch, heard
 
 
 def _points(batch: Batch, markets: Markets) -> Floats:

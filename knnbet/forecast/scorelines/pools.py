@@ -68,6 +68,8 @@ class Pool:
         (supremacy, goals), nodes = _lattice(points)
         grids = poisson_grids(split(goals, supremacy) * share_to_come(minute))
         exact = np.rint(grids / _EXACT_STEP) * _EXACT_STEP
+        # Short labels stay in the processor's cache while neighbours are looked up.
+        cells, nodes = (x.astype(np.min_scalar_type(x.max(initial=0))) for x in (cells, nodes))
         return cls(rows, history.days[rows], points, cells, nodes, exact)
 
 

@@ -1,0 +1,52 @@
+"""A long backtest in stretches of days, so that only one of them has its workings in memory."""
+
+from dataclasses import fields, is_dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from knnbet.arrays import Ints, Table
+from knnbet.forecast.notes import Note
+from knnbet.matches.days import seasons
+from knnbet.neighbours.pools import pool_sizes
+
+_MATCHES = 60_000
+
+
+def stretches(days: Ints) -> list[slice]:
+    """Whole seasons, since their matches share a fit; or whole days of a season that is too long.
+
+    A day is never split, since its stakes share a limit.
+    """
+    years = seasons(days)
+    season_start, day_start = pool_sizes(years, years), pool_sizes(days, days)
+    labels = np.array([season_start, day_start - season_start]) // _MATCHES
+    cuts = np.flatnonzero(np.diff(labels).any(axis=0)) + 1
+    return [slice(start, end) for start, end in pairwise([0, *cuts.tolist(), len(days)])]
+
+
+def within(stretch: slice, whole: Any) -> Any:
+    """A copy of one stretch of an array, or of the arrays and notes that something is made of."""
+    if isinstance(whole, np.ndarray):
+        return whole[stretch].copy()
+    if isinstance(whole, Note):
+        places = np.arange(whole.rows.max(initial=0) + 1)
+        note = whole.among((stretch.start <= places) & (places < stretch.stop))
+        return replace(note, rows=note.rows - stretch.start)
+    if isinstance(whole, list):
+        return [within(stretch, part) for part in whole]
+    if isinstance(whole, dict):
+        return {name: within(stretch, part) for name, part in whole.items()}
+    if is_dataclass(whole) and not isinstance(whole, type):
+        return replace(
+            whole, **within(stretch, {f.name: getattr(whole, f.name) for f in fields(whole)})
+        )
+    return whole
+
+
+def joined(tables: list[Table]) -> Table:
+    """One table after another. Each is emptied on the way, so no column is held twice for long."""
+    if len(tables) == 1:
+        return tables[0]
+    return {name: np.concatenate([t.pop(name) for t in tables]) for name in list(tables[0])}
