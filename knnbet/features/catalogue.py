@@ -58,6 +58,11 @@ class Feature:
     def uses_odds(self) -> bool:
         return any(need.endswith("odds") for need in self.needs)
 
+    @property
+    def varies_by_selection(self) -> bool:
+        """It does if it needs the selection's own prices."""
+        return any("{}" in _NEEDS[need] for need in self.needs)
+
     def lacking(self, history: History, selection: str = "home") -> list[str]:
         return [n for n in self.needs if not history.filled(_NEEDS[n].format(selection)).any()]
 
@@ -169,7 +174,7 @@ def values(matches: Matches, history: History, feature: Feature, selection: str)
         return matches.numbers(feature.name)
     if isinstance(matches, Replayed):
         return values(history, history, feature, selection)[matches.rows]
-    return _built(matches, history, feature.build, selection)
+    return _built(matches, history, feature.build, selection if feature.varies_by_selection else "")
 
 
 @remembered

@@ -71,10 +71,15 @@ def with_late_odds_as_close(history: History) -> History:
 
 
 def _closing_markets(history: History, rows: Ints) -> Markets:
-    result = np.array([markets.closing(history, pick)[rows] for pick in RESULT_MARKET])
-    priced = one_side_of_each(markets.priced_selections(history, closing=True))
-    lines = {selection: markets.closing(history, selection)[rows] for selection in priced}
-    return Markets(history.days[rows], result, np.zeros(result.shape), lines)
+    """Only these rows are priced, since a history can have dozens of handicap lines."""
+    taken = history.take(rows)
+    some = History(taken.days, taken.columns)
+    result = np.array([markets.closing(some, pick) for pick in RESULT_MARKET])
+    lines = {}
+    for selection in one_side_of_each(markets.priced_selections(history, closing=True)):
+        lines[selection] = markets.closing(some, selection)
+        some.memory.clear()
+    return Markets(some.days, result, np.zeros(result.shape), lines)
 
 
 @remembered

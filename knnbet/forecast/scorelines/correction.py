@@ -70,7 +70,7 @@ class Tally:
 
 @dataclass(frozen=True)
 class Hearing:
-    """What the neighbours of the fixtures at some `places` say. Only a single fixture has `nearest`."""
+    """What the neighbours of the fixtures at some `places` say. `nearest` is for a single one."""
 
     places: Ints
     tally: Tally
