@@ -10,6 +10,7 @@ import knnbet
 from knnbet import DataError
 from knnbet.betting.payoffs import Payoff
 from knnbet.betting.value import Bet
+from knnbet.evaluation import stretches
 from knnbet.evaluation.ledger import Bets, Ledger
 from knnbet.forecast import plan
 from knnbet.matches import clubs
@@ -152,6 +153,27 @@ def test_classes_and_numbers_are_scored_suitably(league):
 def test_a_column_to_compare_must_hold_probabilities(league):
     with pytest.raises(DataError, match="must hold probabilities"):
         knnbet.backtest(league, compare="signal")
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        {"bankroll": 1000, "compare": "truth", "commission": 0.01},
+        {"target": "result"},
+        {"target": "home-0.75"},
+        {"odds_taken": "late"},
+    ],
+)
+def test_stretches_of_days_give_the_same_backtest_as_one_run(league, monkeypatch, asked):
+    whole = knnbet.backtest(league, **asked)
+    monkeypatch.setattr(plan, "_SHORT_OF_MEMORY_FROM", 0)
+    monkeypatch.setattr(stretches, "_MATCHES", 250)
+    split = knnbet.backtest(league, **asked)
+    assert len(stretches.stretches(knnbet.load(league).days)) > 2
+    pd.testing.assert_frame_equal(split.rows, whole.rows, check_exact=True)
+    pd.testing.assert_frame_equal(split.betting, whole.betting)
+    pd.testing.assert_frame_equal(split.quality, whole.quality, atol=1e-6)
+    assert (split.settings, split.conclusion) == (whole.settings, whole.conclusion)
 
 
 def test_saving_memory_changes_no_row_and_does_not_start_again_for_each_score(league, monkeypatch):

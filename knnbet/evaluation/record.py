@@ -9,7 +9,7 @@ from knnbet.evaluation import replay
 from knnbet.evaluation.entrants import standard_entrants
 from knnbet.evaluation.replay import Period, Settlement
 from knnbet.evaluation.rivals import Rival
-from knnbet.evaluation.stretches import joined, stretches, within
+from knnbet.evaluation.stretches import compacted, joined, stretches, within
 from knnbet.forecast.engine import Progress
 from knnbet.forecast.forecasts import Forecast
 from knnbet.forecast.plan import Plan, is_short_of_memory
@@ -111,7 +111,7 @@ def _of_sheet(
         each = [part.before_offers for part in sheet.parts]
         table["classes"] = target.forecast(each) if is_result else first.estimates.classes
     return Record(
-        table,
+        compacted(table),
         {
             "share": first.estimates.share,
             "prediction": first.estimates.prediction,

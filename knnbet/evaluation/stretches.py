@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from knnbet.arrays import Ints, Table
 from knnbet.forecast.notes import Note
@@ -29,7 +30,7 @@ def stretches(days: Ints) -> list[slice]:
 def within(stretch: slice, whole: Any) -> Any:
     """A copy of one stretch of an array, or of the arrays and notes that something is made of."""
     if isinstance(whole, np.ndarray):
-        return whole[stretch].copy()
+        return _compact(whole[stretch].copy())
     if isinstance(whole, Note):
         places = np.arange(whole.rows.max(initial=0) + 1)
         note = whole.among((stretch.start <= places) & (places < stretch.stop))
@@ -45,8 +46,19 @@ def within(stretch: slice, whole: Any) -> Any:
     return whole
 
 
+def compacted(table: Table) -> Table:
+    return {name: _compact(column) for name, column in table.items()}
+
+
+def _compact(column: NDArray[Any]) -> NDArray[Any]:
+    """A column with one value throughout, as many are, needs room for only that one."""
+    first = column[:1]
+    is_blank = column.dtype.kind == "f" and np.isnan(column).all()
+    if is_blank or ((column[-1:] == first).all() and (column == first).all()):
+        return np.broadcast_to(first.copy(), column.shape)
+    return column
+
+
 def joined(tables: list[Table]) -> Table:
     """One table after another. Each is emptied on the way, so no column is held twice for long."""
-    if len(tables) == 1:
-        return tables[0]
     return {name: np.concatenate([t.pop(name) for t in tables]) for name in list(tables[0])}

@@ -12,6 +12,7 @@ from knnbet.neighbours.pools import beyond_rounding, pool_sizes
 _GROWTH = 1.25
 _SIZES = (_GROWTH ** np.arange(80)).astype(np.int64)
 _FOLDS = 5
+_BLOCK = 800 * _FOLDS  # Rows that stay in the processor's cache.
 _NO_PENALTY = 1e-9  # On the intercept: just enough to keep the equations solvable.
 
 
@@ -62,17 +63,30 @@ def _project(figures: Floats, centre: Floats, loadings: Floats) -> Floats:
     return axes
 
 
+def standardising(figures: Floats, scales: Floats) -> tuple[Floats, Floats]:
+    """Each feature's centre, and the factor that puts it in units of its scale; 0 if constant.
+
+    A scale of NaN stands for the standard deviation.
+    """
+    firsts, means, spreads = np.array([_moments(figure) for figure in figures]).T
+    spreads = beyond_rounding(spreads, firsts)
+    scales = np.where(np.isnan(scales), spreads, scales)
+    return firsts + means, np.divide(1, scales, out=np.zeros_like(scales), where=spreads > 0)
+
+
+def _moments(figure: Floats) -> tuple[float, float, float]:
+    """The first value, the mean's offset from it, and the standard deviation."""
+    offsets = figure - figure[0]
+    offsets -= (mean := offsets.mean())
+    return figure[0], mean, np.sqrt(np.einsum("i,i", offsets, offsets) / len(offsets))
+
+
 def standardised(figures: Floats, scales: Floats) -> tuple[Floats, Floats, Floats]:
-    """The features in units of their scales, the centre, and the factors; 0 for a constant one."""
-    offsets = figures - figures[:, :1]
-    mean = offsets.mean(axis=1)
-    offsets -= mean[:, None]
-    spread = np.sqrt(np.einsum("ij,ij->i", offsets, offsets) / offsets.shape[1])
-    spread = beyond_rounding(spread, figures[:, 0])
-    scales = np.where(np.isnan(scales), spread, scales)
-    factors = np.divide(1, scales, out=np.zeros_like(scales), where=spread > 0)
-    offsets *= factors[:, None]
-    return offsets, figures[:, 0] + mean, factors
+    """The features in units of their scales, the centre, and the factors."""
+    centre, factors = standardising(figures, scales)
+    scaled = figures - centre[:, None]
+    scaled *= factors[:, None]
+    return scaled, centre, factors
 
 
 def principal_components(figures: Floats, scales: Floats) -> Projection:
@@ -96,15 +110,20 @@ def learnt_axes(
 
     By default the penalty is the number of features that vary.
     """
-    scaled, centre, factors = standardised(figures, np.full(len(figures), np.nan))
+    centre, factors = standardising(figures, np.full(len(figures), np.nan))
     varies = factors > 0
     size = int(varies.sum()) + 1
     squares, products = np.zeros((_FOLDS + 1, size, size)), np.zeros((_FOLDS + 1, size, len(aims)))
-    for fold in range(_FOLDS):
-        rows = np.vstack([scaled[varies, fold::_FOLDS], np.ones(len(weights[fold::_FOLDS]))])
-        weighted = rows * weights[fold::_FOLDS]
-        squares[fold + 1] = weighted @ rows.T
-        products[fold + 1] = weighted @ aims[:, fold::_FOLDS].T
+    for start in range(0, len(weights), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        rows = np.ones((size, len(weights[block])))
+        np.subtract(figures[varies, block], centre[varies, None], out=rows[:-1])
+        rows[:-1] *= factors[varies, None]
+        for fold in range(_FOLDS):
+            own = np.ascontiguousarray(rows[:, fold::_FOLDS])
+            weighted = own * weights[block][fold::_FOLDS]
+            squares[fold + 1] += weighted @ own.T
+            products[fold + 1] += weighted @ aims[:, block][:, fold::_FOLDS].T
     # All the rows less one fold. Fold 0 is empty, and so gives the fit to them all.
     penalty = np.diag([prior or size - 1] * (size - 1) + [_NO_PENALTY])
     solved = np.linalg.solve(

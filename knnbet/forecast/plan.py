@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Ints, groups, picker
+from knnbet.arrays import Flags, Floats, Ints, groups
 from knnbet.features import catalogue, form, in_play, markets
 from knnbet.features.catalogue import BUILT, Replayed
 from knnbet.forecast.fair_market import FairMarket
@@ -129,17 +129,16 @@ def _jobs(
         if (pending & ready).any():
             end = pool_sizes(history.days, fixtures.days).max()  # No later match is in any pool.
             past_market = markets.quote(history, recipe.subject).probability[:end]
-            points, usable = _figures(history, history, recipe, past_market)
+            past, usable = _figures(history, history, recipe, past_market)
             pool = np.flatnonzero(alike[:end] & usable)
             first_day = history.days[pool[0]] if len(pool) else np.inf
             due = pending & ready & (fixtures.days > first_day)
             pending &= ~due
-            past, scales = picker(pool, end), np.array(recipe.scales, float)
+            points, scales = _stacked(past, pool), np.array(recipe.scales, float)
             for late, places in groups(market.late[due] & (recipe.method == "anchored")):
                 rows = np.flatnonzero(due)[places]
-                own = picker(rows, len(fixtures))
                 space = Space(
-                    past(points), past(history.days), own(queries), own(fixtures.days), scales
+                    points, history.days[pool], _stacked(queries, rows), fixtures.days[rows], scales
                 )
                 jobs.append(
                     Job(recipe, recipe is not options[0], settings, state, late, pool, rows, space)
@@ -150,7 +149,7 @@ def _jobs(
         if has_figures[row]:
             faults[row] = _no_pool(int(fixtures.days[row]), state)
         else:
-            faults[row] = _no_figures(options[-1], queries[:, row])
+            faults[row] = _no_figures(options[-1], [figure[row] for figure in queries])
     return jobs, faults
 
 
@@ -162,26 +161,31 @@ def _market_for(recipe: Recipe, market: FairMarket) -> Floats:
 
 def _figures(
     matches: Matches, history: History, recipe: Recipe, market: Floats
-) -> tuple[Floats, Flags]:
-    """The features, shape (features, matches), and which matches have all that is needed.
-
-    They are for as many of the first matches as `market` has.
-    """
-    count = len(market)
-    figures = np.empty((len(recipe.features), count))
-    for feature, column in zip(recipe.features, figures, strict=True):
-        column[:] = catalogue.values(matches, history, feature, recipe.subject)[:count]
+) -> tuple[list[Floats], Flags]:
+    """Each feature of the first matches, as many as `market` has, and which have all they need."""
+    count, figures = len(market), []
+    missing = np.isnan(market) & (recipe.method == "anchored")
+    for feature in recipe.features:
+        figure = catalogue.values(matches, history, feature, recipe.subject)[:count]
         if feature is BUILT["market"]:  # A fixture's can come from prices that are no book's.
-            np.copyto(column, market, where=np.isnan(column))
+            figure = np.where(np.isnan(figure), market, figure)
         if feature.name in recipe.optional:
-            column[np.isnan(column) & (matches.filled("home") & matches.filled("away"))[:count]] = 0
-    missing: Flags = np.isnan(figures.sum(axis=0))
-    if recipe.method == "anchored":
-        missing |= np.isnan(market)
+            has_teams = (matches.filled("home") & matches.filled("away"))[:count]
+            figure = np.where(np.isnan(figure) & has_teams, 0, figure)
+        figures.append(figure)
+        missing |= np.isnan(figure)
     return figures, ~missing
 
 
-def _no_figures(recipe: Recipe, figures: Floats) -> str:
+def _stacked(figures: list[Floats], rows: Ints) -> Floats:
+    """Shape (features, rows), with no second copy on the way."""
+    stack = np.empty((len(figures), len(rows)))
+    for figure, place in zip(figures, stack, strict=True):
+        place[:] = figure[rows]
+    return stack
+
+
+def _no_figures(recipe: Recipe, figures: list[float]) -> str:
     missing = [f for f, value in zip(recipe.features, figures, strict=True) if np.isnan(value)]
     if own := [feature.name for feature in missing if feature.build is None]:
         typed = option("values", {own[0]: "NUMBER"})
