@@ -40,6 +40,14 @@ def figures(quality):
     return f"{quality.move_foreseen:.1%}", loss(quality)
 
 
+def percent(average):
+    """One bet has no error at the close, and bets without a close have no figure at all."""
+    if average is None:
+        return "-"
+    error = "" if np.isnan(average.error) else f" ± {average.error:.1%}"
+    return f"{average.mean:+.1%}{error}"
+
+
 def bets(returns):
     if returns is None:
         return 0, "-", "-", "-"

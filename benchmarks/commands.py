@@ -26,6 +26,8 @@ COLD = "KNNBET_CACHE"
 EMPTY_COMMAND = "import typer\ndef main(price: str = ''): pass\ntyper.run(main)"
 ODDS = {"home_odds": 2.0, "draw_odds": 3.5, "away_odds": 3.9}
 TYPED_ODDS = [f"--{name.replace('_', '-')}={price}" for name, price in ODDS.items()]
+RESULT_BETS, MIXED_BETS = ("home", "draw", "away"), ("home", "away", "home-0.75", "over3")
+MILLION = 26, 100  # Seasons and leagues.
 
 
 def plain(features, k):
@@ -160,30 +162,41 @@ def a_weekend():
     row("every priced bet", f"{every:.2f}", f"{every / home:.1f}")
 
 
+@cache
+def bets_on(history, count, targets):
+    bets = pd.read_csv(history).sample(count, replace=True, random_state=0)
+    chosen = np.random.default_rng(0).choice(targets, count)
+    path = SCRATCH / f"bets-{history.stem}-{count}-{len(targets)}.csv"
+    terms = {"target": chosen, "price": bets.home_odds, "stake": 10}
+    bets[["date", "home", "away"]].assign(**terms).to_csv(path, index=False)
+    return path
+
+
 def settling():
-    history, path = simulated(26, 10), SCRATCH / "bets.csv"
-    matches, rng = pd.read_csv(history), np.random.default_rng(0)
-    bets = matches.sample(100_000, replace=True, random_state=0)
+    history = simulated(26, 10)
     heading("100,000 bets, and a backtest of 99,000 matches", "Job", "Seconds")
     for target in ("home_win", "home-0.75"):
         run = process(KNNBET, "backtest", f"--target={target}", "--history", history)
         row(f"backtest of {target}", f"{run.seconds:.2f}")
     for name, targets in (
-        ("settle, on the result", ["home", "draw", "away"]),
-        ("settle, half of them closed by scorelines", ["home", "away", "home-0.75", "over3"]),
+        ("settle, on the result", RESULT_BETS),
+        ("settle, half of them closed by scorelines", MIXED_BETS),
     ):
-        terms = {"target": rng.choice(targets, len(bets)), "price": bets.home_odds, "stake": 10}
-        bets[["date", "home", "away"]].assign(**terms).to_csv(path, index=False)
-        row(name, f"{process(KNNBET, 'settle', path, '--history', history).seconds:.2f}")
+        run = process(KNNBET, "settle", bets_on(history, 100_000, targets), "--history", history)
+        row(name, f"{run.seconds:.2f}")
+
+
+@cache
+def in_cache(size):
+    process(KNNBET, "check", simulated(*size), repeats=1)
+    return simulated(*size)
 
 
 def scaling():
-    sizes = {"380": (1, 1), "99,000": (26, 10), "988,000": (26, 100)}
+    sizes = {380: (1, 1), 98_800: (26, 10), 988_000: MILLION}
     heading(
         "Default settings on simulated matches: seconds (MB)",
-        "Command",
-        *sizes,
-        "Ten times the matches",
+        *("Command", *(f"{matches:,}" for matches in sizes), "Ten times the matches"),
     )
     fixtures = SCRATCH / "round.csv"
     pd.read_csv(simulated(1, 1)).tail(100).assign(date="2026-06-01").to_csv(fixtures, index=False)
@@ -193,18 +206,30 @@ def scaling():
         ("predict", ["predict", *match], None),
         ("score", ["score", fixtures], None),
         ("backtest", ["backtest"], None),
-        ("backtest, cache empty", ["backtest"], COLD),
-        ("backtest in play", ["backtest", "--minute=45"], None),
-        ("backtest of home, draw and away", ["backtest", "--target=result"], None),
         ("tune", ["tune"], None),
+        ("settle, a bet for every ten matches", ["settle"], None),
     ):
         runs = []
-        for size in sizes.values():
-            call = [*KNNBET, *words, "--history", simulated(*size)]
-            process(KNNBET, "check", simulated(*size), repeats=1)
-            runs.append(process(call, repeats=1 if size[1] > 10 else 3, cold=cold))
+        for matches, size in sizes.items():
+            history = in_cache(size)
+            bets = [bets_on(history, matches // 10, MIXED_BETS)] if "settle" in words else []
+            call = [*KNNBET, *words, *bets, "--history", history]
+            runs.append(process(call, repeats=1 if size == MILLION else 3, cold=cold))
         cells = (f"{run.seconds:.2f} ({run.megabytes:.0f})" for run in runs)
         row(name, *cells, f"{runs[2].seconds / runs[1].seconds:.1f}x")
+
+
+def memory():
+    heading("A backtest of 988,000 simulated matches", "Target", "Seconds", "MB")
+    for name, words, cold in (
+        ("home_win, cache empty", [], COLD),
+        ("home_win, in play", ["--minute=45"], None),
+        *((name, [f"--target={name}"], None) for name in ("result", "over2.5", "home-0.75")),
+    ):
+        run = process(
+            KNNBET, "backtest", words, "--history", in_cache(MILLION), repeats=1, cold=cold
+        )
+        row(name, f"{run.seconds:.1f}", f"{run.megabytes:.0f}")
 
 
 def other_cases():

@@ -1,7 +1,7 @@
 """Names for the kinds of array that pass between the layers, and what all of them do to arrays."""
 
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,13 +22,6 @@ def groups(labels: NDArray[Any]) -> Iterator[tuple[Any, Ints]]:
     order = np.argsort(labels, kind="stable")
     distinct, starts = np.unique(labels[order], return_index=True)
     return zip(distinct.tolist(), np.split(order, starts[1:]), strict=False)
-
-
-def picker(places: Ints, among: int) -> Callable[[NDArray[Any]], NDArray[Any]]:
-    """Takes some places along a last axis, with no copy if they are most of it and in one run."""
-    if 2 * len(places) > among and (np.diff(places) == 1).all():
-        return lambda array: array[..., places[0] : places[-1] + 1]
-    return lambda array: array.take(places, axis=-1)
 
 
 def spaced(count: int, most: int) -> Ints:

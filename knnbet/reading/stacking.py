@@ -40,7 +40,7 @@ class Stack:
     @cached_property
     def matches(self) -> Matches:
         if len(self.tables) == 1:
-            return Matches(self.days, Columns(self.names, lambda name: self._parts[name][0]))
+            return Matches(self.days, {name: parts[0] for name, parts in self._parts.items()})
         return self.take(np.arange(len(self.days)))
 
     def with_columns(self, columns: Mapping[str, Column]) -> "Stack":
