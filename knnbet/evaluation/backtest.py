@@ -184,7 +184,7 @@ def _slices(contest: Contest, ledgers: dict[str, Ledger], parts: dict[str, Ints]
 
 
 def _described(
-    record: Record, target: Target, settings: Settings, terms: Terms, period: Period
+    record: Record[Table], target: Target, settings: Settings, terms: Terms, period: Period
 ) -> dict[str, Any]:
     """The first choice of method, and the terms of the bets."""
     table, recipes = record.table, record.recipes

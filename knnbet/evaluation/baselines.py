@@ -37,13 +37,14 @@ def logistic(plan: Plan) -> Floats:
     past_market = markets.quote(plan.history, target.subject).probability
     for job in plan.jobs:
         won, fitted = target.outcomes(plan.history)[job.pool], None
-        for count, places in refits(job.space.days, job.space.query_days):
+        regressors = _regressors(job, job.space().points, past_market[job.pool])
+        for count, places in refits(job.days, job.query_days):
             if count < _FEWEST_TO_FIT or not 0 < won[:count].mean() < 1:
                 continue
-            past = _regressors(job, job.space.points[:, :count], past_market[job.pool[:count]])
-            past, centre, factors = standardised(past, np.full(len(past), np.nan))
+            scales = np.full(len(regressors), np.nan)
+            past, centre, factors = standardised(regressors[:, :count], scales)
             fitted, rows = fit_logistic(past, won[:count], fitted), job.rows[places]
-            today = _regressors(job, job.space.queries[:, places], plan.market.probability[rows])
+            today = _regressors(job, job.queries[:, places], plan.market.probability[rows])
             probability[rows] = expit(
                 fitted[0] + (fitted[1:] * factors) @ (today - centre[:, None])
             )

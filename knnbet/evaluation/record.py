@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Generic, TypeVar
 
 from knnbet.arrays import Ints, Table
 from knnbet.evaluation import replay
 from knnbet.evaluation.entrants import standard_entrants
 from knnbet.evaluation.replay import Period, Settlement
 from knnbet.evaluation.rivals import Rival
-from knnbet.evaluation.stretches import compacted, joined, stretches, within
+from knnbet.evaluation.stretches import Shelved, joined, stretches, within
 from knnbet.forecast.engine import Progress
 from knnbet.forecast.forecasts import Forecast
 from knnbet.forecast.plan import Plan, is_short_of_memory
@@ -22,8 +23,11 @@ from knnbet.pricing.sheet import BetSheet, bet_sheet
 from knnbet.pricing.terms import Terms
 
 
+_Rows = TypeVar("_Rows", Table, Shelved)
+
+
 @dataclass(frozen=True)
-class Record:
+class Record(Generic[_Rows]):
     """Each table has a row for each match tested.
 
     `table` is the sheet with what then happened, and `rival_tables` the same for each rival's bets.
@@ -32,25 +36,25 @@ class Record:
     last match without a forecast had none.
     """
 
-    table: Table
-    counts: Table
-    entrants: Table
-    rival_tables: list[Table]
+    table: _Rows
+    counts: _Rows
+    entrants: _Rows
+    rival_tables: list[_Rows]
     recipes: list[tuple[Recipe, bool]]
     leaks: list[str]
     fault: str
 
-    @classmethod
-    def joining(cls, parts: list["Record"]) -> "Record":
-        return cls(
-            joined([part.table for part in parts]),
-            joined([part.counts for part in parts]),
-            joined([part.entrants for part in parts]),
-            [joined(list(each)) for each in zip(*(p.rival_tables for p in parts), strict=True)],
-            [recipe for part in parts for recipe in part.recipes],
-            list(dict.fromkeys(column for part in parts for column in part.leaks)),
-            next((part.fault for part in reversed(parts) if part.fault), ""),
-        )
+
+def _joined(parts: list[Record[Shelved]]) -> Record[Table]:
+    return Record(
+        joined([part.table for part in parts]),
+        joined([part.counts for part in parts]),
+        joined([part.entrants for part in parts]),
+        [joined(list(each)) for each in zip(*(p.rival_tables for p in parts), strict=True)],
+        [recipe for part in parts for recipe in part.recipes],
+        list(dict.fromkeys(column for part in parts for column in part.leaks)),
+        next((part.fault for part in reversed(parts) if part.fault), ""),
+    )
 
 
 def record_of(
@@ -62,12 +66,12 @@ def record_of(
     period: Period,
     rivals: Sequence[Rival],
     progress: Progress | None,
-) -> Record:
+) -> Record[Table]:
     def report(stretch: slice, done: int, _: int) -> None:
         if progress:
             progress(len(rows) - stretch.stop + done, len(rows))
 
-    def record(stretch: slice, on_offer: dict[Target, Offers]) -> Record:
+    def record(stretch: slice, on_offer: dict[Target, Offers]) -> Record[Shelved]:
         some, advance = rows[stretch], partial(report, stretch)
         fixtures = replay.as_they_stood(history, some, period, terms)
         sheet = bet_sheet(history, fixtures, (), settings, terms, advance, on_offer=on_offer)
@@ -82,7 +86,7 @@ def record_of(
         parts.append(record(*pending.pop()))
     if is_short_of_memory(history):
         history.memory.clear()
-    return Record.joining(parts[::-1])
+    return _joined(parts[::-1])
 
 
 def _on_offer(
@@ -101,7 +105,7 @@ def _of_sheet(
     settings: Settings,
     sheet: BetSheet,
     rival_sheets: list[BetSheet],
-) -> Record:
+) -> Record[Shelved]:
     first = sheet.parts[0]
     bets = Settlement.of(history, rows, sheet) if target.parts[0].is_binary else None
     plan, close = _plan_behind(first, history, settings), bets.close.points if bets else None
@@ -110,15 +114,12 @@ def _of_sheet(
         is_result = len(sheet.parts) > 1
         each = [part.before_offers for part in sheet.parts]
         table["classes"] = target.forecast(each) if is_result else first.estimates.classes
+    counts = {"share": first.estimates.share, "prediction": first.estimates.prediction}
     return Record(
-        compacted(table),
-        {
-            "share": first.estimates.share,
-            "prediction": first.estimates.prediction,
-            "answered": first.answered,
-        },
-        standard_entrants(sheet, plan, target, rows, close),
-        [replay.bets_of(s, Settlement.of(history, rows, s)) for s in rival_sheets],
+        Shelved.of(table),
+        Shelved.of(counts | {"answered": first.answered}),
+        Shelved.of(standard_entrants(sheet, plan, target, rows, close)),
+        [Shelved.of(replay.bets_of(s, Settlement.of(history, rows, s))) for s in rival_sheets],
         [(job.recipe, job.is_fallback) for job in first.jobs],
         [column for part in sheet.parts for column in part.leaks],
         first.faults[max(first.faults)] if first.faults else "",

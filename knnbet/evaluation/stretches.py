@@ -1,18 +1,18 @@
 """A long backtest in stretches of days, so that only one of them has its workings in memory."""
 
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import dataclass, fields, is_dataclass, replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knnbet.arrays import Ints, Table
+from knnbet.arrays import Ints, Table, Texts
 from knnbet.forecast.notes import Note
 from knnbet.matches.days import seasons
 from knnbet.neighbours.pools import pool_sizes
 
-_MATCHES = 60_000
+_MATCHES = 40_000
 
 
 def stretches(days: Ints) -> list[slice]:
@@ -46,8 +46,30 @@ def within(stretch: slice, whole: Any) -> Any:
     return whole
 
 
-def compacted(table: Table) -> Table:
-    return {name: _compact(column) for name, column in table.items()}
+@dataclass(frozen=True)
+class Shelved:
+    """A table in as little room as it readily takes. A column in `labels` holds places in those."""
+
+    columns: Table
+    labels: Table
+
+    @classmethod
+    def of(cls, table: Table) -> "Shelved":
+        columns, labels = {name: _compact(column) for name, column in table.items()}, {}
+        for name, column in table.items():
+            if column.dtype == object and columns[name] is column:
+                labels[name], columns[name] = _coded(column.tolist())
+        return cls(columns, labels)
+
+    def pop(self, name: str) -> NDArray[Any]:
+        column = self.columns.pop(name)
+        return self.labels[name].take(column) if name in self.labels else column
+
+
+def _coded(texts: list[str]) -> tuple[Texts, Ints]:
+    place_of = {text: place for place, text in enumerate(set(texts))}
+    places = np.fromiter(map(place_of.get, texts), np.min_scalar_type(len(place_of)), len(texts))
+    return np.array(list(place_of), object), places
 
 
 def _compact(column: NDArray[Any]) -> NDArray[Any]:
@@ -59,6 +81,6 @@ def _compact(column: NDArray[Any]) -> NDArray[Any]:
     return column
 
 
-def joined(tables: list[Table]) -> Table:
+def joined(tables: list[Shelved]) -> Table:
     """One table after another. Each is emptied on the way, so no column is held twice for long."""
-    return {name: np.concatenate([t.pop(name) for t in tables]) for name in list(tables[0])}
+    return {name: np.concatenate([t.pop(name) for t in tables]) for name in list(tables[0].columns)}

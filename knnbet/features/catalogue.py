@@ -184,5 +184,5 @@ def _built(matches: Matches, history: History, build: Builder, selection: str) -
 
 def forget_workings(history: History) -> None:
     """Keep the features, but not the running figures that they were built from."""
-    modules = {module.__name__ for module in (price_ratings, running, runs, shape, tides)}
+    modules = {module.__name__ for module in (form, price_ratings, running, runs, shape, tides)}
     history.forget(lambda derive: derive.__module__ in modules)

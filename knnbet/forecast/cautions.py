@@ -114,8 +114,9 @@ def _on_pool(rows: Flags, job: Job, estimates: Estimates) -> Iterator[Note]:
 def _on_constants(job: Job) -> Iterator[Note]:
     """Name the user's columns that have had one value so far."""
     flat_until = {}
-    for feature, values in zip(job.recipe.features, job.space.points, strict=True):
+    for feature, figure in zip(job.recipe.features, job.past, strict=True):
         if feature.build is None:
+            values = figure[job.pool]
             changes = values != values[0]
             flat_until[feature.name] = changes.argmax() if changes.any() else len(values)
     pool, shorter = job.pool_sizes, 1

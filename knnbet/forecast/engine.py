@@ -36,10 +36,10 @@ def forecast(plan: Plan, progress: Progress | None = None) -> Forecast:
     for job in plan.jobs:
         method[job.rows], trusted[job.rows] = job.recipe.method, _is_trusted(plan, job)
         for column in job.recipe.own_columns:
-            since = leaks.evident_from(history, column, target, job.space.query_days)
+            since = leaks.evident_from(history, column, target, job.query_days)
             if since is not None:
                 notes.append(Note(Remark.LEAK, job.rows, (column,)))
-                trusted[job.rows] &= job.space.query_days < since
+                trusted[job.rows] &= job.query_days < since
                 leaking.add(column)
     return Forecast(
         target, plan.market, estimates, method, trusted, notes, plan.faults, plan.jobs,
@@ -110,7 +110,7 @@ def _poll(
 
 
 def _explain(job: Job, found: Neighbours, projection: Projection | None) -> Explanation:
-    order, names, values = found.ranking[0], job.recipe.names, job.space.queries[:, 0]
+    order, names, values = found.ranking[0], job.recipe.names, job.queries[:, 0]
     features = dict(zip(names, values.tolist(), strict=True))
     why = Explanation(job.pool[found.rows[0, order]], found.distances[0, order], features)
     if projection and job.recipe.method == "anchored" and job.recipe.distance == "learnt":

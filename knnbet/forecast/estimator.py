@@ -28,7 +28,7 @@ class Plain:
     """The neighbours' own record."""
 
     def __init__(self, plan: Plan, job: Job) -> None:
-        self.plan, self.job = plan, job
+        self.plan, self.job, self.whole = plan, job, job.space()
         self.outcomes = plan.target.outcomes(plan.history)[job.pool]
 
     @property
@@ -42,7 +42,7 @@ class Plain:
 
     def spaces(self) -> Iterator[tuple[Ints, Space, Projection | None]]:
         """The job's fixtures, in groups that share a fit, each with the space to search."""
-        whole, distance = self.job.space, self.job.recipe.distance
+        whole, distance = self.whole, self.job.recipe.distance
         if distance == "standard":
             yield self.job.rows, whole, None
             return
@@ -66,7 +66,7 @@ class Plain:
         if subject != target.subject:  # The parts of the result share the home win's neighbours.
             outcomes = event_outcomes(self.plan.history, subject)[self.job.pool]
         aims = target.indicators(outcomes[:count])
-        return distances.learnt_axes(self.job.space.points[:, :count], aims, np.ones(count))
+        return distances.learnt_axes(self.whole.points[:, :count], aims, np.ones(count))
 
     def _scaled(self, space: Space, fitted: int, rows: Ints) -> Space:
         """Learnt axes are measured in the spread of the matches that they were learnt from."""
@@ -98,7 +98,7 @@ class Anchored(Plain):
 
     def _learn(self, count: int) -> Projection:
         """A regression of the market's error on the features, in which recent matches lead."""
-        space = self.job.space
+        space = self.whole
         age = space.days[count - 1] - space.days[:count]
         weights = self.past.weights[:count] * np.exp2(-age / _HALF_LIFE_DAYS)
         errors = self.past.errors[None, :count]

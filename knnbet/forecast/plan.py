@@ -26,7 +26,10 @@ _SHORT_OF_MEMORY_FROM = 300_000
 
 @dataclass(frozen=True)
 class Job:
-    """`pool` lists rows of the history and `rows` of the fixtures; `space` has their features."""
+    """`pool` lists rows of the history and `rows` of the fixtures, each with their days.
+
+    `past` has each feature along the history, and `queries` has shape (features, rows).
+    """
 
     recipe: Recipe
     is_fallback: bool
@@ -35,12 +38,20 @@ class Job:
     late: bool
     pool: Ints
     rows: Ints
-    space: Space
+    days: Ints
+    query_days: Ints
+    past: list[Floats]
+    queries: Floats
+
+    def space(self) -> Space:
+        """A copy of the pool's features, which is too large to keep for as long as the job."""
+        points, scales = _stacked(self.past, self.pool), np.array(self.recipe.scales, float)
+        return Space(points, self.days, self.queries, self.query_days, scales)
 
     @property
     def pool_sizes(self) -> Ints:
         """How much of the pool comes before each of the fixtures."""
-        return pool_sizes(self.space.days, self.space.query_days)
+        return pool_sizes(self.days, self.query_days)
 
 
 @dataclass(frozen=True)
@@ -134,15 +145,13 @@ def _jobs(
             first_day = history.days[pool[0]] if len(pool) else np.inf
             due = pending & ready & (fixtures.days > first_day)
             pending &= ~due
-            points, scales = _stacked(past, pool), np.array(recipe.scales, float)
             for late, places in groups(market.late[due] & (recipe.method == "anchored")):
                 rows = np.flatnonzero(due)[places]
-                space = Space(
-                    points, history.days[pool], _stacked(queries, rows), fixtures.days[rows], scales
-                )
-                jobs.append(
-                    Job(recipe, recipe is not options[0], settings, state, late, pool, rows, space)
-                )
+                job = Job(
+                    recipe, recipe is not options[0], settings, state, late, pool, rows,
+                    history.days[pool], fixtures.days[rows], past, _stacked(queries, rows),
+                )  # fmt: skip
+                jobs.append(job)
         if not pending.any():
             return jobs, faults
     for row in np.flatnonzero(pending).tolist():
