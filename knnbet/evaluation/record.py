@@ -22,7 +22,6 @@ from knnbet.pricing.offers import Offers, offers
 from knnbet.pricing.sheet import BetSheet, bet_sheet
 from knnbet.pricing.terms import Terms
 
-
 _Rows = TypeVar("_Rows", Table, Shelved)
 
 
