@@ -176,6 +176,13 @@ def test_stretches_of_days_give_the_same_backtest_as_one_run(league, monkeypatch
     assert (split.settings, split.conclusion) == (whole.settings, whole.conclusion)
 
 
+def test_a_stretch_ends_with_a_season_if_it_can_and_never_splits_a_day(monkeypatch):
+    monkeypatch.setattr(stretches, "_MATCHES", 4)
+    days = np.array([1, 2, 3, 200, 201, 202, 203, 203, 204, 204, 204, 204, 204])
+    ends = [stretch.stop for stretch in stretches.stretches(days)]
+    assert ends == [3, 6, 8, 13]  # A season starts on day 181.
+
+
 def test_saving_memory_changes_no_row_and_does_not_start_again_for_each_score(league, monkeypatch):
     expected, made, make = knnbet.backtest(league, minute=45).rows, [], clubs.Clubs
     monkeypatch.setattr(plan, "_SHORT_OF_MEMORY_FROM", 0)

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from knnbet.arrays import Ints, Table, Texts
 from knnbet.forecast.notes import Note
 from knnbet.matches.days import seasons
-from knnbet.neighbours.pools import pool_sizes
 
 _MATCHES = 40_000
 
@@ -20,11 +19,12 @@ def stretches(days: Ints) -> list[slice]:
 
     A day is never split, since its stakes share a limit.
     """
-    years = seasons(days)
-    season_start, day_start = pool_sizes(years, years), pool_sizes(days, days)
-    labels = np.array([season_start, day_start - season_start]) // _MATCHES
-    cuts = np.flatnonzero(np.diff(labels).any(axis=0)) + 1
-    return [slice(start, end) for start, end in pairwise([0, *cuts.tolist(), len(days)])]
+    years, cuts = seasons(days), [0]
+    while (limit := cuts[-1] + _MATCHES) < len(days):
+        season, day = (np.searchsorted(labels, labels[limit]) for labels in (years, days))
+        next_day = np.searchsorted(days, days[limit], side="right")
+        cuts.append(next(int(cut) for cut in (season, day, next_day) if cut > cuts[-1]))
+    return [slice(start, end) for start, end in pairwise([*cuts, len(days)]) if start < end]
 
 
 def within(stretch: slice, whole: Any) -> Any:
