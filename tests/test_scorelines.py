@@ -11,7 +11,7 @@ import knnbet
 from knnbet.betting.payoffs import payoff
 from knnbet.betting.scorelines import priced_goals, split
 from knnbet.forecast.scorelines import Markets, engine, fits_grid, forecast_scorelines
-from knnbet.forecast.scorelines import batches as batching
+from knnbet.neighbours import search
 
 MEANS = np.array([1.8, 1.0])
 ASKED = ["home", "home-0.5", "home-1.75", "away+1", "over2.5", "under3.25", "btts", "score1-1"]
@@ -256,7 +256,7 @@ def test_no_later_match_or_other_fixture_changes_a_bit(frame, history, monkeypat
         states=np.where(random.random(count) < 0.4, states, np.nan),
     )
     with monkeypatch.context() as patch:
-        patch.setattr(batching, "worth_compiling", lambda *_: compiled)
+        patch.setattr(search, "worth_compiling", lambda *_: compiled)
         together = forecast_scorelines(history, markets, ASKED, with_grids=True)
     for row in range(25):
         one = markets.take(np.array([row]))
