@@ -28,10 +28,6 @@ def thousandths(average):
     return with_error(average).replace("+/-", "±")
 
 
-def percent(average):
-    return f"{average.mean:+.1%} ± {average.error:.1%}"
-
-
 def loss(quality):
     return thousandths(quality.differences["log_loss"])
 
