@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from knnbet.matches.table import History
     from knnbet.report.grid import Grid
 
-_Result = TypeVar("_Result", "Backtest", "Statement")
+_Result = TypeVar("_Result", bound="Backtest | Statement")
 
 _QUIET_SECONDS = 0.4
 _FRACTIONS = (
