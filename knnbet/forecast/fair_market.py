@@ -1,6 +1,6 @@
 """The fair market: every price that is known for a selection, brought together in one place."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -13,9 +13,9 @@ from knnbet.betting.news import News
 from knnbet.betting.payoffs import fair_by_result, is_settled_by_result
 from knnbet.betting.record import Z95
 from knnbet.betting.selections import opposite
-from knnbet.betting.value import Side
 from knnbet.features import markets
 from knnbet.forecast.estimates import Estimates
+from knnbet.forecast.prices import Offer, Prices
 from knnbet.matches.books import OWN, RESULT_MARKET
 from knnbet.matches.table import Fixtures
 
@@ -48,34 +48,6 @@ _NEWS = np.array(
         [(0.5, 0.025), (0.5, np.inf)],
     ]
 )
-
-
-@dataclass(frozen=True)
-class Offer:
-    """A price for each fixture, or NaN. `at_kickoff` marks one that was seen after its market."""
-
-    price: Floats
-    on_exchange: Flags
-    at_kickoff: Flags
-
-
-@dataclass(frozen=True)
-class Prices:
-    """The prices for one bet on each fixture, besides the books that are listed with it.
-
-    `taken` is the best of those `offered`. `back` and `lay` are an exchange's two prices.
-    """
-
-    side: Side
-    taken: Offer
-    offered: Sequence[Offer]
-    back: Floats
-    lay: Floats
-
-    @classmethod
-    def none(cls, fixtures: int) -> "Prices":
-        unknown, never = np.full(fixtures, np.nan), np.zeros(fixtures, bool)
-        return cls("back", nothing := Offer(unknown, never, never), [nothing], unknown, unknown)
 
 
 @dataclass(frozen=True)

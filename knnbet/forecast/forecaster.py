@@ -21,10 +21,11 @@ from knnbet.errors import DataError
 from knnbet.features import markets
 from knnbet.forecast import agreement, by_scorelines, engine
 from knnbet.forecast.engine import Progress
-from knnbet.forecast.fair_market import FairMarket, Prices
+from knnbet.forecast.fair_market import FairMarket
 from knnbet.forecast.forecasts import Forecast
 from knnbet.forecast.notes import Note, Remark
 from knnbet.forecast.plan import Plan
+from knnbet.forecast.prices import Prices
 from knnbet.forecast.recipes import named_features
 from knnbet.forecast.scorelines import Markets, Nearest, forecast_scorelines
 from knnbet.forecast.settings import Settings

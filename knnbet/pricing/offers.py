@@ -10,8 +10,8 @@ from knnbet.arrays import Flags, Floats, Texts
 from knnbet.betting.value import BASE_COMMISSION, EXCHANGE_COMMISSION, Bet, Side
 from knnbet.errors import DataError
 from knnbet.features import markets
-from knnbet.forecast.fair_market import Offer, Prices
 from knnbet.forecast.notes import Note, Remark
+from knnbet.forecast.prices import Offer, Prices
 from knnbet.forecast.targets import Target
 from knnbet.matches.names import PRICE_TAKEN
 from knnbet.matches.table import Fixtures

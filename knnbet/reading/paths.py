@@ -57,12 +57,12 @@ def read_bytes(path: Path) -> bytes:
     try:
         size = path.stat().st_size
         limits.check(size, limits.FILE_BYTES, "bytes", str(path))
-        if size > 50 * limits.LINE_BYTES:  # Refuse it, if need be, before it fills the memory.
+        if not size:  # A pipe can be read only once.
+            return b"".join(_blocks(path))
+        if size > limits.LINE_BYTES:  # Refuse it, if need be, before it fills the memory.
             for _ in _blocks(path):
                 pass
-        return (
-            b"".join(_blocks(path)) if size > limits.LINE_BYTES or not size else path.read_bytes()
-        )
+        return path.read_bytes()
     except OSError as error:
         raise DataError(f"cannot read {path}: {error.strerror}") from error
 
