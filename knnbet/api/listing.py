@@ -54,7 +54,8 @@ def with_listing(
     typed_odds = {name: odds for name in given if (odds := odds_column(name))}
     has_price = any(name in given for name in PRICES)
     untimed = Fixtures.of(history, np.array([row]), without=[ODDS_TAKEN])
-    is_later = markets.is_late(with_timing(untimed, told, now))[0] > markets.is_late(listed)[0]
+    is_late_now = markets.is_late(with_timing(untimed, told, now))[0]
+    is_later = is_late_now and not markets.is_late(listed)[0]
     moved = {
         name
         for name in (*typed_odds, HANDICAP)
@@ -93,11 +94,14 @@ def _refuse_swapped_teams(history: History, typed: Fixtures, is_dated: bool, tod
 
 
 def _refuse_live_odds(typed: Fixtures, listed: Fixtures) -> None:
-    for selection in markets.priced_selections(typed) if typed.filled("minute")[0] else ():
-        now, before = (markets.prices(each, OWN, selection)[0] for each in (typed, listed))
-        if abs(np.log((now - 1) / (before - 1))) > _WIDEST_PRE_MATCH_MOVE:
+    if not typed.filled("minute")[0]:
+        return
+    for selection in markets.priced_selections(typed):
+        given, before = (markets.prices(each, OWN, selection)[0] for each in (typed, listed))
+        if abs(np.log((given - 1) / (before - 1))) > _WIDEST_PRE_MATCH_MOVE:
             raise UsageError(
-                f"odds of {now:g} for {selection} look live, since {before:g} is listed. Give the "
+                f"odds of {given:g} for {selection} look live, since {before:g} is listed. Give "
+                "the "
                 f"odds from before kick-off, or none, and the live one as {option('price')}"
             )
 

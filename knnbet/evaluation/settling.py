@@ -12,11 +12,11 @@ from knnbet.evaluation.placing import Placing
 from knnbet.features import markets
 from knnbet.forecast.closing import at_close, with_late_odds_as_close
 from knnbet.forecast.targets import event_of
-from knnbet.matches.books import BOOK_NAMES, OWN, PRICES, Book
+from knnbet.matches.books import OWN, PRICES, book_named
 from knnbet.matches.clubs import NONE
 from knnbet.matches.columns import Categories
 from knnbet.matches.names import STATUS
-from knnbet.matches.spelling import folded, key
+from knnbet.matches.spelling import folded
 from knnbet.matches.table import History, Matches
 from knnbet.pricing.terms import Terms
 
@@ -96,16 +96,12 @@ def _shares(values: Floats) -> Floats:
     return np.where((values >= 0) & (values < 1), values, np.nan)
 
 
-def _book(name: str) -> Book | None:
-    return OWN if key(name) == OWN.name else BOOK_NAMES.get(key(name))
-
-
 def _books(listed: Matches) -> Categories:
     """Each book under one spelling. A sheet names the column of a price that is nobody's."""
     spellings: dict[str, str] = {}
 
     def spelt(name: str) -> str:
-        if book := _book(name):
+        if book := book_named(name):
             return book.name
         return "" if name in PRICES else spellings.setdefault(folded(name), name)
 
@@ -114,8 +110,8 @@ def _books(listed: Matches) -> Categories:
 
 def _commission(listed: Matches, books: Categories, terms: Terms) -> tuple[Floats, Flags]:
     """A rate that the user types is for every bet but a bookmaker's, or one that states 0."""
-    stated, is_known = listed.numbers("commission"), books.where(_book)
-    is_bookmaker = is_known & ~books.where(lambda name: _book(name) in markets.EXCHANGES)
+    stated, is_known = listed.numbers("commission"), books.where(book_named)
+    is_bookmaker = is_known & ~books.where(lambda name: book_named(name) in markets.EXCHANGES)
     if terms.commission is not None:
         stated = np.where(is_bookmaker | (stated == 0), stated, terms.commission)
     usual = EXCHANGE_COMMISSION if terms.usual_commission is None else terms.usual_commission

@@ -16,7 +16,7 @@ from knnbet.evaluation.ledger import Ledger, Returns
 from knnbet.evaluation.settling import OPEN, OUTCOMES, VOID, Settled, settle_bets
 from knnbet.features.markets import BEST, EXCHANGES
 from knnbet.forecast.targets import event_of
-from knnbet.matches.books import BOOK_NAMES
+from knnbet.matches.books import book_named
 from knnbet.matches.columns import Categories
 from knnbet.matches.days import iso
 from knnbet.matches.spelling import key
@@ -120,8 +120,8 @@ def _caveats(listed: BetList, settled: Settled, counts: Counter[str]) -> list[st
         sentences.append(
             f"Counted, though the same as another in match, price and stake: {alike:,}."
         )
-    is_free = settled.books.where(lambda name: BOOK_NAMES.get(key(name)) in EXCHANGES)
-    if (is_free := is_free & (listed.bets.numbers("commission") == 0)).any():
+    at_exchange = settled.books.where(lambda name: book_named(name) in EXCHANGES)
+    if (is_free := at_exchange & (listed.bets.numbers("commission") == 0)).any():
         sentences.append(
             f"The commission column has 0 for {counted(is_free.sum(), 'bet')} at an exchange, "
             "so none was charged."

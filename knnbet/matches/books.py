@@ -58,6 +58,11 @@ HANDICAP_MARKET: Market = ("home_ah", "", "away_ah")
 HANDICAP, HANDICAP_CLOSE = "handicap", "handicap_close"
 
 
+def book_named(name: str) -> Book | None:
+    """A book by any of its names, or the market itself."""
+    return OWN if key(name) == OWN.name else BOOK_NAMES.get(key(name))
+
+
 def market_of(selection: str) -> Market:
     """The selections that make up one book.
 

@@ -17,6 +17,7 @@ from knnbet.matches.books import (
     OWN,
     PRICES,
     Book,
+    book_named,
     odds_column,
     odds_columns,
 )
@@ -73,8 +74,7 @@ def named_venue(
 ) -> Venue:
     """The book, or the column of prices, that the user asked for."""
     odds, column, asked = odds_column(name), fixtures.find(name), option("books", [name])
-    book = BOOK_NAMES.get(key(name)) or (odds.book if odds and not odds.closing else None)
-    book = OWN if key(name) == OWN.name else book
+    book = book_named(name) or (odds.book if odds and not odds.closing else None)
     if book and side == "lay":
         raise UsageError(f"{asked} has odds to back, and a lay needs a lay price. Leave it out")
     if book and len(fixtures) and fixtures.days.min() >= day_of(book.stale_from):
