@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING, Any
 from knnbet.version import VERSION
 
 if TYPE_CHECKING:
-    from knnbet.api import backtest, load, predict, score, settle, tune
-    from knnbet.api.likeness import build_features, find_neighbours
-    from knnbet.api.results import Backtest, Statement, Tuning
+    from knnbet.api import backtest, load, predict, score, tune
+    from knnbet.api.inspection import build_features, find_neighbours
+    from knnbet.api.settlement import settle
     from knnbet.betting.calculator import ExpectedValue, expected_value
     from knnbet.errors import DataError, KnnbetError, UsageError
+    from knnbet.evaluation.backtesting import Backtest
+    from knnbet.evaluation.statement import Statement
+    from knnbet.evaluation.tuning import Tuning
     from knnbet.matches.table import History
     from knnbet.pricing.prediction import Prediction
 
@@ -22,7 +25,10 @@ __all__ = [
 ]  # fmt: skip
 
 # Searched in order on first use, lightest first, so that `knnbet ev` never loads numpy.
-_HOMES = ("errors", "betting.calculator", "api", "api.results", "api.likeness")
+_HOMES = (
+    "errors", "betting.calculator", "api", "api.inspection", "api.settlement",
+    "evaluation.backtesting", "evaluation.tuning",
+)  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:

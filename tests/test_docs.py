@@ -53,7 +53,7 @@ def test_every_command_and_option_is_documented(capsys, command):
     options = set(re.findall(r"--[a-z-]+", Text.from_ansi(capsys.readouterr().out).plain)) - {
         "--help"
     }
-    manual = page("docs/commands.md")
+    manual = "".join(page(f"docs/{name}.md") for name in ("commands", "settling", "downloads"))
     assert f"\n## {command}\n" in manual
     assert options <= set(re.findall(r"--[a-z-]+", manual))
 

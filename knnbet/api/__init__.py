@@ -1,19 +1,16 @@
 """The Python interface. Each function takes paths or DataFrames, and prints nothing."""
 
 import datetime as dt
-import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
 from knnbet.api.filters import filtered
-from knnbet.api.listing import with_listing
-from knnbet.api.options import (
+from knnbet.api.keywords import (
     ForecastOptions,
     Options,
     ReadOptions,
     ScoreOptions,
-    SettleOptions,
     check_known,
     odds_taken_of,
     one_target,
@@ -22,12 +19,13 @@ from knnbet.api.options import (
     several,
     terms_of,
 )
+from knnbet.api.listing import with_listing
+from knnbet.api.loading import history_from
 from knnbet.api.question import Question, Typed, typed_state
 from knnbet.api.scored import Scoring
 from knnbet.api.timing import with_timing
 from knnbet.betting import odds
-from knnbet.errors import DataError, UsageError
-from knnbet.files import data_folder
+from knnbet.errors import UsageError
 from knnbet.forecast.engine import Progress
 from knnbet.forecast.settings import parse_features
 from knnbet.matches.books import BOOK_NAMES, BOOKS
@@ -41,14 +39,13 @@ from knnbet.pricing.sheet import bet_sheet
 from knnbet.pricing.terms import Terms
 from knnbet.reading.dates import typed_day
 from knnbet.reading.fixtures import read_fixtures, upcoming
-from knnbet.reading.history import read_history, renamed
-from knnbet.reading.inputs import Reading, Source
+from knnbet.reading.inputs import Source
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from knnbet.api.results import Backtest, Statement, Tuning
-    from knnbet.reading.bets import BetList
+    from knnbet.evaluation.backtesting import Backtest
+    from knnbet.evaluation.tuning import Tuning
 
 Date = str | dt.date | None
 
@@ -59,7 +56,7 @@ def load(history: "Source | History | None" = None, **options: Unpack[ReadOption
     With no argument, this reads KNNBET_HISTORY, or else what `knnbet fetch` downloaded.
     """
     check_known(options, ReadOptions)
-    return _history(history, reading_of(options))
+    return history_from(history, reading_of(options))
 
 
 def predict(
@@ -115,7 +112,7 @@ def predict(
     targets = [*map(question.target_name, several(options.get("target")))] or [settings.target_name]
     fixture = question.fixture(targets, reading.dates)
     amount = 1.0 if stake is None else odds.parse_amount(stake, option("stake"))
-    past, told, now = _history(history, reading), odds_taken_of(options), dt.datetime.now()
+    past, told, now = history_from(history, reading), odds_taken_of(options), dt.datetime.now()
     fixture = with_known_dates(past, with_known_names(past, fixture))
     fixture = with_listing(past, fixture, date is not None, terms.books, told, now)
     answer = predict_one(past, with_timing(fixture, told, now), targets, settings, terms, amount)
@@ -172,38 +169,13 @@ def scoring(
     check_known(options, ScoreOptions)
     settings, terms, reading = settings_of(options), terms_of(options), reading_of(options)
     given = None if fixtures is None else read_fixtures(fixtures, reading)
-    past = _history(history, reading, given.as_written if given else ())
+    past = history_from(history, reading, given.as_written if given else ())
     given = given or upcoming(past)
     timed = _as_asked(past, given.fixtures, options)
     targets, claimed = several(options.get("target")), several(options.get("probability"))
     sheet = bet_sheet(past, timed, targets, settings, terms, progress, claimed)
     leagues, days = several(options.get("leagues")), several(options.get("days"))
     return Scoring.of(filtered(sheet, leagues, days, reading.dates), past, given)
-
-
-def settle(
-    bets: "Source", history: "Source | History | None" = None, **options: Unpack[SettleOptions]
-) -> "Statement":
-    """Settle scored sheets, lists of bets or Betfair's exports, and judge them by the close.
-
-    A bet that cannot be settled is `open`, and has its reason in `note`.
-    """
-    return settling(bets, history, options)[0]
-
-
-def settling(
-    bets: "Source", history: "Source | History | None", options: SettleOptions
-) -> tuple["Statement", History, "BetList"]:
-    """What `settle` gives, and what it was made from."""
-    from knnbet.api.results import Statement
-    from knnbet.evaluation.statement import statement_of
-    from knnbet.reading.bets import read_bets
-
-    check_known(options, SettleOptions)
-    terms, reading = terms_of({"commission": options.get("commission")}), reading_of(options)
-    given = read_bets(bets, reading)
-    past = _history(history, reading, given.written.columns)
-    return Statement(**vars(statement_of(past, given, terms))), past, given
 
 
 def backtest(
@@ -217,8 +189,7 @@ def backtest(
     **options: Unpack[Options],
 ) -> "Backtest":
     """Forecast every past match from `start` to `end` as of its own date, and judge the results."""
-    from knnbet.api.results import Backtest
-    from knnbet.evaluation.backtest import run_backtest
+    from knnbet.evaluation.backtesting import run_backtest
     from knnbet.evaluation.replay import Period
 
     check_known(options, Options)
@@ -230,8 +201,8 @@ def backtest(
         None if minute is None else typed_state(minute, "0-0").minute,
         late=odds_taken_of(options) == "late",
     )
-    past = _history(history, reading)
-    return Backtest(**vars(run_backtest(past, settings, terms, period, several(compare), progress)))
+    past = history_from(history, reading)
+    return run_backtest(past, settings, terms, period, several(compare), progress)
 
 
 def tune(
@@ -242,42 +213,16 @@ def tune(
     **options: Unpack[ForecastOptions],
 ) -> "Tuning":
     """Choose settings on the matches before `until`. The result's `model` serves as `model=`."""
-    from knnbet.api.results import Tuning
     from knnbet.evaluation.tuning import run_tuning
 
     check_known(options, ForecastOptions)
     one_target(options, "tune")
     settings, reading = settings_of(options), reading_of(options)
     day = None if until is None else typed_day(until, "until", reading.dates)
-    return Tuning(**vars(run_tuning(_history(history, reading), settings, day, progress)))
+    return run_tuning(history_from(history, reading), settings, day, progress)
 
 
 def _as_asked(history: History, fixtures: Fixtures, options: Options) -> Fixtures:
     """With the history's own names and dates, and the time at which their odds were taken."""
     known = with_known_dates(history, with_known_names(history, fixtures))
     return with_timing(known, odds_taken_of(options), dt.datetime.now())
-
-
-def _history(
-    source: "Source | History | None", reading: Reading, elsewhere: Iterable[str] = ()
-) -> History:
-    """`elsewhere` are columns of the fixtures, which a renaming may also be meant for."""
-    if isinstance(source, History):
-        return renamed(source, reading.aliases)
-    if source is None:
-        source = [path for path in os.environ.get("KNNBET_HISTORY", "").split(os.pathsep) if path]
-        if not source and not data_folder().is_dir():
-            raise UsageError(
-                f"there is no history. Give {option('history', 'PATH')}, or get some with `knnbet "
-                "fetch E0`"
-            )
-        source = source or data_folder()
-    history = read_history(source, reading)
-    for ours, theirs in reading.renames:
-        if key(theirs) not in history.headers | set(map(key, elsewhere)):
-            offer = did_you_mean(theirs, history.columns) or " Check its spelling"
-            raise DataError(
-                f"{option('columns', {ours: theirs})}: no file has a column "
-                f"{quoted(theirs)}.{offer}"
-            )
-    return history

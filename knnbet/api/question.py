@@ -12,7 +12,7 @@ from knnbet.betting.picks import pick_of
 from knnbet.betting.selections import canonical, handicap_of, mirrored
 from knnbet.errors import DataError, UsageError
 from knnbet.forecast.targets import built_in_target, event_of
-from knnbet.forecast.targets.bets import RESULT
+from knnbet.forecast.targets.priced import RESULT
 from knnbet.matches.books import (
     HANDICAP,
     HANDICAP_MARKET,
@@ -31,7 +31,7 @@ from knnbet.messages import listed, option
 from knnbet.pricing.choosing import asks_for_all
 from knnbet.pricing.venues import ONE_PRICE_FOR_SEVERAL, ONE_PRICE_FOR_THREE
 from knnbet.reading.dates import DateOrder, typed_day
-from knnbet.reading.states import read_state
+from knnbet.reading.fixtures import read_state
 
 Typed = float | str | None
 

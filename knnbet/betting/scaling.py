@@ -23,14 +23,14 @@ _NO_CHANCE = 1e-14
 
 
 @dataclass(frozen=True)
-class Given:
+class PricedLines:
     """The fair probabilities of some selections, shape (matches, selections), with no gaps."""
 
     selections: tuple[str, ...]
     fair: Floats
 
     @classmethod
-    def groups(cls, lines: Lines, matches: int) -> Iterator[tuple[Ints, "Given"]]:
+    def groups(cls, lines: Lines, matches: int) -> Iterator[tuple[Ints, "PricedLines"]]:
         """Blocks of matches with the same lines, leaving out any that the result settles."""
         names = sorted(name for name in lines if not is_settled_by_result(name))
         kinds = np.zeros(matches, np.intp)
@@ -79,11 +79,11 @@ def with_result(grids: Floats, result: Floats) -> Floats:
     return fitted
 
 
-def scaled(grids: Floats, result: Floats, given: Given) -> Floats:
+def scaled(grids: Floats, result: Floats, given: PricedLines) -> Floats:
     """Grids that meet the result exactly, and the lines too unless those contradict it.
 
     Lines that cannot all hold, or only if some scores were next to impossible, are met part of
-    the way. `Given.misses` then says by how much.
+    the way. `PricedLines.misses` then says by how much.
     """
     grids = with_result(grids, result)
     if not given.selections:
@@ -92,12 +92,14 @@ def scaled(grids: Floats, result: Floats, given: Given) -> Floats:
     sound = (abs(given.misses(fitted)) < _MET_WITHIN) & (abs(tilts) < _STEEPEST_TILT)
     rows = np.flatnonzero(~sound.all(axis=1))
     if len(rows):
-        doubtful = Given(given.selections, given.fair[rows])
+        doubtful = PricedLines(given.selections, given.fair[rows])
         fitted[rows] = _tilted(grids[rows], result[:, rows], doubtful, _LOOSE)[0]
     return fitted
 
 
-def _tilted(grids: Floats, result: Floats, given: Given, cost: float) -> tuple[Floats, Floats]:
+def _tilted(
+    grids: Floats, result: Floats, given: PricedLines, cost: float
+) -> tuple[Floats, Floats]:
     """Each cell times `exp(sum(tilt * return))`, with the tilts found by Newton's method."""
     tilts, ridge = np.zeros(given.fair.shape), cost * np.eye(len(given.selections))
     for _ in range(_NEWTON_STEPS):

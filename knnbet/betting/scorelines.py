@@ -11,7 +11,9 @@ import numpy as np
 
 from knnbet.arrays import Floats, Ints, one_hot
 from knnbet.betting.payoffs import is_goal_total, payoff
-from knnbet.betting.poisson import GOAL_COUNTS, goal_chances
+
+GOAL_COUNTS = 16  # A side scores from 0 to 15.
+
 
 #: Fair probabilities by selection: `win / (1 - push)` for each match, or NaN if it has none.
 Lines = Mapping[str, Floats]
@@ -32,6 +34,45 @@ _NEWTON_STEPS = 8
 # log(goals) = a + b log(draw) + c log(1 - (home - away)^2), fitted to markets from 2012 to 2021.
 _GOALS_FROM_DRAW = (-1.065, -1.62, 1.235)
 _GUESSED_GOALS = (1.5, 5.5)
+
+
+def goal_chances(means: Floats, counts: int = GOAL_COUNTS) -> Floats:
+    """The chances of 0, 1, 2... goals, along a new first axis."""
+    exactly = np.empty((counts, *means.shape))
+    exactly[0] = np.exp(-means)
+    for goals in range(1, counts):
+        exactly[goals] = exactly[goals - 1] * means / goals
+    return exactly
+
+
+def result_chances(means: Floats, lead: int = 0) -> Floats:
+    """The chances of home, draw and away, shape (3, matches), if the home side is `lead` ahead.
+
+    `means`, shape (2, matches), are the goals that each side can expect from here.
+    """
+    exactly = goal_chances(means)
+    ending = np.sign(np.subtract.outer(np.arange(GOAL_COUNTS) + lead, np.arange(GOAL_COUNTS)))
+    home, away = exactly[:, 0], exactly[:, 1]
+    chances = np.array([(home * ((ending == sign) @ away)).sum(axis=0) for sign in (1, 0, -1)])
+    total: Floats = chances / chances.sum(axis=0)
+    return total
+
+
+def implied_means(home: Floats, away: Floats) -> Floats:
+    """The goal expectations that give these chances of a home and an away win."""
+    logs, nudge = np.zeros((2, len(home))), 1e-5
+
+    def misses(logs: Floats) -> Floats:
+        return np.log(result_chances(np.exp(logs))[::2] / [home, away])
+
+    for _ in range(8):
+        miss = misses(logs)
+        slopes = [
+            (misses(logs + nudge * np.eye(2)[side, :, None]) - miss) / nudge for side in (0, 1)
+        ]
+        step = np.linalg.solve(np.transpose(slopes, (2, 1, 0)), miss.T[:, :, None])[:, :, 0].T
+        logs = np.clip(logs - np.clip(step, -0.7, 0.7), -3, 1.8)
+    return np.exp(logs)
 
 
 def cell_of(home_goals: Floats, away_goals: Floats) -> Ints:

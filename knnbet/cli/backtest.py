@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from knnbet.cli import options, output
-from knnbet.cli.declaring import in_panel, takes
+from knnbet.cli.options import in_panel, takes
 
 _NEXT = "Next: `knnbet tune` tries other settings; `knnbet score` forecasts fixtures."
 _test = in_panel("Test")
@@ -30,7 +30,7 @@ class Replay:
     minute: Annotated[str | None, _test("N", "Forecast in play, from the score at this minute.")]
 
 
-@takes(Replay, options.Terms, options.Betting, options.Forecasting, options.Reading)
+@takes(Replay, options.SideAndCommission, options.Betting, options.Forecasting, options.FileOptions)
 def run(
     history: options.HistoryPaths = None,
     form: options.Form = None,

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from knnbet.cli import options, output
-from knnbet.cli.declaring import takes
 from knnbet.cli.flags import with_flags
+from knnbet.cli.options import takes
 from knnbet.csv_export import csv_blocks, csv_text
 from knnbet.messages import counted
 
@@ -19,7 +19,7 @@ Paths = Annotated[
 CleanTable = Annotated[Path | None, options.output_file("Write the clean table, as CSV.")]
 
 
-@takes(options.Reading)
+@takes(options.FileOptions)
 def run(
     paths: Paths = None,
     history: options.HistoryPaths = None,
@@ -35,7 +35,7 @@ def run(
     Example:
       knnbet check seasons/ --output clean.csv
     """
-    from knnbet.cli.text.inventory import inventory_page
+    from knnbet.cli.text.inventory_page import inventory_page
     from knnbet.features.inventory import inventory
     from knnbet.matches.omissions import Omission
 

@@ -22,8 +22,8 @@ def run(form: options.Form = None) -> None:
     from knnbet import api
     from knnbet.arrays import records
     from knnbet.cli.text.layout import BLANK, paragraph, paragraphs
-    from knnbet.cli.text.prediction import prediction_page
-    from knnbet.cli.text.sheet import sheet_page
+    from knnbet.cli.text.prediction_page import prediction_page
+    from knnbet.cli.text.sheet_page import sheet_page
     from knnbet.sources.simulation import sample_league
 
     history, fixtures = (pd.DataFrame(table) for table in sample_league())

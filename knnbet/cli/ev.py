@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from knnbet.betting.calculator import expected_value
 from knnbet.cli import options, output
-from knnbet.cli.declaring import in_panel, takes
+from knnbet.cli.options import in_panel, takes
 
 _chance = in_panel("Chance")
 
@@ -18,7 +18,7 @@ class Chance:
     neighbours: Annotated[int | None, _chance("N", "How many matches stand behind it.")]
 
 
-@takes(Chance, options.OneBet, options.Terms)
+@takes(Chance, options.OneBet, options.SideAndCommission)
 def run(form: options.Form = None, path: options.Output = None, **given: Any) -> None:
     """Work out a bet's expected value from your own probability.
 

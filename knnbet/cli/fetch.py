@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from knnbet.cli import output
-from knnbet.cli.declaring import in_panel
 from knnbet.cli.flags import with_flags
+from knnbet.cli.options import in_panel
 from knnbet.errors import DataError
 from knnbet.files import data_folder
 from knnbet.messages import counted

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from knnbet.cli.flags import with_flags
-from knnbet.cli.options import Format, Reading
+from knnbet.cli.options import FileOptions, Format
 from knnbet.csv_export import csv_blocks, csv_text, in_blocks
 from knnbet.errors import DataError, UsageError
 from knnbet.files import replacing
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     from knnbet.arrays import Table
     from knnbet.cli.text.layout import Page
-    from knnbet.evaluation.backtest import Backtest
+    from knnbet.evaluation.backtesting import Backtest
     from knnbet.evaluation.statement import Statement
     from knnbet.evaluation.tuning import Tuning
     from knnbet.matches.omissions import Omission
@@ -186,7 +186,7 @@ def load_history(
     """The history for a command, once it is sure that no output would replace part of it."""
     from knnbet import api
 
-    reading = {name: given[name] for name in Reading.__annotations__ if name in given}
+    reading = {name: given[name] for name in FileOptions.__annotations__ if name in given}
     history = api.load(paths, **reading)
     check_outputs(outputs, [*history.files, given.get("model"), given.get("names")])
     return history

@@ -3,8 +3,8 @@
 from typing import Annotated, Any
 
 from knnbet.cli import options, output
-from knnbet.cli.declaring import in_panel, pairs, takes
 from knnbet.cli.flags import with_flags
+from knnbet.cli.options import in_panel, pairs, takes
 
 _NOT_IN_CSV = ("nearest", "leanings", "reasons", "card", "closing_range", "features")
 _match = in_panel("Match")
@@ -46,10 +46,10 @@ class Exchange:
     Match,
     options.OneBet,
     Exchange,
-    options.Terms,
+    options.SideAndCommission,
     options.Betting,
     options.Forecasting,
-    options.Reading,
+    options.FileOptions,
 )
 def run(
     history: options.HistoryPaths = None,
@@ -67,7 +67,7 @@ def run(
         --home-odds 1.80 --draw-odds 3.90 --away-odds 4.50 --price 1.87
     """
     from knnbet import api
-    from knnbet.cli.text.prediction import prediction_page
+    from knnbet.cli.text.prediction_page import prediction_page
 
     past = output.load_history(history, given, [path])
     answer, form = api.predict(past, **given), output.format_for(form, path)

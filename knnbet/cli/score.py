@@ -6,7 +6,7 @@ from typing import Annotated, Any, cast
 import typer
 
 from knnbet.cli import options, output
-from knnbet.cli.declaring import in_panel, takes
+from knnbet.cli.options import in_panel, takes
 
 _NO_ODDS = (
     "the fixtures have no odds that knnbet knows. If they are there, add "
@@ -26,7 +26,7 @@ _rows = in_panel("Rows")
 ShowAll = Annotated[bool, _rows("", "List the bets with no value too.", "--show-all")]
 
 
-class Rows:
+class RowFilters:
     leagues: Annotated[list[str] | None, _rows("NAME", "Only this league. Repeatable.", "--league")]
     days: Annotated[
         list[str] | None,
@@ -45,7 +45,14 @@ class Claims:
     ]
 
 
-@takes(Claims, Rows, options.Terms, options.Betting, options.Forecasting, options.Reading)
+@takes(
+    Claims,
+    RowFilters,
+    options.SideAndCommission,
+    options.Betting,
+    options.Forecasting,
+    options.FileOptions,
+)
 def run(
     fixtures: Fixtures = None,
     history: options.HistoryPaths = None,
@@ -63,9 +70,9 @@ def run(
       knnbet score fixtures.csv --history seasons/ --target all --bankroll 1000
     """
     from knnbet import api
-    from knnbet.api.options import ScoreOptions
+    from knnbet.api.keywords import ScoreOptions
     from knnbet.betting.value import VALUE
-    from knnbet.cli.text.sheet import YOUR_CLAIM, sheet_page, totals
+    from knnbet.cli.text.sheet_page import YOUR_CLAIM, sheet_page, totals
 
     output.check_outputs([path], [fixtures, given.get("model"), given.get("names")])
     with output.progress_bar("Forecasting") as progress:

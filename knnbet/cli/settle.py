@@ -6,7 +6,7 @@ from typing import Annotated, Any, cast
 import typer
 
 from knnbet.cli import options, output
-from knnbet.cli.declaring import in_panel, takes
+from knnbet.cli.options import in_panel, takes
 
 Bets = Annotated[
     list[Path],
@@ -32,7 +32,7 @@ class Commission:
     ]
 
 
-@takes(Commission, options.Reading)
+@takes(Commission, options.FileOptions)
 def run(
     bets: Bets,
     history: options.HistoryPaths = None,
@@ -48,12 +48,12 @@ def run(
     Example:
       knnbet settle sheet.csv betfair.csv --history seasons/ --report bets.html
     """
-    from knnbet import api
-    from knnbet.api.options import SettleOptions
+    from knnbet.api.keywords import SettleOptions
+    from knnbet.api.settlement import settling
     from knnbet.report.statement_tables import statement_grids
 
     output.check_outputs([path, report], bets)
-    result, past, listed = api.settling(bets, history, cast(SettleOptions, given))
+    result, past, listed = settling(bets, history, cast(SettleOptions, given))
     output.check_outputs([path, report], [*past.files, *listed.files, given.get("names")])
     output.note_omissions(past, ())
     output.deliver(result, statement_grids, form, path, report)

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from knnbet.cli import options, output
-from knnbet.cli.declaring import in_panel, takes
 from knnbet.cli.flags import with_flags
+from knnbet.cli.options import in_panel, takes
 from knnbet.csv_export import csv_text
 
 _tuning = in_panel("Tuning")
@@ -13,13 +13,13 @@ _tuning = in_panel("Tuning")
 ModelFile = Annotated[Path | None, options.output_file("Save the model, as TOML.")]
 
 
-class Period:
+class TuningOptions:
     until: Annotated[
         str | None, _tuning("DATE", "Use only the matches before this day. Default: all.")
     ]
 
 
-@takes(Period, options.Forecasting, options.Reading)
+@takes(TuningOptions, options.Forecasting, options.FileOptions)
 def run(
     history: options.HistoryPaths = None,
     form: options.Form = None,

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints
-from knnbet.betting.payoffs import Payoff
+from knnbet.betting.payoffs import Payoff, payoff
 from knnbet.betting.record import Z95
+from knnbet.betting.scorelines import goal_chances
 from knnbet.betting.value import Bet
-from knnbet.evaluation.luck import joint_variances
 from knnbet.evaluation.scoring import Average
 from knnbet.matches.columns import Categories
 
@@ -21,6 +21,10 @@ PLAIN_BETS, MARKET_BETS = "plain count", "market alone"
 _SIMULATED_UP_TO = 100
 _SIMULATIONS = 4_000
 _ROUNDING = 1e-9
+
+
+_USUAL_GOALS, _GOAL_COUNTS = (1.5, 1.2), 7
+_LEAST_SPREAD = 1e-6
 
 
 @dataclass(frozen=True)
@@ -188,3 +192,32 @@ class Ledger:
         swing = self.stakes * self.bets.gain + risked
         profits = (draws < risked / swing) @ swing - risked.sum()
         return (int((profits >= profit - _ROUNDING).sum()) + 1) / (_SIMULATIONS + 1)
+
+
+def joint_variances(swings: Floats, selections: Categories, matches: Ints) -> Floats:
+    """Each bet's share of the variance of all the bets on its match.
+
+    `swings` are the bets' own standard deviations, negative for lays. Two selections are as
+    correlated as they are in an ordinary football match. One that is blank, or is not a football
+    bet, is taken to move with all the others, which can only overstate luck.
+    """
+    match = np.unique(matches, return_inverse=True)[1]
+    patterns = np.array([_pattern(selection) for selection in selections.labels])
+    is_known = np.count_nonzero(patterns, axis=1)[selections.codes] > 0
+    known = sum(np.bincount(match, swings * cell[selections.codes]) ** 2 for cell in patterns.T)
+    joint = (np.sqrt(known) + np.bincount(match, np.where(is_known, 0, abs(swings)))) ** 2
+    apart = np.bincount(match, swings**2)
+    shares: Floats = swings**2 * (joint / np.where(apart > 0, apart, 1))[match]
+    return shares
+
+
+def _pattern(selection: str) -> Floats:
+    """A vector over scores whose product with another selection's is their correlation."""
+    home, away = np.divmod(np.arange(_GOAL_COUNTS**2.0), _GOAL_COUNTS)
+    if not selection:
+        return np.zeros(len(home))
+    chances = np.outer(*goal_chances(np.array(_USUAL_GOALS), _GOAL_COUNTS).T).ravel()
+    points = payoff(selection, home, away).points
+    pattern = (points - np.average(points, weights=chances)) * np.sqrt(chances)
+    spread = np.linalg.norm(pattern)
+    return pattern / spread if spread > _LEAST_SPREAD else np.zeros(len(home))

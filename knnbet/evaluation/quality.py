@@ -8,11 +8,11 @@ import numpy as np
 from knnbet.arrays import Flags, Floats, Ints, one_hot
 from knnbet.errors import DataError
 from knnbet.evaluation import scoring
-from knnbet.evaluation.entrants import BASE_RATE, CLOSE, MARKET, PLAIN, POISSON
+from knnbet.evaluation.baselines import BASE_RATE, CLOSE, MARKET, PLAIN, POISSON
 from knnbet.evaluation.scoring import Average, Calibration
 from knnbet.forecast.losses import Losses, main_loss
 from knnbet.forecast.targets import Target
-from knnbet.forecast.targets.columns import Number
+from knnbet.forecast.targets.own_columns import Number
 from knnbet.messages import option
 
 
@@ -40,7 +40,7 @@ class Comparison:
     weight: Average
 
 
-class Contest:
+class JudgedForecasts:
     """Judged on the matches that every entrant forecasts. The close and `rivals` may lack some.
 
     The first entrant is knnbet's answer. `vote` is its prediction, which settles ties its own way.

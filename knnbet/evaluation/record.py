@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 from knnbet.arrays import Ints, Table
 from knnbet.evaluation import replay
-from knnbet.evaluation.entrants import standard_entrants
+from knnbet.evaluation.baselines import standard_entrants
 from knnbet.evaluation.replay import Period, Settlement
 from knnbet.evaluation.rivals import Rival
 from knnbet.evaluation.stretches import Shelved, joined, stretches, within

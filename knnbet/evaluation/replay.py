@@ -22,7 +22,7 @@ from knnbet.features.catalogue import Replayed
 from knnbet.forecast.closing import at_close
 from knnbet.forecast.settings import Model
 from knnbet.forecast.targets import Target
-from knnbet.forecast.targets.bets import Event
+from knnbet.forecast.targets.priced import Event
 from knnbet.matches.books import BOOK_NAMES, OWN, PRICES, closing_names, odds_column
 from knnbet.matches.columns import Categories, Columns
 from knnbet.matches.days import date_of, day_of

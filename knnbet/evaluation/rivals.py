@@ -9,7 +9,7 @@ import numpy as np
 from knnbet.arrays import Floats, Ints
 from knnbet.betting.payoffs import Payoff
 from knnbet.errors import DataError, UsageError
-from knnbet.evaluation import entrants, ledger
+from knnbet.evaluation import baselines, ledger
 from knnbet.forecast import leaks
 from knnbet.forecast.targets import Target
 from knnbet.matches.names import form_instead_of
@@ -21,7 +21,7 @@ from knnbet.pricing.sheet import BetSheet
 from knnbet.pricing.valuation import Valuation
 
 _TAKEN = (
-    *entrants.NAMES,
+    *baselines.NAMES,
     ledger.VALUE_BETS, ledger.POSITIVE_EV, ledger.STAKED, ledger.PLAIN_BETS, ledger.MARKET_BETS,
 )  # fmt: skip
 

@@ -7,8 +7,8 @@ import numpy as np
 from knnbet.arrays import Flags, Floats, Ints, Texts, groups
 from knnbet.betting.payoffs import Payoff, can_push, market_name
 from knnbet.betting.value import EXCHANGE_COMMISSION
+from knnbet.evaluation.bet_matching import Placing
 from knnbet.evaluation.ledger import Account, Bets, Ledger
-from knnbet.evaluation.placing import Placing
 from knnbet.features import markets
 from knnbet.forecast.closing import at_close, with_late_odds_as_close
 from knnbet.forecast.targets import event_of

@@ -2,18 +2,18 @@
 
 from collections import Counter
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from knnbet.arrays import Table, Texts, groups
+from knnbet.arrays import Table, Texts, groups, to_frame
 from knnbet.betting.payoffs import market_name, title
 from knnbet.betting.selections import handicap_of
 from knnbet.errors import DataError
-from knnbet.evaluation import yields
-from knnbet.evaluation.backtest import for_json
+from knnbet.evaluation import conclusion
 from knnbet.evaluation.ledger import Ledger, Returns
 from knnbet.evaluation.settling import OPEN, OUTCOMES, VOID, Settled, settle_bets
+from knnbet.evaluation.summaries import for_json, frame_of, returns_row
 from knnbet.features.markets import BEST, EXCHANGES
 from knnbet.forecast.targets import event_of
 from knnbet.matches.books import book_named
@@ -24,6 +24,11 @@ from knnbet.matches.table import SIDES, History, Matches
 from knnbet.messages import counted
 from knnbet.pricing.terms import Terms
 from knnbet.reading.bets import BetList
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
 
 _FROM_THE_BET = ("date", "home", "away", "target", "side", "book", "price", "stake", "commission")
 _MARKETS = {
@@ -50,6 +55,37 @@ class Statement:
     slices: dict[str, dict[str, Returns]]
     table: Table
     ledger: Ledger
+
+    def __repr__(self) -> str:
+        bets, profit = sum(self.outcomes.values()), self.returns.profit if self.returns else 0
+        return f"<Statement of {counted(bets, 'bet')}, profit {profit:+z,.2f}: {self.finding}>"
+
+    @property
+    def rows(self) -> "pd.DataFrame":
+        """Every bet in the order given, with its outcome, profit and worth at the close."""
+        return to_frame(self.table)
+
+    @property
+    def by_month(self) -> "pd.DataFrame":
+        frame = self._by("month")
+        return frame.set_axis(frame.index.astype("datetime64[s]"))
+
+    @property
+    def by_market(self) -> "pd.DataFrame":
+        return self._by("market")
+
+    @property
+    def by_book(self) -> "pd.DataFrame":
+        return self._by("book")
+
+    def _by(self, kind: str) -> "pd.DataFrame":
+        return frame_of({name: returns_row(part) for name, part in self.slices[kind].items()}, kind)
+
+    def charts(self) -> dict[str, "Figure"]:
+        """The report's charts, by their titles."""
+        from knnbet.evaluation.charts import statement_charts
+
+        return {chart.title: chart.figure for chart in statement_charts(self)}
 
     def to_dict(self) -> dict[str, Any]:
         """The summary, as `settle --format json` prints it."""
@@ -92,7 +128,7 @@ def statement_of(history: History, listed: BetList, terms: Terms) -> Statement:
         }
         for kind, column in labels.items()
     }
-    finding, sentences = yields.on_own_bets(returns, ledger.closed().returns())
+    finding, sentences = conclusion.on_own_bets(returns, ledger.closed().returns())
     return Statement(
         finding=finding,
         conclusion=sentences + _caveats(listed, settled, counts),

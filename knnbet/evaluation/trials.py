@@ -15,7 +15,7 @@ from knnbet.forecast.losses import log_loss, main_loss
 from knnbet.forecast.plan import Plan
 from knnbet.forecast.settings import Settings
 from knnbet.forecast.targets import Target
-from knnbet.forecast.targets.columns import Number
+from knnbet.forecast.targets.own_columns import Number
 from knnbet.matches.table import Fixtures, History
 from knnbet.pricing.offers import offers
 from knnbet.pricing.terms import Terms

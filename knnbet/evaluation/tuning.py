@@ -7,17 +7,17 @@ scores every trial, and the last is looked at once, after everything has been ch
 import datetime as dt
 import os
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from knnbet.arrays import Ints, spaced
 from knnbet.errors import DataError
-from knnbet.evaluation import candidates, choices
-from knnbet.evaluation.backtest import for_json
-from knnbet.evaluation.choices import CurvePoint
+from knnbet.evaluation import tuning_steps
 from knnbet.evaluation.scoring import Average
+from knnbet.evaluation.summaries import flat, for_json, frame_of
 from knnbet.evaluation.trials import Sample
+from knnbet.evaluation.tuning_steps import CurvePoint
 from knnbet.features import markets
 from knnbet.features.catalogue import Feature
 from knnbet.forecast import leaks
@@ -29,6 +29,11 @@ from knnbet.forecast.targets import Target, target_of
 from knnbet.matches.days import date_of
 from knnbet.matches.table import History
 from knnbet.messages import counted, option
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
 
 _FEWEST_MATCHES, _ENOUGH_CLOSED = 100, 1000
 _SHORTEST_STRETCH = 10
@@ -48,7 +53,7 @@ class Stretch:
 
 
 @dataclass(frozen=True)
-class Figures:
+class TuningFigures:
     """The tables of a tuning run. `adds` is what dropping each feature costs."""
 
     curve: list[CurvePoint]
@@ -57,17 +62,40 @@ class Figures:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Tuning:
+    """Differences are in the loss, so lower is better."""
+
     model: Model
     changed: bool
     conclusion: list[str]
     loss: str
     validation: Stretch
-    figures: Figures
+    figures: TuningFigures
     held_out: Stretch
     against_start: Average
     against_market: Average | None
     has_edge: bool
     leaks: list[str]
+
+    def __repr__(self) -> str:
+        outcome = "new settings" if self.changed else "the starting settings stay"
+        return f"<Tuning for {self.model.settings.target} to {self.model.tuned_through}: {outcome}>"
+
+    @property
+    def curve(self) -> "pd.DataFrame":
+        """The validation loss at each k, and its `excess` over that of the chosen settings."""
+        return frame_of({place: flat(vars(p)) for place, p in enumerate(self.figures.curve)})
+
+    @property
+    def adds(self) -> "pd.DataFrame":
+        """How much the loss rises without each feature."""
+        return frame_of({name: vars(gain) for name, gain in self.figures.adds.items()}, "feature")
+
+    def charts(self) -> dict[str, "Figure"]:
+        """The report's charts, by their titles."""
+        from knnbet.evaluation.charts import validation_curve
+
+        chart = validation_curve(self)
+        return {chart.title: chart.figure}
 
     def save(self, path: str | os.PathLike[str]) -> None:
         save_model(self.model, path)
@@ -96,21 +124,21 @@ def run_tuning(
     targets, known = list(target.parts), target.known_in(history)
     recipe = recipes(history, targets[0], given, in_play=False)[0]
     early, validation, held_out = _stretches(history, targets[0], recipe)
-    features, leaking = candidates.to_try(history, targets, recipe, bool(given.features))
+    features, leaking = tuning_steps.to_try(history, targets, recipe, bool(given.features))
     start = _starting_settings(given, target, recipe, features, leaking)
 
     sample = Sample(history, targets, validation[spaced(len(validation), _MOST_SCORED)])
-    ranked = candidates.by_relevance(history, targets[0], recipe, features, early)
-    options, trials = list(candidates.feature_sets(start, ranked, typed.distance)), []
+    ranked = tuning_steps.by_relevance(history, targets[0], recipe, features, early)
+    options, trials = list(tuning_steps.feature_sets(start, ranked, typed.distance)), []
     for done, settings in enumerate(options, 1):
-        trials += choices.try_features(sample, settings, typed)
+        trials += tuning_steps.try_features(sample, settings, typed)
         if progress:
             progress(done, 2 * len(options))
-    best = choices.choose_scales(sample, choices.choose(sample.run(start)[0], trials))
-    best, curve = choices.choose_k(sample, best, typed, len(early) + len(validation) // 2)
+    best = tuning_steps.choose_scales(sample, tuning_steps.choose(sample.run(start)[0], trials))
+    best, curve = tuning_steps.choose_k(sample, best, typed, len(early) + len(validation) // 2)
     if progress:
         progress(3, 4)
-    adds = choices.what_each_adds(sample, best)
+    adds = tuning_steps.what_each_adds(sample, best)
 
     final = Sample(history, targets, held_out[spaced(len(held_out), _MOST_HELD_OUT)])
     changed, (tuned,) = best.settings != start, final.run(best.settings)
@@ -125,7 +153,7 @@ def run_tuning(
         conclusion=_conclusion(changed, against_start, against_market, leaking),
         loss=sample.loss_name,
         validation=Stretch.of(sample),
-        figures=Figures(curve, adds),
+        figures=TuningFigures(curve, adds),
         held_out=Stretch.of(final),
         against_start=against_start,
         against_market=against_market,

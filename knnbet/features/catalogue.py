@@ -22,7 +22,7 @@ from knnbet.matches.names import (
     our_name,
 )
 from knnbet.matches.spelling import key
-from knnbet.matches.table import Fixtures, History, Matches, remembered
+from knnbet.matches.table import Fixtures, History, Matches, cached_on_table
 from knnbet.messages import did_you_mean, listed, option, quoted
 
 Builder = Callable[[History, Matches, str], Floats]
@@ -177,7 +177,7 @@ def values(matches: Matches, history: History, feature: Feature, selection: str)
     return _built(matches, history, feature.build, selection if feature.varies_by_selection else "")
 
 
-@remembered
+@cached_on_table
 def _built(matches: Matches, history: History, build: Builder, selection: str) -> Floats:
     return build(history, matches, selection)
 

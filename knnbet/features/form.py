@@ -14,7 +14,7 @@ from knnbet.matches.clubs import NONE, Lineup, clubs_of
 from knnbet.matches.events import event_outcomes
 from knnbet.matches.names import GOALS
 from knnbet.matches.places import is_neutral
-from knnbet.matches.table import History, Matches, remembered
+from knnbet.matches.table import History, Matches, cached_on_table
 from knnbet.neighbours.pools import pool_sizes
 
 STALE_DAYS = 120
@@ -26,7 +26,7 @@ _LEVEL_NEUTRAL_MATCHES = 500
 Pair = tuple[str, str]
 
 
-@remembered
+@cached_on_table
 def lineup(matches: Matches, history: History) -> Lineup:
     clubs = clubs_of(history)
     return (
@@ -34,7 +34,7 @@ def lineup(matches: Matches, history: History) -> Lineup:
     )
 
 
-@remembered
+@cached_on_table
 def fresh(matches: Matches, history: History) -> Ints:
     """The last appearances, without those too long ago to say anything of today's price."""
     last = lineup(matches, history).last
@@ -93,13 +93,13 @@ def goal_total(history: History, matches: Matches, _: str) -> Floats:
     return total
 
 
-@remembered
+@cached_on_table
 def points(history: History) -> Floats:
     """What the home side took, counting a win as 1 and a draw as a half."""
     return history.numbers("home_win") + np.nan_to_num(event_outcomes(history, "draw")) / 2
 
 
-@remembered
+@cached_on_table
 def _elo(history: History) -> Floats:
     def expect(lead: float) -> float:
         return 1 / (1 + math.pow(10, -lead / 400))

@@ -5,7 +5,7 @@ import numpy as np
 from knnbet.arrays import Flags, Floats, Ints, groups
 from knnbet.matches.names import GOAL_MINUTES, GOALS, HALF_GOALS, STATE
 from knnbet.matches.states import HALF_TIME, State, goal_minutes
-from knnbet.matches.table import Fixtures, History, remembered
+from knnbet.matches.table import Fixtures, History, cached_on_table
 from knnbet.messages import option
 
 
@@ -38,7 +38,7 @@ def what_is_lacking(history: History, minute: int) -> str | None:
     )
 
 
-@remembered
+@cached_on_table
 def scores_at(history: History, minute: int) -> Floats:
     """Each past match's score at the end of a minute, shape (2, matches); NaN where unknown."""
     so_far = [
@@ -52,13 +52,13 @@ def scores_at(history: History, minute: int) -> Floats:
     return np.where(np.isnan(half).any(axis=0), score, half)
 
 
-@remembered
+@cached_on_table
 def _goal_minutes(history: History) -> list[tuple[list[list[int]], Ints]]:
     sides = map(history.categories, GOAL_MINUTES)
     return [(list(map(goal_minutes, side.labels)), side.codes) for side in sides]
 
 
-@remembered
+@cached_on_table
 def _is_timed(history: History) -> Flags:
     """Whether every goal of a match has its minute.
 

@@ -23,7 +23,7 @@ from knnbet.matches.books import (
 )
 from knnbet.matches.events import by_line
 from knnbet.matches.names import ODDS_TAKEN
-from knnbet.matches.table import Fixtures, History, Matches, remembered
+from knnbet.matches.table import Fixtures, History, Matches, cached_on_table
 
 AVERAGE, SHARP, BEST, BET365 = (BOOKS[prefix] for prefix in ("avg", "ps", "max", "b365"))
 EXCHANGES = [book for book in BOOKS.values() if book.kind == "exchange"]
@@ -93,7 +93,7 @@ def priced_selections(matches: Matches, closing: bool = False) -> list[str]:
     )
 
 
-@remembered
+@cached_on_table
 def _fair_book(matches: Matches, book: Book, market: Market, closing: bool) -> Floats:
     offered = np.array([prices(matches, book, selection, closing) for selection in market])
     if book is BEST:  # The best of many books rightly adds up to a little under 100%.
@@ -119,7 +119,7 @@ def fair(matches: Matches, book: Book, selection: str, closing: bool = False) ->
     return probability
 
 
-@remembered
+@cached_on_table
 def quote(matches: Matches, selection: str) -> Quote:
     """The market's odds, or Pinnacle's once they are late, and the first sound exchange's."""
     books, price = fair(matches, OWN, selection), prices(matches, OWN, selection)
@@ -142,7 +142,7 @@ def quote(matches: Matches, selection: str) -> Quote:
     return Quote(probability, lone, books, price, total, is_sharp, exchange, exchange_price)
 
 
-@remembered
+@cached_on_table
 def handicap_lean(matches: Matches) -> Floats:
     """How much of the away side's chance a handicap of half a goal or less gives the home side.
 
@@ -167,7 +167,7 @@ def blend(books: Floats, exchange: Floats) -> Floats:
     return either
 
 
-@remembered
+@cached_on_table
 def closing(history: History, selection: str) -> Floats:
     """The fair closing probability. Only a History has one: Fixtures never hold closing odds.
 
@@ -186,7 +186,7 @@ def closing(history: History, selection: str) -> Floats:
     return np.where(alike, np.where(lone, 1 / price, books), np.nan)
 
 
-@remembered
+@cached_on_table
 def at_kickoff(history: History, selection: str) -> tuple[Floats, Floats]:
     """The fair probability at kick-off by an ordinary book, and by the sharpest other one."""
     late, close = is_late(history), closing(history, selection)
@@ -198,7 +198,7 @@ def at_kickoff(history: History, selection: str) -> tuple[Floats, Floats]:
     return soft, np.where(sharp == soft, np.nan, sharp)
 
 
-@remembered
+@cached_on_table
 def moves(history: History, selection: str) -> Floats:
     """How far each price moved by kick-off, on the logit scale."""
     move = logit(closing(history, selection)) - logit(quote(history, selection).probability)

@@ -12,7 +12,7 @@ from knnbet.features.running import by_appearance, fading_mean, ratings
 from knnbet.matches.books import OWN
 from knnbet.matches.clubs import NONE
 from knnbet.matches.places import is_neutral
-from knnbet.matches.table import History, Matches, remembered
+from knnbet.matches.table import History, Matches, cached_on_table
 
 _RATING_RATE, _RATING_HOME = 0.07, 0.35
 _TOTAL_RATE = 0.3
@@ -28,7 +28,7 @@ def _gap(last: Ints, gap: Floats) -> Floats:
     return np.where((last == NONE).any(axis=0), 0, markets.level_or_clipped(gap))
 
 
-@remembered
+@cached_on_table
 def _closing_lead(history: History) -> Floats:
     return _latest(markets.expected_points(history), markets.expected_points(history, closing=True))
 
@@ -37,7 +37,7 @@ def _lead_on_level_ground(history: History) -> Floats:
     return _closing_lead(history) - form.home_lead(history, _RATING_HOME)
 
 
-@remembered
+@cached_on_table
 def _strengths(history: History) -> Floats:
     lead = _lead_on_level_ground(history)
     # A club's first prices count for more, so that its rating soon finds its level.
@@ -53,7 +53,7 @@ def rating_gap(history: History, matches: Matches, _: str) -> Floats:
     return _gap(last, expected - logit(markets.expected_points(matches)))
 
 
-@remembered
+@cached_on_table
 def _price_surprise(history: History, _: str) -> Floats:
     """How much more each closing price made of the home side than the ratings had."""
     home, away = _strengths(history)[form.lineup(history, history).last]
@@ -74,7 +74,7 @@ def _mismatch(lead: Floats) -> Floats:
     return _MISMATCH_GOALS * abs(lead) ** _MISMATCH_POWER
 
 
-@remembered
+@cached_on_table
 def _goal_ratings(history: History) -> Floats:
     over = _latest(*(markets.fair(history, OWN, "over2.5", closing) for closing in (False, True)))
     between_equals = over - _mismatch(_closing_lead(history))

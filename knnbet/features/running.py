@@ -12,7 +12,7 @@ import numpy as np
 
 from knnbet.arrays import Floats, Ints
 from knnbet.matches.clubs import NONE, clubs_of
-from knnbet.matches.table import History, remembered
+from knnbet.matches.table import History, cached_on_table
 
 RECENT_GAMES = 6
 _FADE_DOUBLINGS = 7
@@ -24,7 +24,7 @@ def by_appearance(home: Floats, away: Floats) -> Floats:
     return values
 
 
-@remembered
+@cached_on_table
 def _hops(history: History, doublings: int) -> Ints:
     """For each appearance, the club's `2 ** doublings`-th one before it."""
     if not doublings:

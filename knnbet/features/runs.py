@@ -16,7 +16,7 @@ from knnbet.features.form import Pair
 from knnbet.features.running import by_appearance, fading_mean
 from knnbet.matches.events import event_outcomes
 from knnbet.matches.names import CORNERS, GOALS, ON_TARGET, SHOTS, XG
-from knnbet.matches.table import History, Matches, remembered
+from knnbet.matches.table import History, Matches, cached_on_table
 
 # The share of a fading mean that the latest match makes up.
 _LUCK_RATE, _DRIFT_RATE, _RUN_RATE, _SLOW_RATE = 0.15, 0.2, 0.3, 0.05
@@ -27,7 +27,7 @@ _SHOTS_PER_CORNER = 2
 Surprise = Callable[[History, str], Floats]
 
 
-@remembered
+@cached_on_table
 def _fading(history: History, surprise: Surprise, selection: str, rate: float) -> Floats:
     values = surprise(history, selection)
     opposed = selection == "home"

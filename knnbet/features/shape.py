@@ -11,7 +11,7 @@ from knnbet.arrays import Floats
 from knnbet.betting.margin import logit
 from knnbet.features import markets, tides
 from knnbet.matches.books import OWN
-from knnbet.matches.table import History, Matches, remembered
+from knnbet.matches.table import History, Matches, cached_on_table
 
 # A curve fitted to the logit of the draw on Poisson grids, which is far quicker than solving them.
 _DRAW_BETWEEN_EQUALS, _DRAW_BY_GOALS, _DRAW_BY_MISMATCH = -1.04, -0.29, (-0.77, -0.86)
@@ -33,12 +33,12 @@ def _over_and_mismatch(matches: Matches) -> tuple[Floats, Floats]:
     return logit(over), (home - away) ** 2
 
 
-@remembered
+@cached_on_table
 def _draw_surplus(matches: Matches) -> Floats:
     return logit(markets.fair(matches, OWN, "draw")) - poisson_draw(*_over_and_mismatch(matches))
 
 
-@remembered
+@cached_on_table
 def _openness(matches: Matches) -> Floats:
     """The logit of over 2.5, less what a one-sided match adds to it."""
     over, mismatch = _over_and_mismatch(matches)

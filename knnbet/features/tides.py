@@ -12,7 +12,7 @@ from knnbet.features import form, markets
 from knnbet.features.form import STALE_DAYS
 from knnbet.matches.clubs import NONE
 from knnbet.matches.days import months
-from knnbet.matches.table import History, Matches, remembered
+from knnbet.matches.table import History, Matches, cached_on_table
 from knnbet.neighbours.pools import pool_sizes
 
 _TIDE_MATCHES = 400
@@ -37,7 +37,7 @@ def _all_together(matches: Matches, history: History) -> Groups:
     return [(slice(None), slice(None))]
 
 
-@remembered
+@cached_on_table
 def _by_league(matches: Matches, history: History) -> Groups:
     league, last = history.identity("league"), form.fresh(matches, history)[0]
     return _paired(league, np.where(last == NONE, NONE, league[last // 2]))
@@ -47,7 +47,7 @@ def _by_month(matches: Matches, history: History) -> Groups:
     return _paired(months(history.days) % 12, months(matches.days) % 12)
 
 
-@remembered
+@cached_on_table
 def _windows(matches: Matches, history: History, grouping: Grouping, days: int) -> list[Window]:
     """Each group, with where each match's last `days` days start and end among its past rows."""
     windows: list[Window] = []

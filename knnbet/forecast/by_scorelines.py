@@ -14,7 +14,7 @@ from knnbet.forecast.fair_market import Implied
 from knnbet.forecast.forecasts import Explanation, Forecast
 from knnbet.forecast.notes import Note, Remark, earlier_matches
 from knnbet.forecast.scorelines import Markets, Nearest, Scorelines, forecast_scorelines
-from knnbet.forecast.targets.bets import Event, MainHandicap, Outcome
+from knnbet.forecast.targets.priced import Event, MainHandicap, Outcome
 from knnbet.matches.books import RESULT_MARKET
 from knnbet.matches.events import by_line
 from knnbet.matches.states import HALF_TIME
@@ -65,9 +65,9 @@ def _with_scorelines(
     forecast: Forecast, wanted: dict[str, Flags], scorelines: Scorelines, rows: Ints
 ) -> Forecast:
     count, in_play = len(forecast.method), forecast.in_play
-    figures, heard_at = Estimates.blank(count), np.full(count, np.nan)
+    figures, matched_minute = Estimates.blank(count), np.full(count, np.nan)
     decided = np.zeros(count, bool)
-    heard_at[rows] = scorelines.heard_at
+    matched_minute[rows] = scorelines.matched_minute
     for selection, asked in wanted.items():
         own = scorelines.estimates[selection]
         places = asked[rows] & ~np.isnan(own.probability) & (in_play[rows] | (own.neighbours > 0))
@@ -94,7 +94,7 @@ def _with_scorelines(
             Note.where(~has_result(forecast.fixtures), Remark.USUAL_SIDES),
             Note.where(decided & (figures.probability == 1), Remark.ALREADY_WON),
             Note.where(decided & (figures.probability < 1), Remark.ALREADY_LOST),
-            *_on_play(forecast, answered & in_play & ~decided, figures, heard_at),
+            *_on_play(forecast, answered & in_play & ~decided, figures, matched_minute),
         ],
         explanation=_explained(scorelines) if answered.tolist() == [True] else None,
     )
@@ -102,7 +102,7 @@ def _with_scorelines(
 
 
 def _on_play(
-    forecast: Forecast, rows: Flags, figures: Estimates, heard_at: Floats
+    forecast: Forecast, rows: Flags, figures: Estimates, matched_minute: Floats
 ) -> Iterator[Note]:
     minute = forecast.fixtures.numbers("minute")
     yield Note.where(rows, Remark.ELEVEN_A_SIDE)
@@ -110,7 +110,7 @@ def _on_play(
         yield Note.where(rows, Remark.FINAL_SCORE)
     few = np.flatnonzero(rows & (figures.pool < _FEW_IN_PLAY))
     yield Note(Remark.RARE_LEAD, few, (earlier_matches(figures.pool[few]),))
-    by_half_time = (heard_at == HALF_TIME) & (minute != HALF_TIME) & (figures.pool > 0)
+    by_half_time = (matched_minute == HALF_TIME) & (minute != HALF_TIME) & (figures.pool > 0)
     yield Note.where(rows & by_half_time, Remark.BY_HALF_TIME)
 
 

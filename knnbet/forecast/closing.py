@@ -20,7 +20,7 @@ from knnbet.forecast.scorelines import Markets, forecast_scorelines
 from knnbet.forecast.targets import event_of
 from knnbet.matches.books import OWN, RESULT_MARKET, closing_names
 from knnbet.matches.columns import Columns
-from knnbet.matches.table import History, remembered
+from knnbet.matches.table import History, cached_on_table
 
 
 def at_close(
@@ -82,7 +82,7 @@ def _closing_markets(history: History, rows: Ints) -> Markets:
     return Markets(some.days, result, np.zeros(result.shape), lines)
 
 
-@remembered
+@cached_on_table
 def _has_total(history: History, closing: bool) -> Flags:
     has_total = np.zeros(len(history), bool)
     for selection in filter(is_goal_total, markets.priced_selections(history, closing)):

@@ -66,13 +66,13 @@ class Implied:
 class FairMarket:
     """What the prices say of one selection in each fixture.
 
-    With `hears_handicaps`, the lines of half a goal or less count towards the result.
+    With `uses_handicaps`, the lines of half a goal or less count towards the result.
     """
 
     fixtures: Fixtures
     selection: str | None
     prices: Prices
-    hears_handicaps: bool = False
+    uses_handicaps: bool = False
     implied: Implied | None = None
 
     @cached_property
@@ -88,7 +88,7 @@ class FairMarket:
     @cached_property
     def handicap_lean(self) -> Floats:
         """What a handicap of half a goal or less adds to the probability of a home or away win."""
-        if not self.hears_handicaps or self.selection not in ("home", "away"):
+        if not self.uses_handicaps or self.selection not in ("home", "away"):
             return np.zeros(len(self.fixtures))
         lean = markets.handicap_lean(self.fixtures)
         return lean if self.selection == "home" else -lean

@@ -30,7 +30,7 @@ from knnbet.forecast.recipes import named_features
 from knnbet.forecast.scorelines import Markets, Nearest, forecast_scorelines
 from knnbet.forecast.settings import Settings
 from knnbet.forecast.targets import Target, event_of
-from knnbet.forecast.targets.bets import OUTCOMES, Outcome
+from knnbet.forecast.targets.priced import OUTCOMES, Outcome
 from knnbet.matches.books import OWN, market_of
 from knnbet.matches.table import Fixtures, History
 

@@ -63,14 +63,14 @@ class Forecast:
         return self.fixtures.filled("minute")
 
     @cached_property
-    def heeds_offers(self) -> Flags:
+    def is_price_adjusted(self) -> Flags:
         heeds: Flags = (self.method == "anchored") & ~self.in_play
         return heeds
 
     @cached_property
     def fair(self) -> Estimates:
         """The figures once the prices on offer are heard, still leaving pushes out."""
-        return self.market.applied_to(self.before_offers, self.heeds_offers)
+        return self.market.applied_to(self.before_offers, self.is_price_adjusted)
 
     @cached_property
     def estimates(self) -> Estimates:

@@ -13,7 +13,7 @@ from knnbet.features.running import RECENT_GAMES, ratings, recent_games
 from knnbet.forecast.notes import Remark
 from knnbet.forecast.targets import Target
 from knnbet.matches.books import RESULT_MARKET, market_of
-from knnbet.matches.table import History, remembered
+from knnbet.matches.table import History, cached_on_table
 
 # Plausible correlations with the outcome, beyond the price and without one. Match by match, all
 # that is learnt between the early and the closing price is worth 0.08, and a whole market 0.45.
@@ -33,7 +33,7 @@ _STANDARD_ERRORS, _MARGIN_ERRORS = 3.5, 2
 _BENDS = expit(np.linspace(-4, 4, 9))
 
 
-@remembered
+@cached_on_table
 def probably_leaks(history: History, column: str, target: Target, before: int) -> bool:
     """Whether the matches before a day show the column to be too good to be true."""
     if not target.selection:

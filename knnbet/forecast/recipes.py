@@ -7,7 +7,7 @@ from knnbet.features import catalogue
 from knnbet.features.catalogue import BUILT, Feature
 from knnbet.forecast.settings import Distance, Method, Scales, Settings, check_feature_count
 from knnbet.forecast.targets import Target
-from knnbet.forecast.targets.bets import HOME_WIN
+from knnbet.forecast.targets.priced import HOME_WIN
 from knnbet.matches.spelling import key
 from knnbet.matches.table import History
 from knnbet.messages import listed, option

@@ -15,7 +15,7 @@ from knnbet.arrays import Ints, groups
 from knnbet.matches.days import stamps
 from knnbet.matches.everyday import teams_of
 from knnbet.matches.places import COUNTRY, scopes_of
-from knnbet.matches.table import SIDES, History, Matches, remembered
+from knnbet.matches.table import SIDES, History, Matches, cached_on_table
 from knnbet.messages import listed, offered, option, quoted
 
 NONE = -1
@@ -201,6 +201,6 @@ class Clubs:
         return f"{name} plays in {leagues}. Say which with {option('league')}, or a league column"
 
 
-@remembered
+@cached_on_table
 def clubs_of(history: History) -> Clubs:
     return Clubs(history)

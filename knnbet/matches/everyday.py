@@ -11,7 +11,7 @@ import numpy as np
 
 from knnbet.matches.places import countries
 from knnbet.matches.spelling import folded, plain
-from knnbet.matches.table import SIDES, History, remembered
+from knnbet.matches.table import SIDES, History, cached_on_table
 from knnbet.messages import closest
 
 # Countries whose clubs may play in a neighbour's leagues, and other names for a country.
@@ -105,6 +105,6 @@ def _usual_countries(opponents: Iterable[str]) -> set[str]:
     return {land for land, count in votes.items() if 2 * count > len(lands)}
 
 
-@remembered
+@cached_on_table
 def teams_of(history: History) -> Teams:
     return Teams(history)

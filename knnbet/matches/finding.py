@@ -8,7 +8,7 @@ import numpy as np
 
 from knnbet.arrays import Flags, Ints
 from knnbet.matches.clubs import NONE
-from knnbet.matches.days import date_of, stamps
+from knnbet.matches.days import date_of, hours_of, stamps
 from knnbet.matches.everyday import teams_of
 from knnbet.matches.omissions import Omission
 from knnbet.matches.spelling import folded
@@ -16,6 +16,9 @@ from knnbet.matches.table import SIDES, Fixtures, History, Matches
 
 # The share of a league's matches that are played again the next day, from which it has series.
 _SERIES_FROM = 0.01
+
+
+_HOURS_BETWEEN_GAMES = 2.5  # The least in a doubleheader. A smaller gap is another time zone.
 
 
 class Finding(IntEnum):
@@ -103,3 +106,17 @@ def has_series(history: History) -> Flags:
     league = history.identity("league")
     shares = np.bincount(league, np.isin(held - 1, held)) / np.maximum(np.bincount(league), 1)
     return shares[league] > _SERIES_FROM
+
+
+def match_numbers(fixtures: Fixtures) -> Ints:
+    """The same number for rows that list the same match. A row without teams is its own."""
+    home, away = fixtures.identities("home", "away")[1]
+    nameless_row = np.where(fixtures.filled("home"), 0, np.arange(len(fixtures)))
+    keys = np.array([nameless_row, away, home, fixtures.days])
+    hours = fixtures.categories("time").read(hours_of)
+    order = np.lexsort((hours, *keys))
+    is_new = np.diff(keys[:, order], prepend=-1).any(axis=0)
+    is_new |= np.diff(hours[order], prepend=np.nan) >= _HOURS_BETWEEN_GAMES
+    numbers = np.empty(len(fixtures), np.intp)
+    numbers[order] = np.cumsum(is_new)
+    return numbers

@@ -8,7 +8,7 @@ from knnbet.arrays import Flags, Ints, Texts
 from knnbet.matches.columns import as_categories, blanked
 from knnbet.matches.names import DIVISIONS, NEUTRAL, VENUE_COUNTRY
 from knnbet.matches.spelling import folded
-from knnbet.matches.table import Matches, remembered
+from knnbet.matches.table import Matches, cached_on_table
 
 COUNTRY, _LEAGUE = "country ", "league "
 _ROUND_WORDS = (
@@ -40,7 +40,7 @@ def is_neutral(matches: Matches) -> Flags:
     return neutral
 
 
-@remembered
+@cached_on_table
 def _places(matches: Matches) -> tuple[list[str], list[str], Ints]:
     # Teams that travel from country to country are the same teams in every competition.
     league = as_categories(blanked(matches.categories("league"), matches.filled(VENUE_COUNTRY)))

@@ -36,7 +36,7 @@ _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
 
-def remembered(derive: Callable[Concatenate[_M, _P], _T]) -> Callable[Concatenate[_M, _P], _T]:
+def cached_on_table(derive: Callable[Concatenate[_M, _P], _T]) -> Callable[Concatenate[_M, _P], _T]:
     """Work something out once for each table, which is safe because a table never changes."""
 
     @wraps(derive)
@@ -118,7 +118,7 @@ class Matches:
         column = self.categories(name)
         return column.labels[int(column.codes[row])]
 
-    @remembered
+    @cached_on_table
     def identities(self, *names: str) -> tuple[list[str], Ints]:
         """The names in some columns as they are compared, sorted, and each cell's place among them.
 

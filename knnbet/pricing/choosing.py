@@ -9,9 +9,9 @@ from knnbet.arrays import Flags
 from knnbet.betting.payoffs import market_name
 from knnbet.errors import UsageError
 from knnbet.forecast.targets import Target, built_in_target, event_of, target_of
-from knnbet.forecast.targets.bets import HOME_WIN, OUTCOMES, Event
+from knnbet.forecast.targets.priced import HOME_WIN, OUTCOMES, Event
 from knnbet.matches.books import HANDICAP_MARKET, market_of, odds_columns
-from knnbet.matches.repeats import match_numbers
+from knnbet.matches.finding import match_numbers
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures, History
 from knnbet.messages import option

@@ -22,7 +22,7 @@ from knnbet.forecast.notes import Remark, by_row
 from knnbet.forecast.scorelines import fits_grid
 from knnbet.forecast.settings import Settings
 from knnbet.forecast.targets import Target, event_of
-from knnbet.forecast.targets.bets import OUTCOMES
+from knnbet.forecast.targets.priced import OUTCOMES
 from knnbet.matches.books import PRICES
 from knnbet.matches.days import iso
 from knnbet.matches.events import is_two_way
@@ -165,7 +165,7 @@ def predict_one(
             for name in why.leanings
         },
         closing_range=_closing_range(history, part, why),
-        handicap_shift=float(part.market.handicap_lean[0]) if part.heeds_offers[0] else 0.0,
+        handicap_shift=float(part.market.handicap_lean[0]) if part.is_price_adjusted[0] else 0.0,
         by_scorelines=why.by_scorelines,
         notes=_notes(sheet),
         card_rows=card if sheet.target is None else [],
@@ -219,7 +219,7 @@ def _closing_range(
     For late odds, it is where the sharp book would stand.
     """
     target, market = part.target, part.market
-    if not part.heeds_offers[0] or why.by_scorelines or not market.has_error_to_correct[0]:
+    if not part.is_price_adjusted[0] or why.by_scorelines or not market.has_error_to_correct[0]:
         return None
     won = target.outcomes(history)[why.rows]
     moves = np.sort(MarketErrors.of(history, target.subject, why.rows, won, market.late[0]).gaps)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from knnbet.arrays import Floats, Ints, repeated
 from knnbet.forecast.notes import Note
 from knnbet.forecast.targets import Target
-from knnbet.forecast.targets.columns import Number
+from knnbet.forecast.targets.own_columns import Number
 from knnbet.matches.books import RESULT_MARKET
 from knnbet.matches.days import iso
 from knnbet.pricing.answers import Answer, Answers

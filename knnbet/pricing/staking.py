@@ -10,7 +10,7 @@ from knnbet.betting.payoffs import can_push, market_name, payoff
 from knnbet.betting.stakes import Staking, joint_kelly
 from knnbet.betting.value import Bet
 from knnbet.forecast.notes import Note, Remark
-from knnbet.matches.repeats import match_numbers
+from knnbet.matches.finding import match_numbers
 from knnbet.matches.table import Fixtures
 from knnbet.pricing.answers import Answers
 

@@ -104,7 +104,7 @@ class Valuation:
 
         It must cover the news in today's price, and the news that it would itself carry.
         """
-        market, heeds = self.forecast.market, self.forecast.heeds_offers
+        market, heeds = self.forecast.market, self.forecast.is_price_adjusted
         without_news, needed = bet.break_even(_uncertain(np.array([before_offers, after])))
         own_news = market.news(market.prices.taken).to_cover(market.generosity(without_news))
         with_own_news = 1 + (without_news - 1) * np.exp(market.sign * own_news)

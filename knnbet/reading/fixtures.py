@@ -1,6 +1,7 @@
 """Reading Fixtures: every row that is not empty, in the order given."""
 
 import datetime as dt
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -17,14 +18,16 @@ from knnbet.matches.days import day_of
 from knnbet.matches.names import COMMISSION, NEUTRAL, ODDS_TAKEN, STATE, STATUS
 from knnbet.matches.omissions import OVERLONG, Omission
 from knnbet.matches.spelling import key
+from knnbet.matches.states import FULL_TIME, HALF_TIME, State
 from knnbet.matches.table import Fixtures, History, Matches
+from knnbet.messages import quoted
 from knnbet.reading.cache import cached
 from knnbet.reading.cleaning import NAME_THE_DATE, clean
+from knnbet.reading.cleaning.scores import split_score
 from knnbet.reading.inputs import Inputs, Reading, Source
 from knnbet.reading.layouts import layout_of
 from knnbet.reading.packing import Packed, PackedColumn
 from knnbet.reading.stacking import Stack
-from knnbet.reading.states import read_state
 from knnbet.reading.tables import MatchTable, SavedTable
 
 _MUST_BE_READ = (COMMISSION, NEUTRAL, ODDS_TAKEN)
@@ -165,3 +168,15 @@ def _states(matches: Matches) -> tuple[dict[str, Column], dict[int, str]]:
         except DataError as error:
             faults[row] = str(error)
     return ({} if np.isnan(state).all() else dict(zip(STATE, state, strict=True))), faults
+
+
+def read_state(minute: str, score: str) -> State:
+    """Raises a DataError, which says what to give, unless both are there and make sense."""
+    minute = str(HALF_TIME) if minute.lower() in ("ht", "half-time") else minute
+    found = re.fullmatch(r"(\d{1,2})(?:\.0|')?|(45|90) ?\+ ?\d{1,2}'?", minute)
+    if not found or int(found[1] or found[2]) > FULL_TIME:
+        raise DataError(f"in play, the minute must be HT or from 0 to 90, not {quoted(minute)}")
+    home, away = split_score(score)
+    if not home:
+        raise DataError(f"in play, the score must be written like 1-0, not {quoted(score)}")
+    return State(int(found[1] or found[2]), int(home), int(away))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from knnbet.evaluation.backtest import Backtest, Slice
+from knnbet.evaluation.backtesting import Backtest, Slice
 from knnbet.evaluation.ledger import POSITIVE_EV, STAKED, VALUE_BETS, Returns
 from knnbet.evaluation.quality import Quality
 from knnbet.messages import listed, shown

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader
 
-from knnbet.evaluation.backtest import Backtest
+from knnbet.evaluation import charts
+from knnbet.evaluation.backtesting import Backtest
 from knnbet.evaluation.statement import Statement
 from knnbet.evaluation.tuning import Tuning
 from knnbet.files import replacing
 from knnbet.messages import visible
-from knnbet.report import charts
 from knnbet.report.backtest_tables import backtest_grids
 from knnbet.report.grid import Grid
 from knnbet.report.statement_tables import statement_grids

@@ -5,7 +5,7 @@ import datetime as dt
 import numpy as np
 
 from knnbet.arrays import Floats, Ints, Table
-from knnbet.betting.poisson import result_chances
+from knnbet.betting.scorelines import result_chances
 from knnbet.matches.days import day_of, iso
 
 _TOWNS = (

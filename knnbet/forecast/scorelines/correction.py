@@ -10,7 +10,7 @@ import numpy as np
 from knnbet.arrays import Floats, Ints, one_hot
 from knnbet.betting.scorelines import CELLS, SCORES, exact_sums, normalised
 from knnbet.forecast.estimates import Estimates
-from knnbet.forecast.scorelines.pools import Pool
+from knnbet.forecast.scorelines.earlier_scores import Pool
 from knnbet.neighbours.pools import pool_sizes
 from knnbet.neighbours.search import Neighbours, Space, search
 
@@ -69,7 +69,7 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Hearing:
+class NeighbourScores:
     """What the neighbours of the fixtures at some `places` say. `nearest` is for a single one."""
 
     places: Ints
@@ -78,7 +78,7 @@ class Hearing:
     nearest: Nearest | None = None
 
 
-def consult(pool: Pool, points: Floats, days: Ints, k: int) -> Iterator[Hearing]:
+def count_scores(pool: Pool, points: Floats, days: Ints, k: int) -> Iterator[NeighbourScores]:
     """Tally and describe the `k` earlier matches with the nearest supremacy and goals.
 
     One search serves all the fixtures, but tallies are large, so they come some at a time.
@@ -87,13 +87,15 @@ def consult(pool: Pool, points: Floats, days: Ints, k: int) -> Iterator[Hearing]
         for places in np.array_split(alone, len(alone) // _TALLIES_AT_ONCE + 1):
             none = np.zeros(len(places))
             described = Estimates.blank(len(places))._replace(neighbours=none, pool=none)
-            yield Hearing(places, Tally(*np.zeros((2, len(places), CELLS))), described)
-    heard = search(Space(pool.points, pool.days, points, days, _SCALES), k, partial(_hear, pool))
-    while some := list(islice(heard, _BATCHES_AT_ONCE)):
+            yield NeighbourScores(places, Tally(*np.zeros((2, len(places), CELLS))), described)
+    scores = search(
+        Space(pool.points, pool.days, points, days, _SCALES), k, partial(_count_batch, pool)
+    )
+    while some := list(islice(scores, _BATCHES_AT_ONCE)):
         yield _together(some)
 
 
-def _hear(pool: Pool, found: Neighbours) -> Hearing:
+def _count_batch(pool: Pool, found: Neighbours) -> NeighbourScores:
     count, nearest = len(found.rows), None
     seen, nodes = np.empty((count, CELLS)), np.empty((count, len(pool.grids)))
     for place, narrow in enumerate(found.rows):
@@ -105,10 +107,10 @@ def _hear(pool: Pool, found: Neighbours) -> Hearing:
         nearest = Nearest(pool.rows[found.rows[0, order]], found.distances[0, order])
     described = Estimates.blank(count).among(found)
     described = described._replace(neighbours=np.full(count, described.neighbours))
-    return Hearing(found.queries, Tally(seen, nodes @ pool.grids), described, nearest)
+    return NeighbourScores(found.queries, Tally(seen, nodes @ pool.grids), described, nearest)
 
 
-def _together(parts: list[Hearing]) -> Hearing:
+def _together(parts: list[NeighbourScores]) -> NeighbourScores:
     each = ((p.places, p.tally.seen, p.tally.expected, *p.described) for p in parts)
     places, seen, expected, *described = map(np.concatenate, zip(*each, strict=True))
-    return Hearing(places, Tally(seen, expected), Estimates(*described), parts[0].nearest)
+    return NeighbourScores(places, Tally(seen, expected), Estimates(*described), parts[0].nearest)

@@ -7,12 +7,12 @@ from knnbet.betting.picks import pick_of
 from knnbet.betting.selections import canonical
 from knnbet.errors import DataError, UsageError
 from knnbet.forecast.targets.base import Target
-from knnbet.forecast.targets.bets import OUTCOMES, RESULT, Event, MainHandicap
-from knnbet.forecast.targets.columns import Labels, Number, TotalGoals, YesOrNo
+from knnbet.forecast.targets.own_columns import Labels, Number, TotalGoals, YesOrNo
+from knnbet.forecast.targets.priced import OUTCOMES, RESULT, Event, MainHandicap
 from knnbet.matches.books import HANDICAP_MARKET, RESULT_MARKET
 from knnbet.matches.names import MISSING, YES_OR_NO
 from knnbet.matches.spelling import folded, key
-from knnbet.matches.table import History, remembered
+from knnbet.matches.table import History, cached_on_table
 from knnbet.messages import did_you_mean, option, quoted
 
 __all__ = ["Target", "built_in_target", "event_of", "target_of"]
@@ -41,7 +41,7 @@ def event_of(selection: str) -> Event:
     return Event(selection, title(selection), selection=selection)
 
 
-@remembered
+@cached_on_table
 def target_of(history: History, name: str) -> Target:
     if target := built_in_target(name):
         return target

@@ -13,7 +13,7 @@ from knnbet.forecast.estimates import Ballot, Estimates
 from knnbet.forecast.losses import Losses
 from knnbet.matches.names import STATUS
 from knnbet.matches.omissions import refuse_unread_results
-from knnbet.matches.table import Fixtures, History, remembered
+from knnbet.matches.table import Fixtures, History, cached_on_table
 from knnbet.messages import option
 from knnbet.neighbours.pools import running_means
 
@@ -125,7 +125,7 @@ class Target(ABC):
         return self.plain_forecast(parts)
 
 
-@remembered
+@cached_on_table
 def _outcomes(history: History, target: Target) -> Floats:
     called_off = history.filled(STATUS) & ~history.played
     return np.where(called_off, np.nan, target.read_outcomes(history))

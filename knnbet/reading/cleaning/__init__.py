@@ -23,18 +23,18 @@ from knnbet.matches.words import VOCABULARY
 from knnbet.messages import listed, option, quoted
 from knnbet.reading import dates
 from knnbet.reading.cleaning import (
-    closing,
+    book_checks,
     extra_time,
     handicaps,
     hints,
+    neutral_venues,
     numbers,
-    odds,
+    odds_timing,
     prices,
     reshaping,
     results,
     scores,
     statuses,
-    venues,
 )
 from knnbet.reading.inputs import Reading
 from knnbet.reading.layouts import Layout, layout_of
@@ -59,9 +59,9 @@ def clean(saved: SavedTable, reading: Reading, today: int | None = None) -> Matc
         table = _dated(table, saved, layout, reading)
     table = numbers.settle_decimal_mark(table, saved.separator)
     table = reshaping.split_pairings(table)
-    table = venues.read_neutral(table)
+    table = neutral_venues.read_neutral(table)
     table = _one_row_a_match(table, layout, are_fixtures=today is not None)
-    table = closing.use_opening_odds(table, are_fixtures=today is not None)
+    table = odds_timing.use_opening_odds(table, are_fixtures=today is not None)
     table = _with_outcomes(table)
     table = _with_odds(table, layout)
     table = extra_time.settle_on_normal_time(table)
@@ -108,12 +108,12 @@ def _with_outcomes(table: MatchTable) -> MatchTable:
 def _with_odds(table: MatchTable, layout: Layout) -> MatchTable:
     table = prices.make_prices_decimal(table)
     table = prices.read_commission(table)
-    table = odds.drop_stale_prices(table)
+    table = book_checks.drop_stale_prices(table)
     table = handicaps.read_handicaps(table)
-    table = closing.read_odds_taken(table, layout.books_are_early)
-    table = odds.choose_markets(table)
-    table = closing.use_closing_odds_alone(table)
-    return closing.drop_minor_closing_odds(table)
+    table = odds_timing.read_odds_taken(table, layout.books_are_early)
+    table = book_checks.choose_markets(table)
+    table = odds_timing.use_closing_odds_alone(table)
+    return odds_timing.drop_minor_closing_odds(table)
 
 
 def _check_holds_matches(saved: SavedTable, layout: Layout, may_be_undated: bool) -> None:

@@ -14,8 +14,8 @@ from knnbet.matches.omissions import NotMatches, Omission
 from knnbet.matches.spelling import key
 from knnbet.matches.words import VOCABULARY, words_in
 from knnbet.messages import listed, option
+from knnbet.reading.layouts import PLAYED_AT, TEAM_ROWS
 from knnbet.reading.tables import NEARLY_ALL, MatchTable, is_first
-from knnbet.reading.team_rows import PLAYED_AT, TEAM_ROWS
 
 _FOR_THE_TEAM = {
     **dict.fromkeys(("w", "win", "won"), "H"),

@@ -27,7 +27,7 @@ from knnbet.matches.columns import (
     replaced,
 )
 from knnbet.matches.names import COLUMNS, ODDS_TAKEN, STATUS, is_outcome
-from knnbet.reading.cleaning.closing import (
+from knnbet.reading.cleaning.odds_timing import (
     EARLY,
     LATE,
     UNSTATED,
