@@ -14,6 +14,10 @@ _OTHER = {
     **{"home": "away", "over": "under", "btts": "no_btts", "home_ah": "away_ah"},
     **{"away": "home", "under": "over", "no_btts": "btts", "away_ah": "home_ah"},
 }
+_SAME = {
+    **{"home-0.5": "home", "home+0.5": "home_or_draw", "under0.5": "score0-0"},
+    **{"away-0.5": "away", "away+0.5": "draw_or_away"},
+}
 _TOTAL = re.compile(r"(home|away)?_?(over|under)(\d{1,4}(?:\.\d+)?)")
 _HANDICAP = re.compile(r"(home|away)([+-](?:0|[1-9]\d{0,2})(?:\.\d+)?)")
 _SCORE = re.compile(r"score(\d{1,3})[-:.](\d{1,3})")
@@ -58,6 +62,22 @@ def mirrored(selection: str) -> str:
     if "_or_" in selection:
         return double_chances.get(selection, selection)
     return re.sub("home|away", lambda side: _OTHER[side[0]], selection)
+
+
+def same_bet(selection: str) -> str:
+    """One name for the canonical selections that pay alike at every score."""
+    return _SAME.get(selection, selection)
+
+
+def kind_of_bet(selection: str) -> str:
+    """The kind of a canonical selection, as bet_words.toml names the kinds."""
+    if total := _TOTAL.fullmatch(selection):
+        return "team_total" if total[1] else "total"
+    if _HANDICAP.fullmatch(selection) or selection.endswith("_ah"):
+        return "no_draw" if selection.endswith("+0") else "handicap"
+    if "_or_" in selection:
+        return "double_chance"
+    return next((kind for kind in ("score", "btts") if kind in selection), "result")
 
 
 def handicap_of(selection: str) -> tuple[str, float] | None:

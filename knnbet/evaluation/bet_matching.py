@@ -6,13 +6,13 @@ from functools import cache
 import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints, Texts, repeated
-from knnbet.betting.picks import kind_of_market, pick_of
 from knnbet.betting.selections import mirrored
 from knnbet.matches.clubs import NONE
 from knnbet.matches.columns import Categories
 from knnbet.matches.days import date_of, hours_of, stamps
 from knnbet.matches.everyday import teams_of
 from knnbet.matches.finding import Finding, Found, find_matches, has_series
+from knnbet.matches.named_bets import named_bets
 from knnbet.matches.spelling import plain
 from knnbet.matches.table import SIDES, History, Matches
 from knnbet.messages import listed, quoted
@@ -44,42 +44,17 @@ class Placing:
         near = np.flatnonzero((rows != NONE) & (history.days[rows] != bets.days))
         if len(near):  # Where teams meet on one day and the next, a near date is another match.
             rows[near[has_series(history)[rows[near]]]] = NONE
-        selections = _selections(history, bets)
+        named = named_bets(history, bets)
+        selections = named.selections
         turned = selections.relabelled(mirrored)
         codes = np.where(found.swapped, turned.codes + len(selections.labels), selections.codes)
         in_history = Categories.of([*selections.labels, *turned.labels], codes)
         matches = _match_numbers(bets, rows, len(history))
         reasons = _why_no_match(history, bets, found, rows == NONE)
         unread = selections.codes == 0
-        cells = (bets.texts(name)[unread] for name in ("target", "market"))
-        reasons[unread] = list(map(_why_no_selection, *cells))
+        reasons[unread] = np.where(named.faults == "", "it names no bet", named.faults)[unread]
         in_play = bets.filled("minute") | _after_kickoff(history, bets, rows, matches)
         return cls(rows, selections, in_history, matches, in_play, reasons)
-
-
-def _selections(history: History, bets: Matches) -> Categories:
-    known_as = teams_of(history).known_as
-
-    @cache
-    def team(name: str) -> str:
-        return plain(known_as(name))
-
-    def selection(target: str, market: str, home: str, away: str) -> str:
-        pick = pick_of(target, market)
-        if pick is None or not pick.team:
-            return pick.selection if pick else ""
-        if team(pick.team) == team(home):
-            return pick.selection
-        return mirrored(pick.selection) if team(pick.team) == team(away) else ""
-
-    columns = (bets.texts(name) for name in ("target", "market", *SIDES))
-    return Categories.of(list(map(selection, *columns)), np.arange(len(bets)))
-
-
-def _why_no_selection(target: str, market: str) -> str:
-    if market and not kind_of_market(market):
-        return f"knnbet does not know the market {quoted(market)}"
-    return f"{quoted(target)} is not one of the teams, or a bet such as home-0.75 or score2-1"
 
 
 def _why_no_match(history: History, bets: Matches, found: Found, lost: Flags) -> Texts:

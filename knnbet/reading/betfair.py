@@ -7,7 +7,7 @@ the away side and the selection, so they are told apart by what a selection can 
 import re
 from typing import NamedTuple
 
-from knnbet.betting.picks import LINE
+from knnbet.betting.market_names import LINE
 
 _BET_ID = re.compile(r"\s?\|\s*Betfair\sBet\sID\s*(\S*)", re.IGNORECASE)
 _ON_A_MATCH = re.compile(

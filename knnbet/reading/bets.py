@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints
-from knnbet.betting.picks import kind_of_market
 from knnbet.betting.value import VALUE
 from knnbet.errors import DataError
 from knnbet.matches.books import UNREADABLE
@@ -109,7 +108,7 @@ def _cleaned(
             columns[name] = column.relabelled(_without_currency)
     if "paid" in columns:  # Betfair's odds are decimal, even where most are 100 or more.
         columns["decimal"] = columns["price"]
-    columns["line"] = saved.lines.astype(float)  # So that no row is dropped as a stray mark.
+    columns["number"] = saved.lines.astype(float)  # So that no row is dropped as a stray mark.
     when = saved.datetimes.get(places["date"])
     narrow = replace(
         saved,
@@ -133,8 +132,6 @@ def _bet_of(
     if "side" not in given.columns:  # A column of types may also say "single" or "value".
         side = given.categories("type").relabelled(lambda text: text if key(text) == "lay" else "")
     market = given.categories("market")
-    if key(given.heading("target")) == "target":  # That names a bet in full, whatever is beside it.
-        market = market.relabelled(lambda name: name if kind_of_market(name) else "")
     days, rows = table.days, np.flatnonzero(exported)
     columns: dict[str, Column] = {
         **{name: table.categories(name) for name in SIDES},

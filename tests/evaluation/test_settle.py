@@ -135,7 +135,7 @@ def test_tomorrows_game_of_a_series_is_not_settled_by_todays(write):
         ("2024-04-06,Alder,Birch,home", "open", "no results after 2024-03-30"),
         ("2024-03-02,Aldar,Birch,home", "open", 'Did you mean "Alder"?'),
         ("2024-03-02,Alder,Birch,Cedar", "open", "not one of the teams"),
-        ("2024-03-02,Alder,Birch,2-1", "open", "score2-1"),
+        ("2024-03-02,Alder,Birch,Over", "open", "no line"),
     ],
 )
 def test_a_bet_that_cannot_be_settled_keeps_its_place(settle, bet, outcome, reason):

@@ -1,0 +1,165 @@
+"""The bet that each row of a table names, from every column that describes it."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from knnbet.arrays import Ints, Texts
+from knnbet.betting.market_names import BET_WORDS, read_market
+from knnbet.betting.odds import number
+from knnbet.betting.picks import Pick, read_pick
+from knnbet.betting.selections import mirrored
+from knnbet.matches.books import HANDICAP, HANDICAP_MARKET, odds_columns
+from knnbet.matches.columns import Categories, any_filled, as_categories, blanked
+from knnbet.matches.everyday import teams_of
+from knnbet.matches.names import OWN_OUTPUT, YES_OR_NO, is_gap
+from knnbet.matches.spelling import key, plain
+from knnbet.matches.table import SIDES, History, Matches
+from knnbet.messages import quoted
+
+_HEADINGS = {part: list(map(key, names)) for part, names in BET_WORDS["headings"].items()}
+#: `side` and `handicap` can describe a bet too, but they have another use, and are not here.
+BET_COLUMNS = frozenset(name for names in _HEADINGS.values() for name in names)
+_NO_BET = Pick("")
+
+
+@dataclass(frozen=True)
+class NamedBets:
+    """Each row's selection, by its own home and away, or a blank and the fault that says why.
+
+    Both are blank where a row names no bet.
+    """
+
+    selections: Categories
+    faults: Texts
+
+
+def named_bets(history: History, rows: Matches) -> NamedBets:
+    parts = _describing_columns(rows)
+    firsts, places = _distinct([column for part in parts for column in part], len(rows))
+    cells = [[column[firsts].texts() for column in part] for part in parts]
+    readings = [
+        _picks(*([column[n] for column in part if column[n]] for part in cells))
+        for n in range(len(firsts))
+    ]
+
+    known_as = teams_of(history).known_as
+    club = cache(lambda name: plain(known_as(name)))
+    has_no_team = np.array([not any(pick.team for pick in picks) for picks in readings], bool)
+    teams = [as_categories(blanked(rows.categories(s), has_no_team[places])) for s in SIDES]
+    firsts, pairings = _distinct([Categories((), places), *teams], len(rows))
+    found = [
+        _on_match(readings[place], home, away, club)
+        for place, home, away in zip(
+            places[firsts].tolist(), *(team[firsts].texts() for team in teams), strict=True
+        )
+    ]
+    return NamedBets(
+        Categories.of([pick.selection for pick in found], pairings),
+        np.array([pick.fault for pick in found], object)[pairings],
+    )
+
+
+def _describing_columns(rows: Matches) -> list[list[Categories]]:
+    """The columns for each argument of `_picks`. On knnbet's own sheet, `target` says it all."""
+    names = {key(name): name for name in rows.columns}
+
+    def columns(headings: Iterable[str]) -> list[Categories]:
+        found = (as_categories(rows.columns[names[name]]) for name in headings if name in names)
+        return [column.relabelled(lambda text: "" if is_gap(text) else text) for column in found]
+
+    if all(key(name) in names for name in OWN_OUTPUT):
+        is_other = ~rows.categories("target").where(lambda text: key(text) == "result")
+        chosen = as_categories(blanked(rows.categories("selection"), is_other))
+        return [[*columns(["target"]), chosen], [], [], [], [], []]
+    sides = [side.relabelled(_unless_back_or_lay) for side in columns(["side"])]
+    texts = columns(_HEADINGS["selection"]) or [*sides, *columns(_HEADINGS["last_resort"])][:1]
+    if not any(text.used != [""] for text in texts):
+        texts = columns(_HEADINGS["last_resort"])
+    odds = odds_columns(tuple(rows.columns))
+    listed = (name for name in odds if odds[name].selection in HANDICAP_MARKET)
+    is_listed = any_filled(rows.columns, listed, len(rows))
+    handicaps = [as_categories(blanked(column, is_listed)) for column in columns([HANDICAP])]
+    others = (columns(_HEADINGS[part]) for part in ("market", "beside", "period", "line"))
+    return [texts, *others, handicaps]
+
+
+def _unless_back_or_lay(side: str) -> str:
+    return "" if read_market(side).terms & {"back", "lay"} or key(side) in ("b", "l") else side
+
+
+def _distinct(columns: list[Categories], count: int) -> tuple[Ints, Ints]:
+    """The first row with each combination of cells, and each row's place among those."""
+    labels: Ints = np.zeros(count, np.int64)
+    for column in columns:
+        codes = column.codes.astype(np.int64)
+        labels = np.unique(labels * (codes.max(initial=0) + 1) + codes, return_inverse=True)[1]
+    return np.unique(labels, return_index=True)[1], labels
+
+
+def _picks(
+    texts: list[str],
+    markets: list[str],
+    types: list[str],
+    periods: list[str],
+    lines: list[str],
+    handicaps: list[str],
+) -> list[Pick]:
+    """Every reading of one row's cells, which must all agree. There is none if it names no bet."""
+    texts = _without_figures(texts)
+    markets = [name for name in markets if math.isnan(number(name))] + (types if texts else [])
+    own = [text for text in texts if not _names_a_market(text)] or texts[:1]
+    market = " ; ".join(markets + [text for text in texts if text not in own])
+    period = " ; ".join(periods)
+    whole = read_market(" ; ".join([market, *own]))
+    if whole.is_known and "result" in whole.holds and all(map(_names_a_market, own)):
+        pick = read_pick("" if whole.terms & set(SIDES) else "draw", market, period)
+        return [pick] if pick.selection != "draw" else []
+
+    picks = [read_pick(t, market, period, line) for t in own or [""] for line in lines or [""]]
+    # A `handicap` is the match's own line, unless the bet is incomplete without it.
+    is_whole = picks[0].selection not in ("", *SIDES) or key("".join(own)).endswith("win")
+    if handicaps and not lines and not is_whole:
+        picks = [read_pick(text, market, period, handicaps[0]) for text in own or [""]]
+    if picks[0].selection == "home_or_away" and picks[0].team:
+        other = read_pick(own[0].lower().replace("/", " or ").rpartition(" or ")[2])
+        picks.append(picks[0]._replace(team=other.team or own[0]))
+    return picks
+
+
+def _without_figures(texts: list[str]) -> list[str]:
+    """A number is a label or a stake, unless it comes first and is 1, 2 or 12."""
+    words = [text for text in texts if math.isnan(number(text))]
+    if texts and all(map(_names_a_market, words)) and (figures := set(texts) - set(words)):
+        first = number(min(figures, key=texts.index))
+        words += [f"{first:g}"] if first in (1, 2, 12) else []
+    elif texts and number(texts[0]) in (1, 2, 12):
+        words.insert(0, f"{number(texts[0]):g}")
+    is_named = any(not _names_a_market(text) and text.lower() not in YES_OR_NO for text in words)
+    return [text for text in words if not (is_named and text.lower() in ("yes", "true"))]
+
+
+def _names_a_market(text: str) -> bool:
+    market = read_market(text)
+    return market.is_known and not market.is_any and not market.terms & set(SIDES)
+
+
+def _on_match(picks: list[Pick], home: str, away: str, club: Callable[[str], str]) -> Pick:
+    """The one bet that some readings name, with each team turned into its side."""
+    selections = set()
+    for pick in picks:
+        if pick.fault:
+            return pick
+        if not pick.team or club(pick.team) == club(home):
+            selections.add(pick.selection)
+        elif club(pick.team) == club(away):
+            selections.add(mirrored(pick.selection))
+        else:
+            fault = "is not one of the teams, or a bet such as home-0.75 or score2-1"
+            return Pick("", "", f"{quoted(pick.team)} {fault}")
+    if len(selections) > 1:
+        return Pick("", "", f"its columns name different bets: {' and '.join(sorted(selections))}")
+    return Pick(selections.pop()) if selections else _NO_BET
