@@ -8,7 +8,7 @@ import numpy as np
 
 from knnbet.betting.margin import book_total, is_sound
 from knnbet.betting.odds import LONGEST_PRICE, parse_number, parse_price
-from knnbet.betting.picks import pick_of
+from knnbet.betting.picks import read_pick
 from knnbet.betting.selections import canonical, handicap_of, mirrored
 from knnbet.errors import DataError, UsageError
 from knnbet.forecast.targets import built_in_target, event_of
@@ -62,8 +62,8 @@ class Question:
 
     def target_name(self, text: str) -> str:
         """A bet may be named after one of the teams, as a sheet names it: "Fulham to win"."""
-        pick, teams = pick_of(text), [plain(str(team or "")) for team in (self.home, self.away)]
-        if not pick or not pick.team or plain(pick.team) not in teams:
+        pick, teams = read_pick(text), [plain(str(team or "")) for team in (self.home, self.away)]
+        if not pick.team or plain(pick.team) not in teams:
             return text
         is_home = plain(pick.team) == teams[0]
         return event_of(pick.selection if is_home else mirrored(pick.selection)).name

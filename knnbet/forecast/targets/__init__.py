@@ -3,7 +3,7 @@
 import re
 
 from knnbet.betting.payoffs import title
-from knnbet.betting.picks import pick_of
+from knnbet.betting.picks import read_pick
 from knnbet.betting.selections import canonical
 from knnbet.errors import DataError, UsageError
 from knnbet.forecast.targets.base import Target
@@ -25,7 +25,7 @@ _BY_NAME = {key(target.name): target for target in (*OUTCOMES, RESULT)}
 def built_in_target(name: str) -> Target | None:
     """`home` and `away` are not among these, since they are also columns."""
     selection = canonical(re.sub(r"(?<=\d),(?=\d)", ".", name))
-    if not selection and " " in name and (pick := pick_of(name)) and not pick.team:
+    if not selection and " " in name and not (pick := read_pick(name)).team:
         selection = pick.selection
     if selection and selection not in RESULT_MARKET:
         return event_of(selection)
