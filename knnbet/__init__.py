@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 from knnbet.version import VERSION
 
 if TYPE_CHECKING:
-    from knnbet.api import backtest, load, predict, score, tune
+    from knnbet.api import backtest, load, predict, tune
     from knnbet.api.inspection import build_features, find_neighbours
+    from knnbet.api.scored_fixtures import score
     from knnbet.api.settlement import settle
     from knnbet.betting.calculator import ExpectedValue, expected_value
     from knnbet.errors import DataError, KnnbetError, UsageError
@@ -26,8 +27,8 @@ __all__ = [
 
 # Searched in order on first use, lightest first, so that `knnbet ev` never loads numpy.
 _HOMES = (
-    "errors", "betting.calculator", "api", "api.inspection", "api.settlement",
-    "evaluation.backtesting", "evaluation.tuning",
+    "errors", "betting.calculator", "api", "api.scored_fixtures", "api.inspection",
+    "api.settlement", "evaluation.backtesting", "evaluation.tuning",
 )  # fmt: skip
 
 

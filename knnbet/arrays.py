@@ -60,3 +60,14 @@ def to_frame(table: Table) -> "pd.DataFrame":
 
     dates = {"date": table["date"].astype("datetime64[s]")} if "date" in table else {}
     return pd.DataFrame(table | dates)
+
+
+def rows_of(table: Table, rows: Ints | Flags) -> Table:
+    return {name: column[rows] for name, column in table.items()}
+
+
+def stacked(tables: list[Table]) -> Table:
+    """One table after another. Each is emptied on the way, so no column is held twice for long."""
+    if len(tables) == 1:
+        return tables[0]
+    return {name: np.concatenate([t.pop(name) for t in tables]) for name in list(tables[0])}

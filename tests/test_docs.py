@@ -12,7 +12,7 @@ from knnbet.cli import app
 from knnbet.cli.commands import COMMANDS
 from knnbet.features.catalogue import BUILT
 from knnbet.forecast.model_file import load_model
-from knnbet.pricing.answers import COLUMNS
+from knnbet.pricing.sheet import COLUMNS
 
 EXAMPLE = re.compile(r"^\$ knnbet ((?:.*\\\n)*.*)\n((?:(?!\$ |```).*\n)*)", re.MULTILINE)
 

@@ -5,24 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
-from knnbet.api.filters import filtered
-from knnbet.api.keywords import (
-    ForecastOptions,
-    Options,
-    ReadOptions,
-    ScoreOptions,
-    check_known,
-    odds_taken_of,
-    one_target,
-    reading_of,
-    settings_of,
-    several,
-    terms_of,
-)
+from knnbet.api.keywords import ForecastOptions, Options, ReadOptions, Request, several
 from knnbet.api.listing import with_listing
 from knnbet.api.loading import history_from
 from knnbet.api.question import Question, Typed, typed_state
-from knnbet.api.scored import Scoring
 from knnbet.api.timing import with_timing
 from knnbet.betting import odds
 from knnbet.errors import UsageError
@@ -32,18 +18,14 @@ from knnbet.matches.books import BOOK_NAMES, BOOKS
 from knnbet.matches.finding import with_known_dates, with_known_names
 from knnbet.matches.names import column_key
 from knnbet.matches.spelling import key
-from knnbet.matches.table import Fixtures, History
+from knnbet.matches.table import History
 from knnbet.messages import did_you_mean, listed, option, quoted
+from knnbet.pricing.offers import Terms
 from knnbet.pricing.prediction import Prediction, predict_one
-from knnbet.pricing.sheet import bet_sheet
-from knnbet.pricing.terms import Terms
 from knnbet.reading.dates import typed_day
-from knnbet.reading.fixtures import read_fixtures, upcoming
 from knnbet.reading.inputs import Source
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from knnbet.evaluation.backtesting import Backtest
     from knnbet.evaluation.tuning import Tuning
 
@@ -55,8 +37,7 @@ def load(history: "Source | History | None" = None, **options: Unpack[ReadOption
 
     With no argument, this reads KNNBET_HISTORY, or else what `knnbet fetch` downloaded.
     """
-    check_known(options, ReadOptions)
-    return history_from(history, reading_of(options))
+    return history_from(history, Request.of(options, ReadOptions).reading)
 
 
 def predict(
@@ -89,8 +70,8 @@ def predict(
 
     If the match is among the history's fixtures, what is not given here is taken from there.
     """
-    check_known(options, Options)
-    settings, terms, reading = settings_of(options), terms_of(options), reading_of(options)
+    asked = Request.of(options, Options)
+    settings, terms, reading = asked.settings, asked.terms, asked.reading
     if stake is not None and terms.staking:
         raise UsageError(f"give {option('stake')} or {option('bankroll')}, not both")
     if price is not None and lay_price is not None and terms.side == "lay":
@@ -109,10 +90,10 @@ def predict(
         handicap=handicap, home_ah_odds=home_ah_odds, away_ah_odds=away_ah_odds,
         minute=minute, score=score,
     )  # fmt: skip
-    targets = [*map(question.target_name, several(options.get("target")))] or [settings.target_name]
-    fixture = question.fixture(targets, reading.dates)
     amount = 1.0 if stake is None else odds.parse_amount(stake, option("stake"))
-    past, told, now = history_from(history, reading), odds_taken_of(options), dt.datetime.now()
+    past, told, now = history_from(history, reading), asked.odds_taken, dt.datetime.now()
+    targets = [question.target_name(past, text) for text in asked.targets] or [settings.target_name]
+    fixture = question.fixture(past, targets, reading.dates)
     fixture = with_known_dates(past, with_known_names(past, fixture))
     fixture = with_listing(past, fixture, date is not None, terms.books, told, now)
     answer = predict_one(past, with_timing(fixture, told, now), targets, settings, terms, amount)
@@ -143,41 +124,6 @@ def _whose_price(terms: Terms) -> str:
     return book.name
 
 
-def score(
-    fixtures: "Source | None" = None,
-    history: "Source | History | None" = None,
-    *,
-    progress: Progress | None = None,
-    **options: Unpack[ScoreOptions],
-) -> "pd.DataFrame":
-    """One row for each fixture and target, in order.
-
-    One that cannot be forecast has its reason in `note`.
-    A DataFrame's index is kept. Without `fixtures`, this scores the history's own matches from
-    today on.
-    """
-    return scoring(fixtures, history, progress, options).to_frame(fixtures)
-
-
-def scoring(
-    fixtures: "Source | None",
-    history: "Source | History | None",
-    progress: Progress | None,
-    options: ScoreOptions,
-) -> Scoring:
-    """What `score` does, short of loading pandas."""
-    check_known(options, ScoreOptions)
-    settings, terms, reading = settings_of(options), terms_of(options), reading_of(options)
-    given = None if fixtures is None else read_fixtures(fixtures, reading)
-    past = history_from(history, reading, given.as_written if given else ())
-    given = given or upcoming(past)
-    timed = _as_asked(past, given.fixtures, options)
-    targets, claimed = several(options.get("target")), several(options.get("probability"))
-    sheet = bet_sheet(past, timed, targets, settings, terms, progress, claimed)
-    leagues, days = several(options.get("leagues")), several(options.get("days"))
-    return Scoring.of(filtered(sheet, leagues, days, reading.dates), past, given)
-
-
 def backtest(
     history: "Source | History | None" = None,
     *,
@@ -192,14 +138,13 @@ def backtest(
     from knnbet.evaluation.backtesting import run_backtest
     from knnbet.evaluation.replay import Period
 
-    check_known(options, Options)
-    settings, terms, reading = settings_of(options), terms_of(options), reading_of(options)
-    one_target(options, "backtest")
+    asked = Request.of(options, Options, one_target_for="backtest")
+    settings, terms, reading = asked.settings, asked.terms, asked.reading
     period = Period(
         None if start is None else typed_day(start, "start", reading.dates),
         None if end is None else typed_day(end, "end", reading.dates),
         None if minute is None else typed_state(minute, "0-0").minute,
-        late=odds_taken_of(options) == "late",
+        late=asked.odds_taken == "late",
     )
     past = history_from(history, reading)
     return run_backtest(past, settings, terms, period, several(compare), progress)
@@ -215,14 +160,7 @@ def tune(
     """Choose settings on the matches before `until`. The result's `model` serves as `model=`."""
     from knnbet.evaluation.tuning import run_tuning
 
-    check_known(options, ForecastOptions)
-    one_target(options, "tune")
-    settings, reading = settings_of(options), reading_of(options)
+    asked = Request.of(options, ForecastOptions, one_target_for="tune")
+    settings, reading = asked.settings, asked.reading
     day = None if until is None else typed_day(until, "until", reading.dates)
     return run_tuning(history_from(history, reading), settings, day, progress)
-
-
-def _as_asked(history: History, fixtures: Fixtures, options: Options) -> Fixtures:
-    """With the history's own names and dates, and the time at which their odds were taken."""
-    known = with_known_dates(history, with_known_names(history, fixtures))
-    return with_timing(known, odds_taken_of(options), dt.datetime.now())

@@ -1,30 +1,23 @@
 """What a forecast is made from, for many matches at once: their features and their neighbours."""
 
-from typing import TYPE_CHECKING, Any, Unpack, cast
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from knnbet.api import _as_asked
-from knnbet.api.keywords import (
-    FeatureOptions,
-    Options,
-    check_known,
-    one_target,
-    reading_of,
-    settings_of,
-    terms_of,
-)
+from knnbet.api.keywords import FeatureOptions, Options, Request
 from knnbet.api.loading import history_from
+from knnbet.api.preparing import prepared
 from knnbet.arrays import to_frame
 from knnbet.errors import UsageError
 from knnbet.features import catalogue, form
-from knnbet.forecast.forecaster import Forecaster
 from knnbet.forecast.recipes import recipes
 from knnbet.forecast.targets import target_of
 from knnbet.matches.names import GOALS
 from knnbet.matches.table import Fixtures, History
 from knnbet.messages import option
-from knnbet.pricing.offers import offers
+from knnbet.pricing.choosing import one_target
+from knnbet.pricing.offers import checked_terms
+from knnbet.pricing.sheet import forecaster_for
 from knnbet.reading import limits
 from knnbet.reading.fixtures import read_fixtures
 from knnbet.reading.inputs import Source
@@ -44,11 +37,9 @@ def build_features(
     """
     import pandas as pd
 
-    check_known(options, FeatureOptions)
-    one_target(options, "build_features")
-    given = cast(Options, options)
-    past, fixtures, index = _read(matches, history, given)
-    settings = settings_of(given).with_model()
+    asked = Request.of(options, FeatureOptions, one_target_for="build_features")
+    past, fixtures, index = _read(matches, history, asked)
+    settings = asked.settings.with_model()
     target = target_of(past, settings.target_name).parts[0]
     features = [f for f in catalogue.BUILT.values() if not f.lacking(past, target.subject)]
     if settings.features:
@@ -71,15 +62,16 @@ def find_neighbours(
     The index is the match's, and `row` is the neighbour's place in `History.to_frame()`. A match
     that cannot be forecast has no rows.
     """
-    check_known(options, Options)
-    one_target(options, "find_neighbours")
-    past, fixtures, index = _read(matches, history, options)
-    settings = settings_of(options)
-    target = target_of(past, settings.target_name)
+    asked = Request.of(options, Options, one_target_for="find_neighbours")
+    past, fixtures, index = _read(matches, history, asked)
+    target = target_of(past, asked.settings.target_name)
     if len(target.parts) > 1:
         raise UsageError(f"each outcome has its own neighbours. Give one as {option('target')}")
-    prices = {target: offers(fixtures, target, terms_of(options)).prices}
-    forecaster = Forecaster(past, fixtures, settings, prices)
+    choice, terms = (
+        one_target(past, fixtures, target),
+        checked_terms(fixtures, [target], asked.terms),
+    )
+    forecaster = forecaster_for(past, fixtures, choice, asked.settings, terms)
     (forecast,) = forecaster.forecasts()
     total = int(np.nansum(forecast.estimates.neighbours))
     limits.check(total, limits.ROWS, "neighbours in all", "the list of matches")
@@ -102,12 +94,12 @@ def find_neighbours(
 
 
 def _read(
-    matches: "Source | History", history: "Source | History | None", options: Options
+    matches: "Source | History", history: "Source | History | None", asked: Request
 ) -> tuple[History, Fixtures, "pd.Index[Any]"]:
     """The history, the matches as `score` would take them, and their index."""
     import pandas as pd
 
-    reading, index = reading_of(options), None
+    reading, index = asked.reading, None
     if isinstance(matches, History):
         past, fixtures = (
             history_from(history, reading),
@@ -117,5 +109,5 @@ def _read(
         given = read_fixtures(matches, reading)
         past, fixtures = history_from(history, reading, given.as_written), given.fixtures
         index = matches.index[list(given.rows)] if isinstance(matches, pd.DataFrame) else None
-    timed = _as_asked(past, fixtures, options)
+    timed = prepared(past, fixtures, asked)
     return past, timed, pd.RangeIndex(len(fixtures)) if index is None else index

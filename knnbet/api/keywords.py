@@ -4,7 +4,8 @@ import codecs
 import datetime as dt
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypedDict, get_args
+from dataclasses import dataclass
+from typing import Any, TypedDict, cast, get_args
 
 from knnbet.api.question import Typed
 from knnbet.api.timing import OddsTaken
@@ -26,7 +27,7 @@ from knnbet.forecast.settings import (
 from knnbet.matches.names import form_instead_of, our_name
 from knnbet.messages import did_you_mean, option
 from knnbet.pricing.choosing import asks_for_all
-from knnbet.pricing.terms import Terms
+from knnbet.pricing.offers import Terms
 from knnbet.reading.aliases import Names, read_aliases
 from knnbet.reading.dates import DateOrder
 from knnbet.reading.inputs import Reading
@@ -62,7 +63,7 @@ class ForecastOptions(FeatureOptions, total=False):
 
 class Options(ForecastOptions, total=False):
     odds_taken: OddsTaken | None
-    side: Side
+    side: Side | None
     books: str | Sequence[str] | None
     commission: Typed
     bankroll: Typed
@@ -87,9 +88,30 @@ class SettleOptions(ReadOptions, total=False):
     commission: Typed
 
 
-def check_known(options: Mapping[str, object], kind: Any) -> None:
-    for name in options.keys() - kind.__optional_keys__:
-        raise TypeError(f"unexpected option {name!r}.{did_you_mean(name, kind.__optional_keys__)}")
+@dataclass(frozen=True)
+class Request:
+    """The options of one call, checked and parsed."""
+
+    reading: Reading
+    targets: tuple[str, ...]
+    settings: Settings
+    terms: Terms
+    odds_taken: OddsTaken | None
+
+    @classmethod
+    def of(cls, given: Mapping[str, object], kind: Any, one_target_for: str = "") -> "Request":
+        """`kind` is the class of the options that the call takes."""
+        for name in given.keys() - kind.__optional_keys__:
+            offer = did_you_mean(name, kind.__optional_keys__)
+            raise TypeError(f"unexpected option {name!r}.{offer}")
+        options, targets = cast(Options, given), several(given.get("target"))
+        if one_target_for and (len(set(targets)) > 1 or asks_for_all(targets)):
+            raise UsageError(
+                f"{one_target_for} takes one {option('target')} at a time. Run it for each"
+            )
+        check_choice("odds_taken", options.get("odds_taken"), get_args(OddsTaken))
+        settings, terms = _settings(options), _terms(options)
+        return cls(_reading(options), targets, settings, terms, options.get("odds_taken"))
 
 
 def several(names: object) -> tuple[str, ...]:
@@ -101,7 +123,7 @@ def several(names: object) -> tuple[str, ...]:
     return (str(names),)
 
 
-def reading_of(options: ReadOptions) -> Reading:
+def _reading(options: ReadOptions) -> Reading:
     check_choice("dates", options.get("dates"), get_args(DateOrder))
     given = options.get("columns")
     columns = {} if given is None else dict(given.items())
@@ -126,13 +148,7 @@ def _code_page(name: str | None) -> str | None:
         ) from None
 
 
-def one_target(options: FeatureOptions, command: str) -> None:
-    names = several(options.get("target"))
-    if len(set(names)) > 1 or asks_for_all(names):
-        raise UsageError(f"{command} takes one {option('target')} at a time. Run it for each")
-
-
-def settings_of(options: ForecastOptions) -> Settings:
+def _settings(options: ForecastOptions) -> Settings:
     """The settings for the first of the targets."""
     model = options.get("model")
     return Settings(
@@ -146,18 +162,11 @@ def settings_of(options: ForecastOptions) -> Settings:
     )
 
 
-def odds_taken_of(options: Options) -> OddsTaken | None:
-    check_choice("odds_taken", options.get("odds_taken"), get_args(OddsTaken))
-    return options.get("odds_taken")
-
-
-def terms_of(options: Options) -> Terms:
-    commission = options.get("commission")
+def _terms(options: Options) -> Terms:
     return Terms(
-        side=options.get("side", "back"),
+        side=options.get("side"),
         books=several(options.get("books")),
-        commission=None if commission is None else odds.parse_commission(commission),
-        usual_commission=odds.usual_commission(),
+        commission=odds.commission_of(options.get("commission")),
         staking=_staking(options),
     )
 

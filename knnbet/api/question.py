@@ -8,10 +8,9 @@ import numpy as np
 
 from knnbet.betting.margin import book_total, is_sound
 from knnbet.betting.odds import LONGEST_PRICE, parse_number, parse_price
-from knnbet.betting.picks import read_pick
-from knnbet.betting.selections import canonical, handicap_of, mirrored
+from knnbet.betting.selections import canonical, handicap_of
 from knnbet.errors import DataError, UsageError
-from knnbet.forecast.targets import built_in_target, event_of
+from knnbet.forecast.targets import event_of, target_of
 from knnbet.forecast.targets.priced import RESULT
 from knnbet.matches.books import (
     HANDICAP,
@@ -23,13 +22,13 @@ from knnbet.matches.books import (
     market_of,
 )
 from knnbet.matches.columns import Categories, Column
+from knnbet.matches.named_bets import named_bets
 from knnbet.matches.names import STATE, column_key
-from knnbet.matches.spelling import plain
 from knnbet.matches.states import State
-from knnbet.matches.table import Fixtures
+from knnbet.matches.table import Fixtures, History, Matches
 from knnbet.messages import listed, option
 from knnbet.pricing.choosing import asks_for_all
-from knnbet.pricing.venues import ONE_PRICE_FOR_SEVERAL, ONE_PRICE_FOR_THREE
+from knnbet.pricing.offers import ONE_PRICE_FOR_SEVERAL, ONE_PRICE_FOR_THREE
 from knnbet.reading.dates import DateOrder, typed_day
 from knnbet.reading.fixtures import read_state
 
@@ -60,20 +59,23 @@ class Question:
     score: str | None = None
     values: Mapping[str, float | str]
 
-    def target_name(self, text: str) -> str:
+    def target_name(self, history: History, text: str) -> str:
         """A bet may be named after one of the teams, as a sheet names it: "Fulham to win"."""
-        pick, teams = read_pick(text), [plain(str(team or "")) for team in (self.home, self.away)]
-        if not pick.team or plain(pick.team) not in teams:
+        if asks_for_all([text]) or history.find(text):
             return text
-        is_home = plain(pick.team) == teams[0]
-        return event_of(pick.selection if is_home else mirrored(pick.selection)).name
+        row = _one_row({"home": self.home, "away": self.away, "target": text})
+        (selection,) = named_bets(history, Matches(np.zeros(1, int), row)).selections.texts()
+        return event_of(selection).name if selection else text
 
-    def fixture(self, target_names: Sequence[str], dates: DateOrder | None) -> Fixtures:
-        targets, prices = list(map(built_in_target, target_names)), self._prices()
+    def fixture(
+        self, history: History, target_names: Sequence[str], dates: DateOrder | None
+    ) -> Fixtures:
+        targets = [target_of(history, name) for name in target_names if not asks_for_all([name])]
+        prices = self._prices()
         if prices and (len(targets) > 1 or asks_for_all(target_names) or targets == [RESULT]):
             fault = ONE_PRICE_FOR_THREE if targets == [RESULT] else ONE_PRICE_FOR_SEVERAL
             raise UsageError(f"{option(next(iter(prices)))}: {fault}")
-        selections = [target.selection for target in targets if target and target.selection]
+        selections = [target.selection for target in targets if target.selection]
         cells = _odds(RESULT_MARKET, home=self.home_odds, draw=self.draw_odds, away=self.away_odds)
         if self.over_odds is not None or self.under_odds is not None:
             cells |= _odds(
@@ -90,9 +92,7 @@ class Question:
         day = typed_day(self.date or dt.date.today(), "date", dates)
         names = {"league": self.league, "home": self.home, "away": self.away, "book": self.book}
         columns: dict[str, Column] = {name: np.array([x], float) for name, x in cells.items()}
-        for name, text in names.items():
-            columns[name] = Categories.of([str(text or "").strip()], np.zeros(1, int))
-        return Fixtures(np.array([day]), columns, typed=typed)
+        return Fixtures(np.array([day]), columns | _one_row(names), typed=typed)
 
     def _handicap(self, selections: Sequence[str]) -> dict[str, float]:
         """The home side's line is the one given, or else that of the target."""
@@ -124,6 +124,11 @@ class Question:
                 f"in play, give both, as in {option('minute', 60)} and {option('score', '1-0')}"
             )
         return dict(zip(STATE, typed_state(self.minute, self.score), strict=True))
+
+
+def _one_row(texts: Mapping[str, str | None]) -> dict[str, Column]:
+    first = np.zeros(1, int)
+    return {name: Categories.of([str(text or "").strip()], first) for name, text in texts.items()}
 
 
 def _goal_line(selections: Sequence[str]) -> Market:

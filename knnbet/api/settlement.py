@@ -2,7 +2,7 @@
 
 from typing import Unpack
 
-from knnbet.api.keywords import SettleOptions, check_known, reading_of, terms_of
+from knnbet.api.keywords import Request, SettleOptions
 from knnbet.api.loading import history_from
 from knnbet.evaluation.statement import Statement, statement_of
 from knnbet.matches.table import History
@@ -25,8 +25,7 @@ def settling(
 ) -> tuple[Statement, History, BetList]:
     """What `settle` gives, and what it was made from."""
 
-    check_known(options, SettleOptions)
-    terms, reading = terms_of({"commission": options.get("commission")}), reading_of(options)
-    given = read_bets(bets, reading)
-    past = history_from(history, reading, given.written.columns)
-    return statement_of(past, given, terms), past, given
+    asked = Request.of(options, SettleOptions)
+    given = read_bets(bets, asked.reading)
+    past = history_from(history, asked.reading, given.written.columns)
+    return statement_of(past, given, asked.terms), past, given

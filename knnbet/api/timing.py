@@ -24,7 +24,7 @@ def with_timing(fixtures: Fixtures, told: OddsTaken | None, now: dt.datetime) ->
     """
     is_due = _is_due(fixtures, now) if told is None else np.full(len(fixtures), told == "late")
     is_published = _has_published_odds(fixtures)
-    is_settled = fixtures.filled(ODDS_TAKEN) & (is_published | ~fixtures.were_scored)
+    is_settled = fixtures.filled(ODDS_TAKEN)
     is_settled &= told is None
     late = markets.is_late(fixtures) | (is_due & ~is_settled)
     price_is_late = late | (is_due & is_published)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 from knnbet.betting import odds, record
 from knnbet.betting.ladder import price_to_ask
-from knnbet.betting.value import EXCHANGE_COMMISSION, NO_VALUE, UNPROVEN, Bet, Side, is_positive
+from knnbet.betting.value import NO_VALUE, UNPROVEN, Bet, Side, is_positive
 from knnbet.errors import UsageError
 from knnbet.messages import option
 
@@ -118,8 +118,7 @@ def _value_of_one(
     if p + returned > 1 + _ROUNDING:
         raise UsageError(f"the probability and {option('push')} add up to over 100%. Lower one")
     fair = min(p / (1 - returned), 1)
-    stated = odds.usual_commission() if commission is None else odds.parse_commission(commission)
-    rate = EXCHANGE_COMMISSION if stated is None else stated
+    rate, _ = odds.commission_of(commission).rate()
     bet = Bet(side, odds.parse_price(price), rate)
     amount = odds.parse_amount(stake, option("stake"))
     if neighbours and wins is None and math.isclose(p * neighbours, round(p * neighbours)):

@@ -5,6 +5,7 @@ import os
 import re
 import unicodedata
 
+from knnbet.betting.value import Commission
 from knnbet.errors import UsageError
 from knnbet.messages import option, quoted
 
@@ -108,7 +109,10 @@ def parse_commission(typed: str | float, name: str = option("commission")) -> fl
     return parse_share(typed, name, unsure_from=_UNLIKELY_COMMISSION)
 
 
-def usual_commission() -> float | None:
-    """The rate that the user pays at an exchange, if KNNBET_COMMISSION states it."""
-    stated = os.environ.get("KNNBET_COMMISSION", "").strip()
-    return parse_commission(stated, "KNNBET_COMMISSION") if stated else None
+def commission_of(typed: str | float | None) -> Commission:
+    """The rate that was typed, if any, and the one that KNNBET_COMMISSION states."""
+    usual = os.environ.get("KNNBET_COMMISSION", "").strip()
+    return Commission(
+        None if typed is None else parse_commission(typed),
+        parse_commission(usual, "KNNBET_COMMISSION") if usual else None,
+    )

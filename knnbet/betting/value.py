@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 if TYPE_CHECKING:
-    from knnbet.arrays import Floats
+    from knnbet.arrays import Floats, Texts
 
 Side = Literal["back", "lay"]
 Number = TypeVar("Number", float, "Floats")
@@ -20,21 +21,24 @@ _ROUNDING = 1e-12
 class Bet(Generic[Number]):
     """One unit of the backer's stake at a decimal price. Commission is charged on winnings."""
 
-    side: Side
+    side: "Side | Texts"
     price: Number
     commission: Number
+
+    @cached_property
+    def laid(self) -> Any:
+        return self.side == "lay"
 
     @property
     def gain(self) -> Number:
         """The profit if the bet wins."""
-        return (self.price - 1 if self.side == "back" else 1) * (1 - self.commission)
+        gain: Number = choose(self.laid, 1.0, self.price - 1) * (1 - self.commission)
+        return gain
 
     @property
     def liability(self) -> Number:
         """The loss if it does not."""
-        loss: Number = (
-            choose(self.price > 1, 1.0, math.nan) if self.side == "back" else self.price - 1
-        )
+        loss: Number = choose(self.laid, self.price - 1, choose(self.price > 1, 1.0, math.nan))
         return loss
 
     @property
@@ -42,30 +46,54 @@ class Bet(Generic[Number]):
         """The chance of winning the bet at which it breaks even."""
         return self.liability / (self.gain + self.liability)
 
-    def chance(self, probability: Number) -> Number:
-        """The chance that the bet wins, given the probability of the outcome."""
-        return probability if self.side == "back" else 1 - probability
-
     def ev(self, probability: Number, push: Number | float = 0.0) -> Number:
         """`probability` and `push` are the shares of a backer's stake that win and come back."""
         against = 1 - probability - push
-        won, lost = (probability, against) if self.side == "back" else (against, probability)
-        return won * self.gain - lost * self.liability
+        won, lost = choose(self.laid, (against, probability), (probability, against))
+        ev: Number = won * self.gain - lost * self.liability
+        return ev
 
     def break_even(self, probability: Number) -> Number:
         """The price at which EV would be zero. Here and below, pushes are left out of the count."""
-        kept = 1 - self.commission
-        against = (1 - probability) / probability
-        return 1 + (against / kept if self.side == "back" else against * kept)
+        kept, against = 1 - self.commission, (1 - probability) / probability
+        price: Number = 1 + choose(self.laid, against * kept, against / kept)
+        return price
 
     def highest_commission(self, probability: Number) -> Number:
         """The rate at which the expected value would be zero."""
-        chance, free = self.chance(probability), replace(self, commission=0 * self.commission)
+        chance: Number = choose(self.laid, 1 - probability, probability)
+        free = replace(self, commission=0 * self.commission)
         return 1 - (1 - chance) * self.liability / (chance * free.gain)
 
     def kelly(self, probability: Number) -> Number:
         """The share of a bankroll to put at risk for the fastest expected growth."""
         return self.ev(probability) / self.gain
+
+
+@dataclass(frozen=True)
+class Commission:
+    """The rates that the user has given: `typed` with this question, and `usual` once for all.
+
+    A typed rate is an exchange's, unless it is also charged `at_bookmakers`.
+    """
+
+    typed: float | None = None
+    usual: float | None = None
+    at_bookmakers: bool = False
+
+    def rate(self, at_bookmaker: Any = False, stated: Any = math.nan) -> tuple[Any, Any]:
+        """The rate on a bet whose own row has `stated` one or NaN, and whether it is assumed.
+
+        A row that states 0 is at a bookmaker, whoever that is.
+        """
+        if self.typed is not None:
+            is_charged = choose(at_bookmaker, self.at_bookmakers, True) & (stated != 0)
+            stated = choose(is_charged, self.typed, stated)
+        if self.usual is not None:
+            stated = choose(at_bookmaker | (stated >= 0), stated, self.usual)
+        is_assumed = stated != stated  # NaN, without the need for numpy.
+        assumed = choose(at_bookmaker, 0.0, EXCHANGE_COMMISSION)
+        return choose(is_assumed, assumed, stated), is_assumed
 
 
 def is_positive(ev: Any) -> Any:

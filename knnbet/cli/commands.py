@@ -1,17 +1,33 @@
 """The Typer app: its commands, and the options that come before a command."""
 
+from collections import Counter
 from collections.abc import Iterable
 from importlib import import_module
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 from typer.completion import get_completion_inspect_parameters, shell_complete
+from typer.core import TyperCommand, TyperOption
 
+from knnbet.errors import UsageError
 from knnbet.version import VERSION
 
 # Each is the `run` function of the module of that name.
 COMMANDS = ("predict", "score", "settle", "ev", "check", "backtest", "tune", "fetch", "demo")
 COMPLETION_VARIABLE = "_KNNBET_COMPLETE"
+
+
+class _OneValueCommand(TyperCommand):
+    """A command that refuses a second value for an option, where Typer would take the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        typed = Counter(self.make_parser(ctx).parse_args(list(args))[2])
+        for option, times in typed.items():
+            takes_one = isinstance(option, TyperOption) and not (option.multiple or option.is_flag)
+            if takes_one and times > 1 and not ctx.resilient_parsing:
+                flag = max(option.opts, key=len)
+                raise UsageError(f"{flag} takes one value, and was given {times} times. Keep one")
+        return super().parse_args(ctx, args)
 
 
 def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
@@ -22,7 +38,7 @@ def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
     )
     app.callback(invoke_without_command=True)(_knnbet)
     for name in commands:
-        app.command(name)(import_module(f"knnbet.cli.{name}").run)
+        app.command(name, cls=_OneValueCommand)(import_module(f"knnbet.cli.{name}").run)
     return app
 
 

@@ -20,6 +20,7 @@ def run(form: options.Form = None) -> None:
     import pandas as pd
 
     from knnbet import api
+    from knnbet.api.scored_fixtures import score_fixtures
     from knnbet.arrays import records
     from knnbet.cli.text.layout import BLANK, paragraph, paragraphs
     from knnbet.cli.text.prediction_page import prediction_page
@@ -27,7 +28,7 @@ def run(form: options.Form = None) -> None:
     from knnbet.sources.simulation import sample_league
 
     history, fixtures = (pd.DataFrame(table) for table in sample_league())
-    scored = api.scoring(fixtures, history, None, {"books": "max", "bankroll": 1000})
+    scored = score_fixtures(fixtures, history, None, {"books": "max", "bankroll": 1000})
     if form in ("csv", "json"):
         output.note(_SIMULATED)
         output.write(output.table_text(scored.table, form))

@@ -137,7 +137,7 @@ def table_text(table: "Table", form: Format) -> Iterator[str]:
     import numpy as np
 
     from knnbet.arrays import records
-    from knnbet.pricing.answers import COUNTS
+    from knnbet.pricing.sheet import COUNTS
 
     table = table | {"note": np.array([with_flags(text) for text in table["note"]], object)}
     if form != "json":
@@ -188,7 +188,8 @@ def load_history(
 
     reading = {name: given[name] for name in FileOptions.__annotations__ if name in given}
     history = api.load(paths, **reading)
-    check_outputs(outputs, [*history.files, given.get("model"), given.get("names")])
+    # The history now knows the names, and a pipe could not be read again.
+    check_outputs(outputs, [*history.files, given.get("model"), given.pop("names", None)])
     return history
 
 

@@ -69,22 +69,22 @@ def run(
     Example:
       knnbet score fixtures.csv --history seasons/ --target all --bankroll 1000
     """
-    from knnbet import api
     from knnbet.api.keywords import ScoreOptions
+    from knnbet.api.scored_fixtures import score_fixtures
     from knnbet.betting.value import VALUE
     from knnbet.cli.text.sheet_page import YOUR_CLAIM, sheet_page, totals
 
     output.check_outputs([path], [fixtures, given.get("model"), given.get("names")])
     with output.progress_bar("Forecasting") as progress:
-        scored = api.scoring(fixtures, history, progress, cast(ScoreOptions, given))
+        scored = score_fixtures(fixtures, history, progress, cast(ScoreOptions, given))
     output.check_outputs([path], [*scored.history.files, *scored.listed.files])
     sheet = scored.sheet
-    features = [name for job in sheet.parts[0].jobs for name in job.recipe.names]
+    features = [name for job in sheet.forecasts[0].jobs for name in job.recipe.names]
     output.note_omissions(scored.history, features, scored.listed.omissions)
-    lacks_odds = len(sheet) and not sheet.answers.odds_taken.any()
+    lacks_odds = len(sheet) and not sheet.table["odds_taken"].any()
     if (
         lacks_odds
-        and sheet.parts[0].target.selection == "home"
+        and sheet.forecasts[0].target.selection == "home"
         and scored.history.find("home_odds")
     ):
         output.warning(_NO_ODDS)
@@ -94,9 +94,9 @@ def run(
         output.show(sheet_page(sheet, show_all, is_default), path)
     else:
         output.write(output.table_text(scored.table, form), path)
-        if sheet.second_opinion:
+        if sheet.has_second_opinion:
             output.note(YOUR_CLAIM)
     if path:
-        to_settle = form == "csv" and VALUE in sheet.answers.verdict
+        to_settle = form == "csv" and VALUE in sheet.table["verdict"]
         next_step = f" After the matches: knnbet settle {path}" if to_settle else ""
         output.note(f"Wrote {path}. {totals(sheet)}{next_step}")

@@ -9,25 +9,27 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from knnbet.arrays import Ints, Table, groups, to_frame
+from knnbet.betting.payoffs import Payoff
 from knnbet.errors import DataError
 from knnbet.evaluation import conclusion, replay
 from knnbet.evaluation.baselines import ANCHORED, taking_part
 from knnbet.evaluation.ledger import POSITIVE_EV, STAKED, VALUE_BETS, Ledger, Returns
 from knnbet.evaluation.quality import Comparison, JudgedForecasts, Quality
-from knnbet.evaluation.record import Record, record_of
 from knnbet.evaluation.replay import Period
 from knnbet.evaluation.rivals import rivals_in
 from knnbet.evaluation.scoring import Calibration
+from knnbet.evaluation.stretches import Record, record_of
 from knnbet.evaluation.summaries import flat, for_json, frame_of, returns_row
 from knnbet.forecast import leaks
 from knnbet.forecast.engine import Progress
 from knnbet.forecast.settings import Settings, as_typed
 from knnbet.forecast.targets import Target, target_of
+from knnbet.forecast.targets.priced import MainHandicap
 from knnbet.matches.days import date_of, seasons
 from knnbet.matches.table import History, Matches
 from knnbet.messages import counted
-from knnbet.pricing.rows import by_label
-from knnbet.pricing.terms import Terms
+from knnbet.pricing.offers import Terms
+from knnbet.pricing.sheet import output_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -119,10 +121,8 @@ class Backtest:
 
     @cached_property
     def table(self) -> Table:
-        """One row a match. Only here do the `classes` become a share for each of the `labels`."""
-        if "classes" not in self.columns:
-            return self.columns
-        return self.columns | {"classes": by_label(self.labels, self.columns["classes"])}
+        """One row a match."""
+        return output_of(self.columns, self.labels)
 
     def to_dict(self) -> dict[str, Any]:
         """The summary, as `backtest --format json` prints it."""
@@ -144,25 +144,26 @@ def run_backtest(
     rows = replay.matches_in(period, history, target, settings.model)
     days, rivals = history.days[rows], rivals_in(history, rows, target, compare)
     record = record_of(history, rows, target, settings, terms, period, rivals, progress)
-    table, counts = record.table, record.counts
+    table = record.table
 
-    entrants = taking_part(record.entrants, counts["answered"])
+    entrants = taking_part(record.entrants, table["method"] != "")
     theirs = {rival.name: rival.forecast(table["push"]) for rival in rivals}
     truth = target.outcomes(history)[rows]
-    forecasts = JudgedForecasts(entrants, theirs, truth, target, counts["prediction"])
+    if isinstance(target, MainHandicap):
+        truth = Payoff(table["won"], table["pushed"]).points
+    forecasts = JudgedForecasts(entrants, theirs, truth, target, table["_vote"])
     if not forecasts.judged.any():
         reason = record.fault or "no match has every one of the forecasts"
         raise DataError(f"nothing to judge: {reason}")
     quality = {name: forecasts.quality(name) for name in forecasts.entrants}
     compared = list(map(forecasts.comparison, theirs))
 
-    share = counts["share"] if len(target.parts) == 1 else None
-    ledgers = replay.ledgers_of(table, terms, days, share)
-    table.pop(replay.CLOSING_PUSH, None)
+    share = table["_share"] if len(target.parts) == 1 else None
+    ledgers = replay.ledgers_of(table, days, share)
     betting = {name: ledger.returns() for name, ledger in ledgers.items()}
     if ledgers:
         for rival, its_table in zip(rivals, record.rival_tables, strict=True):
-            positive = replay.ledgers_of(its_table, terms, days).get(POSITIVE_EV)
+            positive = replay.ledgers_of(its_table, days).get(POSITIVE_EV)
             betting[rival.name] = positive.returns() if positive else None
         profits = ledgers[STAKED if terms.staking else VALUE_BETS].profits
         table["profit"] = np.where(np.isnan(table["price"]), np.nan, profits)
@@ -234,7 +235,7 @@ def _slices(
 
 
 def _described(
-    record: Record[Table], target: Target, settings: Settings, terms: Terms, period: Period
+    record: Record, target: Target, settings: Settings, terms: Terms, period: Period
 ) -> dict[str, Any]:
     """The first choice of method, and the terms of the bets."""
     table, recipes = record.table, record.recipes
@@ -254,7 +255,7 @@ def _described(
         "weights": settings.weights or "uniform",
         "minute": period.minute,
         "odds_taken": sorted(set(table["odds_taken"].tolist()) - {""}),
-        "side": terms.side,
+        "side": terms.side or "back",
         "books": sorted(set(table["book"][priced].tolist())),
         "commission": sorted(set(table["commission"][priced].tolist())),
     }

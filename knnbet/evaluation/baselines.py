@@ -19,7 +19,7 @@ from knnbet.matches.books import OWN, RESULT_MARKET
 from knnbet.matches.names import GOALS
 from knnbet.matches.table import History
 from knnbet.neighbours.pools import pool_sizes, running_means
-from knnbet.pricing.sheet import BetSheet
+from knnbet.pricing.sheet import Sheet
 
 NAMES = ANCHORED, PLAIN, MARKET, CLOSE, BASE_RATE, LOGISTIC, POISSON = (
     "knnbet anchored", "knnbet plain", "market", "closing price",
@@ -34,7 +34,7 @@ _LAST_STEP = 1e-3  # The step after one this small would be about its square.
 
 
 def standard_entrants(
-    sheet: BetSheet, plan: Plan, target: Target, rows: Ints, close: Floats | None
+    sheet: Sheet, plan: Plan, target: Target, rows: Ints, close: Floats | None
 ) -> dict[str, Floats]:
     """knnbet's forecasts first, then whichever of the prices and baselines apply.
 
@@ -52,30 +52,28 @@ def taking_part(entrants: dict[str, Floats], answered: Flags) -> dict[str, Float
     return {n: f for n, f in entrants.items() if n == PLAIN or not np.isnan(f[answered]).all()}
 
 
-def _knnbet(sheet: BetSheet, target: Target) -> dict[str, Floats]:
-    figures = [part.fair if target.is_binary else part.before_offers for part in sheet.parts]
-    is_anchored = sheet.parts[0].method == "anchored"
+def _knnbet(sheet: Sheet, target: Target) -> dict[str, Floats]:
+    figures = [part.fair if target.is_binary else part.before_offers for part in sheet.forecasts]
+    is_anchored = sheet.forecasts[0].method == "anchored"
     anchored = np.where(is_anchored, target.forecast(figures).T, np.nan).T
     return {ANCHORED: anchored, PLAIN: target.plain_forecast(figures)}
 
 
-def _prices(
-    sheet: BetSheet, history: History, rows: Ints, close: Floats | None
-) -> dict[str, Floats]:
+def _prices(sheet: Sheet, history: History, rows: Ints, close: Floats | None) -> dict[str, Floats]:
     """`close` is the closing forecast of a single selection."""
-    picks = [part.target.selection for part in sheet.parts if part.target.selection]
-    minutes = sheet.parts[0].fixtures.numbers("minute")
+    picks = [part.target.selection for part in sheet.forecasts if part.target.selection]
+    minutes = sheet.forecasts[0].fixtures.numbers("minute")
     if not picks or (not np.isnan(minutes[0]) and picks[0] not in RESULT_MARKET):
         return {}
     if not np.isnan(minutes[0]):
         places = [RESULT_MARKET.index(pick) for pick in picks]
         found = {POISSON: baselines.poisson(history, rows, int(minutes[0]))[places]}
     elif len(picks) == 1 and close is not None:
-        answers = sheet.answers
-        return {MARKET: Payoff(answers.market, np.nan_to_num(answers.push)).points, CLOSE: close}
+        table = sheet.table
+        return {MARKET: Payoff(table["market"], np.nan_to_num(table["push"])).points, CLOSE: close}
     else:
         found = {
-            MARKET: np.array([part.market.probability for part in sheet.parts]),
+            MARKET: np.array([part.market.probability for part in sheet.forecasts]),
             CLOSE: np.array([markets.closing(history, pick)[rows] for pick in picks]),
         }
     return {name: p[0] if len(picks) == 1 else (p / p.sum(axis=0)).T for name, p in found.items()}

@@ -54,7 +54,7 @@ class Bets:
 
     @classmethod
     def of(cls, bet: Bet[Floats]) -> "Bets":
-        return cls(np.full(len(bet.price), bet.side == "lay"), bet.price, bet.commission)
+        return cls(np.broadcast_to(bet.laid, len(bet.price)), bet.price, bet.commission)
 
     def __getitem__(self, rows: Ints) -> "Bets":
         return Bets(self.laid[rows], self.price[rows], self.commission[rows])

@@ -23,18 +23,23 @@ from knnbet.forecast.closing import at_close
 from knnbet.forecast.settings import Model
 from knnbet.forecast.targets import Target
 from knnbet.forecast.targets.priced import Event
-from knnbet.matches.books import BOOK_NAMES, OWN, PRICES, closing_names, odds_column
+from knnbet.matches.books import (
+    BOOK_NAMES,
+    HANDICAP_MARKET,
+    OWN,
+    PRICES,
+    closing_names,
+    odds_column,
+)
 from knnbet.matches.columns import Categories, Columns
 from knnbet.matches.days import date_of, day_of
+from knnbet.matches.events import event_outcomes
 from knnbet.matches.names import ODDS_TAKEN, STATE
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures, History
 from knnbet.messages import option
-from knnbet.pricing.sheet import BetSheet
-from knnbet.pricing.terms import Terms
-
-#: A column that the ledgers need, and the rows of a backtest do not show.
-CLOSING_PUSH = "closing_push"
+from knnbet.pricing.offers import Terms
+from knnbet.pricing.sheet import Sheet
 
 
 @dataclass(frozen=True)
@@ -112,48 +117,35 @@ def _at_kickoff(history: History, rows: Ints, terms: Terms) -> Fixtures:
     return fixtures.with_columns(Columns(priced, late_column))
 
 
-@dataclass(frozen=True)
-class Settlement:
-    """For the bet that each row of a sheet shows: how it turned out, and its worth at the close."""
-
-    outcome: Payoff[Floats]
-    close: Payoff[Floats]
-
-    @classmethod
-    def of(cls, history: History, rows: Ints, sheet: BetSheet) -> "Settlement":
-        points = sheet.rows.of([part.target.outcomes(history)[rows] for part in sheet.parts])
-        names = set(sheet.selections[~sheet.parts[0].in_play].tolist()) - {""}
-        selections = {name: sheet.selections == name for name in sorted(names)}
-        close = at_close(history, rows, selections, sheet.answers.push)
-        return cls(Payoff.of_points(points), close)
-
-    def columns(self) -> Table:
-        outcome, close = self.outcome, self.close
-        return {
-            "won": outcome.win,
-            "pushed": outcome.push,
-            "close": close.win,
-            CLOSING_PUSH: close.push,
-        }
-
-
-def what_happened(history: History, rows: Ints, target: Target, bets: Settlement | None) -> Table:
+def what_happened(history: History, rows: Ints, sheet: Sheet) -> Table:
     """The columns that a backtest adds to a sheet's. An event's outcome is how its bet went."""
-    table: Table = {}
+    target, first, table = sheet.target, sheet.forecasts[0], sheet.table
+    assert target is not None
+    added: Table = {}
     if not isinstance(target, Event):
-        table["outcome"] = target.described(target.outcomes(history)[rows])
-    return table | (bets.columns() if bets else {})
+        added["outcome"] = target.described(target.outcomes(history)[rows])
+    if not first.target.is_binary:
+        return added
+    each = np.array([forecast.target.outcomes(history)[rows] for forecast in sheet.forecasts])
+    points, selections = each[table["_forecast"], table["_fixture"]], {}
+    for name in sorted(set(table["_selection"].tolist()) - {"", *HANDICAP_MARKET}):
+        selections[name] = table["_selection"] == name
+        if (
+            target.selection in HANDICAP_MARKET
+        ):  # The line that was bet on need not be the early one.
+            on_line = selections[name]
+            points[on_line] = event_outcomes(history, name)[rows[on_line]]
+    close = at_close(history, rows, {} if first.in_play.any() else selections, table["push"])
+    outcome = Payoff.of_points(points)
+    return added | {
+        "won": outcome.win,
+        "pushed": outcome.push,
+        "close": close.win,
+        "_closing_push": close.push,
+    }
 
 
-def bets_of(sheet: BetSheet, bets: Settlement) -> Table:
-    """No more of a sheet than its ledgers need."""
-    names = "method", "probability", "push", "market", "price", "commission", "ev", "verdict"
-    return {name: getattr(sheet.answers, name) for name in names} | bets.columns()
-
-
-def ledgers_of(
-    table: Table, terms: Terms, days: Ints, share: Floats | None = None
-) -> dict[str, Ledger]:
+def ledgers_of(table: Table, days: Ints, share: Floats | None = None) -> dict[str, Ledger]:
     """The bets that the verdict allowed, and those that looser rules and other forecasts give.
 
     `share` is the neighbours' plain count, where every row is a bet on the same thing.
@@ -161,9 +153,9 @@ def ledgers_of(
     if np.isnan(table["ev"]).all():
         return {}
     verdict, push = table["verdict"], table["push"]
-    bet, is_value = Bet(terms.side, table["price"], table["commission"]), verdict == VALUE
+    bet, is_value = Bet(table["side"], table["price"], table["commission"]), verdict == VALUE
     ours, outcome = Payoff(table["probability"], push), Payoff(table["won"], table["pushed"])
-    close = Payoff(table["close"], table[CLOSING_PUSH])
+    close = Payoff(table["close"], table["_closing_push"])
     value = Ledger(Bets.of(bet), is_value.astype(float), ours, outcome, close, days)
     ledgers = {VALUE_BETS: value, POSITIVE_EV: value.on(is_value | (verdict == UNPROVEN), ours)}
     others: dict[str, Floats] = {}

@@ -1,6 +1,6 @@
 """The user's own forecasts in a backtest: reading their columns, and the bets that they give."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle
 
@@ -15,9 +15,9 @@ from knnbet.forecast.targets import Target
 from knnbet.matches.names import form_instead_of
 from knnbet.matches.table import History
 from knnbet.messages import did_you_mean, listed, option, quoted
+from knnbet.pricing.choosing import Choice
 from knnbet.pricing.claims import ROUNDED_TOTAL, Claim
-from knnbet.pricing.offers import Offers
-from knnbet.pricing.sheet import BetSheet
+from knnbet.pricing.sheet import Sheet, sheet_of
 from knnbet.pricing.valuation import Valuation
 
 _TAKEN = (
@@ -47,11 +47,10 @@ class Rival:
         push = np.nan_to_num(push)
         return Payoff(values[0] * (1 - push), push).points
 
-    def sheet(self, ours: BetSheet, on_offer: Mapping[Target, Offers], stretch: slice) -> BetSheet:
+    def sheet(self, choice: Choice, ours: Sequence[Valuation], stretch: slice) -> Sheet:
         """The sheet that a stretch of these probabilities would have given in knnbet's place."""
-        valued = map(Valuation, ours.parts, on_offer.values())
         fair = (column[stretch] for column in self.columns.values())
-        return BetSheet.of(self.target, list(map(Claim.beside, valued, fair)))
+        return sheet_of(choice, list(map(Claim.beside, ours, fair)))
 
     def leaking(self, history: History, before: int) -> list[str]:
         pairs = zip(self.columns, cycle(self.target.parts))

@@ -6,7 +6,6 @@ import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints, Texts, groups
 from knnbet.betting.payoffs import Payoff, can_push, market_name
-from knnbet.betting.value import EXCHANGE_COMMISSION
 from knnbet.evaluation.bet_matching import Placing
 from knnbet.evaluation.ledger import Account, Bets, Ledger
 from knnbet.features import markets
@@ -18,7 +17,7 @@ from knnbet.matches.columns import Categories
 from knnbet.matches.names import STATUS
 from knnbet.matches.spelling import folded
 from knnbet.matches.table import History, Matches
-from knnbet.pricing.terms import Terms
+from knnbet.pricing.offers import Terms
 
 VOID, OPEN = "void", "open"
 #: By the bettor's points, in quarters: 0 for a loss and 1 for a win.
@@ -45,7 +44,9 @@ class Settled:
 def settle_bets(history: History, listed: Matches, terms: Terms) -> Settled:
     placing, stakes = Placing.of(history, listed), listed.numbers("stake")
     books = _books(listed)
-    rates, assumed = _commission(listed, books, terms)
+    is_known = books.where(book_named)
+    at_bookmaker = is_known & ~books.where(lambda name: book_named(name) in markets.EXCHANGES)
+    rates, assumed = terms.commission.rate(at_bookmaker, listed.numbers("commission"))
     bets = Bets(listed.numbers("laid") == 1, listed.numbers("price"), rates)
     before_commission = replace(bets, commission=np.zeros(len(listed)))
 
@@ -87,7 +88,7 @@ def settle_bets(history: History, listed: Matches, terms: Terms) -> Settled:
         placing,
         outcomes,
         books,
-        assumed,
+        assumed & ~is_known,
         np.select([rows for rows, _ in notes], [np.array(text, object) for _, text in notes], ""),
     )
 
@@ -106,17 +107,6 @@ def _books(listed: Matches) -> Categories:
         return "" if name in PRICES else spellings.setdefault(folded(name), name)
 
     return listed.categories("book").relabelled(spelt)
-
-
-def _commission(listed: Matches, books: Categories, terms: Terms) -> tuple[Floats, Flags]:
-    """A rate that the user types is for every bet but a bookmaker's, or one that states 0."""
-    stated, is_known = listed.numbers("commission"), books.where(book_named)
-    is_bookmaker = is_known & ~books.where(lambda name: book_named(name) in markets.EXCHANGES)
-    if terms.commission is not None:
-        stated = np.where(is_bookmaker | (stated == 0), stated, terms.commission)
-    usual = EXCHANGE_COMMISSION if terms.usual_commission is None else terms.usual_commission
-    rates = np.where(np.isnan(stated), np.where(is_bookmaker, 0, usual), stated)
-    return rates, np.isnan(stated) & ~is_known & (rates > 0)
 
 
 def _points(history: History, placing: Placing) -> Floats:

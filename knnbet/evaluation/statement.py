@@ -22,7 +22,7 @@ from knnbet.matches.days import iso
 from knnbet.matches.spelling import key
 from knnbet.matches.table import SIDES, History, Matches
 from knnbet.messages import counted
-from knnbet.pricing.terms import Terms
+from knnbet.pricing.offers import Terms
 from knnbet.reading.bets import BetList
 
 if TYPE_CHECKING:

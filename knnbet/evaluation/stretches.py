@@ -1,17 +1,48 @@
-"""A long backtest in stretches of days, so that only one of them has its workings in memory."""
+"""A backtest's forecasts, made in stretches of days so that only one has its workings in memory."""
 
-from dataclasses import dataclass, fields, is_dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from knnbet.arrays import Ints, Table, Texts
-from knnbet.forecast.notes import Note
+from knnbet.arrays import Ints, Table, stacked
+from knnbet.betting.payoffs import Payoff
+from knnbet.evaluation.baselines import standard_entrants
+from knnbet.evaluation.replay import Period, as_they_stood, what_happened
+from knnbet.evaluation.rivals import Rival
+from knnbet.forecast.engine import Progress
+from knnbet.forecast.forecasts import Forecast
+from knnbet.forecast.plan import Plan
+from knnbet.forecast.recipes import Recipe
+from knnbet.forecast.settings import Settings
+from knnbet.forecast.targets import Target
 from knnbet.matches.days import seasons
+from knnbet.matches.table import History
+from knnbet.pricing.choosing import one_target
+from knnbet.pricing.offers import Terms, checked_terms
+from knnbet.pricing.sheet import forecaster_for, sheet_of, staked
+from knnbet.pricing.valuation import Valuation
 
 _MATCHES = 40_000
+
+
+@dataclass(frozen=True)
+class Record:
+    """What a backtest keeps. Each table has a row for each match tested.
+
+    `table` is the sheet with what then happened, and `rival_tables` the same for each rival's bets.
+    `recipes` are those that were used, each with whether it was a fallback. `fault` is why the
+    last match without a forecast had none.
+    """
+
+    table: Table
+    entrants: Table
+    rival_tables: list[Table]
+    recipes: list[tuple[Recipe, bool]]
+    leaks: list[str]
+    fault: str
 
 
 def stretches(days: Ints) -> list[slice]:
@@ -27,60 +58,60 @@ def stretches(days: Ints) -> list[slice]:
     return [slice(start, end) for start, end in pairwise([*cuts, len(days)]) if start < end]
 
 
-def within(stretch: slice, whole: Any) -> Any:
-    """A copy of one stretch of an array, or of the arrays and notes that something is made of."""
-    if isinstance(whole, np.ndarray):
-        return _compact(whole[stretch].copy())
-    if isinstance(whole, Note):
-        places = np.arange(whole.rows.max(initial=0) + 1)
-        note = whole.among((stretch.start <= places) & (places < stretch.stop))
-        return replace(note, rows=note.rows - stretch.start)
-    if isinstance(whole, list):
-        return [within(stretch, part) for part in whole]
-    if isinstance(whole, dict):
-        return {name: within(stretch, part) for name, part in whole.items()}
-    if is_dataclass(whole) and not isinstance(whole, type):
-        return replace(
-            whole, **within(stretch, {f.name: getattr(whole, f.name) for f in fields(whole)})
+def record_of(
+    history: History,
+    rows: Ints,
+    target: Target,
+    settings: Settings,
+    terms: Terms,
+    period: Period,
+    rivals: Sequence[Rival],
+    progress: Progress | None,
+) -> Record:
+    terms = checked_terms(as_they_stood(history, rows, period, terms), target.parts, terms)
+
+    def report(stretch: slice, done: int, _: int) -> None:
+        if progress:
+            progress(len(rows) - stretch.stop + done, len(rows))
+
+    def record(stretch: slice) -> Record:
+        some, advance = rows[stretch], partial(report, stretch)
+        fixtures = as_they_stood(history, some, period, terms)
+        choice = one_target(history, fixtures, target)
+        forecaster = forecaster_for(history, fixtures, choice, settings, terms, advance)
+        valued = list(map(Valuation, forecaster.forecasts()))
+        sheet, first = staked(sheet_of(choice, valued), terms, forecaster), valued[0].forecast
+        table = sheet.table | what_happened(history, some, sheet)
+        table |= {"_share": first.estimates.share, "_vote": first.estimates.prediction}
+        close = Payoff(table["close"], table["_closing_push"]).points if "close" in table else None
+        theirs = [rival.sheet(choice, valued, stretch) for rival in rivals if "close" in table]
+        return Record(
+            table,
+            standard_entrants(sheet, _plan_behind(first, history, settings), target, some, close),
+            [each.table | what_happened(history, some, each) for each in theirs],
+            [(job.recipe, job.is_fallback) for job in first.jobs],
+            [column for forecast in sheet.forecasts for column in forecast.leaks],
+            first.faults[max(first.faults)] if first.faults else "",
         )
-    return whole
+
+    # The latest stretch has the largest pools, so it goes first, while little else is held.
+    parts = [record(stretch) for stretch in reversed(stretches(history.days[rows]))][::-1]
+    return Record(
+        stacked([part.table for part in parts]),
+        stacked([part.entrants for part in parts]),
+        [stacked(list(each)) for each in zip(*(p.rival_tables for p in parts), strict=True)],
+        [recipe for part in parts for recipe in part.recipes],
+        list(dict.fromkeys(column for part in parts for column in part.leaks)),
+        next((part.fault for part in reversed(parts) if part.fault), ""),
+    )
 
 
-@dataclass(frozen=True)
-class Shelved:
-    """A table in as little room as it readily takes. A column in `labels` holds places in those."""
-
-    columns: Table
-    labels: Table
-
-    @classmethod
-    def of(cls, table: Table) -> "Shelved":
-        columns, labels = {name: _compact(column) for name, column in table.items()}, {}
-        for name, column in table.items():
-            if column.dtype == object and columns[name] is column:
-                labels[name], columns[name] = _coded(column.tolist())
-        return cls(columns, labels)
-
-    def pop(self, name: str) -> NDArray[Any]:
-        column = self.columns.pop(name)
-        return self.labels[name].take(column) if name in self.labels else column
-
-
-def _coded(texts: list[str]) -> tuple[Texts, Ints]:
-    place_of = {text: place for place, text in enumerate(set(texts))}
-    places = np.fromiter(map(place_of.get, texts), np.min_scalar_type(len(place_of)), len(texts))
-    return np.array(list(place_of), object), places
-
-
-def _compact(column: NDArray[Any]) -> NDArray[Any]:
-    """A column with one value throughout, as many are, needs room for only that one."""
-    first = column[:1]
-    is_blank = column.dtype.kind == "f" and np.isnan(column).all()
-    if is_blank or ((column[-1:] == first).all() and (column == first).all()):
-        return np.broadcast_to(first.copy(), column.shape)
-    return column
-
-
-def joined(tables: list[Shelved]) -> Table:
-    """One table after another. Each is emptied on the way, so no column is held twice for long."""
-    return {name: np.concatenate([t.pop(name) for t in tables]) for name in list(tables[0].columns)}
+def _plan_behind(forecast: Forecast, history: History, settings: Settings) -> Plan:
+    """The forecast's own jobs, and for rows that came from scorelines, those of a plain count."""
+    lacking = forecast.answered.copy()
+    for job in forecast.jobs:
+        lacking[job.rows] = False
+    plan = Plan.of(
+        history, forecast.target, forecast.market, replace(settings, method="plain"), lacking
+    )
+    return replace(plan, jobs=forecast.jobs + plan.jobs)

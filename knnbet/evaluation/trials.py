@@ -17,8 +17,8 @@ from knnbet.forecast.settings import Settings
 from knnbet.forecast.targets import Target
 from knnbet.forecast.targets.own_columns import Number
 from knnbet.matches.table import Fixtures, History
-from knnbet.pricing.offers import offers
-from knnbet.pricing.terms import Terms
+from knnbet.pricing.choosing import one_target
+from knnbet.pricing.offers import Terms, offer_for
 
 _CLEAR_GAIN = 2.0  # Standard errors.
 
@@ -49,14 +49,11 @@ class Sample:
     def __init__(self, history: History, targets: list[Target], rows: Ints) -> None:
         self.history, self.targets, self.rows = history, targets, rows
         self.fixtures = fixtures = Fixtures.of(history, rows)
-        self.markets = [
-            FairMarket(
-                fixtures,
-                target.selection,
-                offers(fixtures, target, Terms(), target.of_result).prices,
-            )
-            for target in targets
-        ]
+        self.markets = []
+        for target in targets:
+            is_own = one_target(history, fixtures, target).is_own[0] & (not target.of_result)
+            offer = offer_for(fixtures, target, Terms(), is_own)
+            self.markets.append(FairMarket(fixtures, target.selection, offer))
 
     def truth(self, target: Target) -> Floats:
         outcome = target.outcomes(self.history)[self.rows]

@@ -9,7 +9,7 @@ import numpy as np
 
 from knnbet.arrays import Floats, Ints
 from knnbet.errors import DataError, UsageError
-from knnbet.features import form, markets, price_ratings, running, runs, shape, tides
+from knnbet.features import form, markets, price_ratings, runs, shape, tides
 from knnbet.matches.books import Book
 from knnbet.matches.names import (
     CORNERS,
@@ -180,9 +180,3 @@ def values(matches: Matches, history: History, feature: Feature, selection: str)
 @cached_on_table
 def _built(matches: Matches, history: History, build: Builder, selection: str) -> Floats:
     return build(history, matches, selection)
-
-
-def forget_workings(history: History) -> None:
-    """Keep the features, but not the running figures that they were built from."""
-    modules = {module.__name__ for module in (form, price_ratings, running, runs, shape, tides)}
-    history.forget(lambda derive: derive.__module__ in modules)

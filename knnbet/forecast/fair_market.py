@@ -15,7 +15,7 @@ from knnbet.betting.record import Z95
 from knnbet.betting.selections import opposite
 from knnbet.features import markets
 from knnbet.forecast.estimates import Estimates
-from knnbet.forecast.prices import Offer, Prices
+from knnbet.forecast.offer import Offer
 from knnbet.matches.books import OWN, RESULT_MARKET
 from knnbet.matches.table import Fixtures
 
@@ -71,7 +71,7 @@ class FairMarket:
 
     fixtures: Fixtures
     selection: str | None
-    prices: Prices
+    offer: Offer
     uses_handicaps: bool = False
     implied: Implied | None = None
 
@@ -119,7 +119,7 @@ class FairMarket:
             markets.is_outdated(self.fixtures, OWN, pick) for pick in (self.selection or "", "home")
         )
         is_older = ~self.late | np.where(np.isnan(self.of_whole_markets), result, own)
-        return self.prices.taken.at_kickoff & is_older & ~np.isnan(self.prices.taken.price)
+        return self.offer.at_kickoff & is_older & ~np.isnan(self.offer.price)
 
     @property
     def contradicted(self) -> Flags:
@@ -136,7 +136,7 @@ class FairMarket:
     @property
     def follows_the_offer(self) -> Flags:
         """Where a better price would be a new market, so that there is no price to ask for."""
-        at_the_exchange = self.prices.taken.on_exchange & ~np.isnan(self._exchange)
+        at_the_exchange = self.offer.on_exchange & ~np.isnan(self._exchange)
         return self.is_the_offer | self.overtaken | (self.late & at_the_exchange)
 
     @cached_property
@@ -165,25 +165,20 @@ class FairMarket:
         """Whether any fixture has a tight pair of prices to back and to lay."""
         return bool(self._is_tight.any())
 
-    @property
-    def sign(self) -> int:
-        """1 if a higher probability is better for the bet, and -1 if it is worse."""
-        return 1 if self.prices.side == "back" else -1
-
     def generosity(self, price: Floats) -> Floats:
         """How far a price beats the market, on the logit scale."""
-        return self.sign * (np.log(price - 1) + logit(self.probability))
+        return self.offer.sign * (np.log(price - 1) + logit(self.probability))
 
     def is_suspect(self, price: Floats) -> Flags:
         """Whether a price is too good to be true, by the market or by the match's other odds."""
         generosity = self.generosity(price)
         if self.implied:
-            by_scorelines = self.sign * (np.log(price - 1) + logit(self.implied.probability))
+            by_scorelines = self.offer.sign * (np.log(price - 1) + logit(self.implied.probability))
             generosity = np.fmax(generosity, by_scorelines)
         return generosity > _SUSPECT_GENEROSITY
 
-    def news(self, offer: Offer) -> News:
-        share, most = _NEWS[self.source, offer.on_exchange.astype(int)].T
+    def news(self, on_exchange: Flags) -> News:
+        share, most = _NEWS[self.source, on_exchange.astype(int)].T
         if self.implied:  # The less sure the scorelines are, the more a price has to say.
             variance = np.where(self._by_scorelines, self.implied.error**2, 0)
             share = np.maximum(
@@ -196,17 +191,12 @@ class FairMarket:
     def shift(self) -> Floats:
         """How far the prices on offer move the chances. A suspect price moves nothing."""
         against = np.zeros(len(self.fixtures))
-        for offer in (*self.prices.offered, self._loose_exchange_price):
-            news = self.news(offer).in_price(self.generosity(offer.price))
-            against = np.maximum(against, np.where(self.is_suspect(offer.price), 0, news))
-        return -self.sign * against
-
-    @property
-    def _loose_exchange_price(self) -> Offer:
-        """An exchange's price is news even if it is not taken. In a tight pair it is the market."""
-        price = self.prices.back if self.prices.side == "back" else self.prices.lay
-        everywhere = np.ones(len(self.fixtures), bool)
-        return Offer(np.where(self._is_tight, np.nan, price), everywhere, ~everywhere)
+        offer = self.offer
+        loose = np.where(self._is_tight, np.nan, np.where(offer.bet.laid, offer.lay, offer.back))
+        for price, on_exchange in ((offer.price, offer.on_exchange), (loose, loose > 0)):
+            news = self.news(on_exchange).in_price(self.generosity(price))
+            against = np.maximum(against, np.where(self.is_suspect(price), 0, news))
+        return -self.offer.sign * against
 
     def _with_news(self, probability: Floats, rows: Flags) -> Floats:
         """A forecast's probability, or an end of its interval, once some rows' offers are heard."""
@@ -229,9 +219,9 @@ class FairMarket:
     @cached_property
     def _bounds(self) -> tuple[Floats, Floats]:
         """The probabilities between which a market whose move is over does not beat itself."""
-        quote, prices, taken = self._quote, self.prices, self.prices.taken
+        quote, prices, taken = self._quote, self.offer, self.offer
         has_exchange = ~np.isnan(self._exchange)
-        on_exchange = np.any([offer.on_exchange for offer in prices.offered], axis=0)
+        on_exchange = taken.on_exchange
         at_exchange = has_exchange & (on_exchange | np.isnan(quote.books))
         by_pair = self._is_tight & at_exchange
         back = np.select(
@@ -243,10 +233,8 @@ class FairMarket:
         is_over = self.late | (by_pair & taken.at_kickoff)
         back, lay = (np.where(is_over, price, np.nan) for price in (back, lay))
         own = np.where(self.is_the_offer | self.overtaken, taken.price, np.nan)
-        if prices.side == "back":
-            back = np.fmax(back, own)
-        else:
-            lay = np.fmin(lay, own)
+        back = np.where(taken.bet.laid, back, np.fmax(back, own))
+        lay = np.where(taken.bet.laid, np.fmin(lay, own), lay)
         return np.nan_to_num(1 / lay, nan=0), np.nan_to_num(1 / back, nan=1)
 
     @cached_property
@@ -260,12 +248,12 @@ class FairMarket:
 
     @cached_property
     def _middle(self) -> Floats:
-        back, lay = self.prices.back, self.prices.lay
+        back, lay = self.offer.back, self.offer.lay
         return np.where((back <= lay) & self._before_kickoff, (1 / back + 1 / lay) / 2, np.nan)
 
     @cached_property
     def _is_tight(self) -> Flags:
-        backed, laid = 1 / self.prices.back, 1 / self.prices.lay
+        backed, laid = 1 / self.offer.back, 1 / self.offer.lay
         close = (logit(backed) - logit(laid) <= _TIGHT_LOGITS) | (backed - laid <= _TIGHT_POINTS)
         return close & ~np.isnan(self._middle)
 
@@ -287,7 +275,7 @@ class FairMarket:
 
     @cached_property
     def _outcomes(self) -> list["FairMarket"]:
-        none = Prices.none(len(self.fixtures))
+        none = Offer.none(len(self.fixtures))
         return [FairMarket(self.fixtures, pick, none) for pick in RESULT_MARKET]
 
     @cached_property
@@ -302,8 +290,8 @@ class FairMarket:
 
     @property
     def _of_offer(self) -> Floats:
-        prices = self.prices
-        lone = _first_known(self._middle, 1 / prices.taken.price, 1 / prices.back, 1 / prices.lay)
+        prices = self.offer
+        lone = _first_known(self._middle, 1 / prices.price, 1 / prices.back, 1 / prices.lay)
         return np.where(self._before_kickoff, lone, np.nan)
 
 

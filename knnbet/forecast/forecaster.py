@@ -24,8 +24,8 @@ from knnbet.forecast.engine import Progress
 from knnbet.forecast.fair_market import FairMarket
 from knnbet.forecast.forecasts import Forecast
 from knnbet.forecast.notes import Note, Remark
+from knnbet.forecast.offer import Offer
 from knnbet.forecast.plan import Plan
-from knnbet.forecast.prices import Prices
 from knnbet.forecast.recipes import named_features
 from knnbet.forecast.scorelines import Markets, Nearest, forecast_scorelines
 from knnbet.forecast.settings import Settings
@@ -45,12 +45,12 @@ class Forecaster:
         history: History,
         fixtures: Fixtures,
         settings: Settings,
-        prices: Mapping[Target, Prices],
+        offers: Mapping[Target, Offer],
         progress: Progress | None = None,
     ) -> None:
         self._history, self._fixtures, self._settings = history, fixtures, settings
-        self._targets, self._progress = list(prices), progress
-        self._prices = {target.name: offered for target, offered in prices.items()}
+        self._targets, self._progress = list(offers), progress
+        self._offers = {target.name: offer for target, offer in offers.items()}
         self._corrected: dict[str, Forecast] = {}
         chosen = settings.with_model()
         self._is_default = not named_features(history, chosen) and chosen.method != "plain"
@@ -86,8 +86,8 @@ class Forecaster:
         return found
 
     def _market(self, target: Target) -> FairMarket:
-        prices = self._prices.get(target.name) or Prices.none(len(self._fixtures))
-        return FairMarket(self._fixtures, target.selection, prices, self._is_default)
+        offer = self._offers.get(target.name) or Offer.none(len(self._fixtures))
+        return FairMarket(self._fixtures, target.selection, offer, self._is_default)
 
     def _by_own_market(self, target: Target) -> Forecast:
         if self._is_default and isinstance(target, Outcome) and target.selection != "home":

@@ -9,6 +9,7 @@ from knnbet.arrays import Flags, Floats, Ints, Texts
 from knnbet.forecast.estimates import Estimates
 from knnbet.forecast.fair_market import FairMarket
 from knnbet.forecast.notes import Note
+from knnbet.forecast.offer import Offer
 from knnbet.forecast.plan import Faults, Job
 from knnbet.forecast.targets import Target
 from knnbet.matches.table import Fixtures
@@ -52,6 +53,10 @@ class Forecast:
     @property
     def fixtures(self) -> Fixtures:
         return self.market.fixtures
+
+    @property
+    def offer(self) -> Offer:
+        return self.market.offer
 
     @cached_property
     def answered(self) -> Flags:

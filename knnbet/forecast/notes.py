@@ -7,8 +7,9 @@ from itertools import repeat
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from knnbet.arrays import Flags, Ints, Texts, repeated
+from knnbet.arrays import Flags, Ints, Texts
 from knnbet.messages import counted, option
 
 
@@ -61,7 +62,7 @@ class Remark(StrEnum):
         "so it probably leaks the future: check when its values were recorded"
     )
     OTHER_BETS_PRICE = "its price is not for this bet, and so is not used"
-    UNKNOWN_TARGET = "its target, {!r}, is not a bet that knnbet knows, so its price is not used"
+    UNREAD_BET = "{}, so its price is not used"
     OUTDATED = (
         "a listed price is older than the odds that you typed, so it cannot show value: "
         f"give today's with {option('price')}"
@@ -125,17 +126,15 @@ def earlier_matches(counts: np.ndarray[Any, Any]) -> Texts:
     return np.array([EarlierMatches(count) for count in distinct], object)[places]
 
 
-def by_row(notes: Iterable[Note]) -> dict[int, list[str]]:
-    """The words of each row's notes, for the rows that have any."""
-    texts: dict[int, list[str]] = {}
+def notes_column(notes: Iterable[Note], rows: int) -> NDArray[Any]:
+    """The words of each row's notes, as a tuple."""
+    column = np.empty(rows, object)
+    column.fill(())
     for note in notes:
         for row, text in zip(note.rows.tolist(), note.texts(), strict=True):
-            texts.setdefault(row, []).append(text)
-    return texts
-
-
-def as_column(notes: Iterable[Note], rows: int) -> Texts:
-    column = repeated("", rows)
-    for row, texts in by_row(notes).items():
-        column[row] = "; ".join(texts)
+            column[row] += (text,)
     return column
+
+
+def joined_notes(column: NDArray[Any]) -> Texts:
+    return np.array(list(map("; ".join, column)), object)

@@ -6,7 +6,7 @@ import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints, groups
 from knnbet.features import catalogue, form, in_play, markets
-from knnbet.features.catalogue import BUILT, Replayed
+from knnbet.features.catalogue import BUILT
 from knnbet.forecast.fair_market import FairMarket
 from knnbet.forecast.recipes import Recipe, recipes
 from knnbet.forecast.settings import Method, Settings
@@ -20,8 +20,6 @@ from knnbet.neighbours.search import Space
 
 #: Why each of some fixtures cannot be forecast, by its row.
 Faults = dict[int, str]
-
-_SHORT_OF_MEMORY_FROM = 300_000
 
 
 @dataclass(frozen=True)
@@ -102,14 +100,7 @@ class Plan:
             found, unplaced = _jobs(history, market, target, chosen, state, rows, alike, only)
             jobs += found
             faults |= unplaced
-        if is_short_of_memory(history) and isinstance(fixtures, Replayed):
-            catalogue.forget_workings(history)
         return cls(history, fixtures, target, market, jobs, faults)
-
-
-def is_short_of_memory(history: History) -> bool:
-    """Whether to save memory, at the cost of working some things out again."""
-    return len(history) > _SHORT_OF_MEMORY_FROM
 
 
 def _jobs(

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,8 +26,7 @@ BET_COLUMNS = frozenset(name for names in _HEADINGS.values() for name in names)
 _NO_BET = Pick("")
 
 
-@dataclass(frozen=True)
-class NamedBets:
+class NamedBets(NamedTuple):
     """Each row's selection, by its own home and away, or a blank and the fault that says why.
 
     Both are blank where a row names no bet.

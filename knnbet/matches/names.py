@@ -29,6 +29,8 @@ _TEXT_KEYS = frozenset(map(key, _TEXT_COLUMNS))
 ODDS_TAKEN = "odds_taken"
 #: The same for a fixture's own price, which can be later than the odds listed beside it.
 PRICE_TAKEN = "price_taken"
+#: Marks a price of the user's on a sheet, which no book's takes the place of.
+IS_PRICE_KEPT = "is_price_kept"
 #: "void" or "postponed" for such a match, and otherwise blank.
 STATUS = "status"
 #: While a table is read, its opening odds have this after their names.

@@ -66,12 +66,6 @@ class Matches:
     def _may_hold(self, name: str) -> bool:
         return True
 
-    def forget(self, is_spent: Callable[[Callable[..., Any]], bool]) -> None:
-        """Drop what was remembered of some functions."""
-        for question in list(self.memory):
-            if is_spent(question[0]):
-                self.memory.pop(question, None)
-
     def __len__(self) -> int:
         return len(self.days)
 
@@ -199,17 +193,14 @@ class Fixtures(Matches):
     typed: Mapping[str, float] = field(default_factory=dict)
     outdated: frozenset[str] = frozenset()
 
-    @property
-    def were_scored(self) -> Flags:
-        """Rows of a sheet that knnbet wrote, whose price, book and timing are its own."""
-        return self.filled("break_even")
-
     def _may_hold(self, name: str) -> bool:
         return not form_instead_of(name)
 
     @classmethod
     def of(cls, matches: Matches, rows: Ints, without: Collection[str] = ()) -> "Fixtures":
         """Some rows of a history, as they were before kick-off."""
-        some, dropped = matches.take(rows), {*STATE, "score", *without}
+        some, dropped = matches.take(rows), {*STATE, "score", matches.find("outcome"), *without}
+        if matches.is_numeric("target"):  # Such a column says what happened, and names no bet.
+            dropped.add(matches.find("target"))
         names = (name for name in some.columns if name not in dropped)
         return cls(some.days, Columns(names, some.columns.__getitem__))

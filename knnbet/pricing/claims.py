@@ -14,14 +14,13 @@ from knnbet.betting.value import BASE_COMMISSION, UNPROVEN, is_positive
 from knnbet.errors import DataError, UsageError
 from knnbet.forecast.forecasts import Forecast
 from knnbet.forecast.notes import Note, Remark
-from knnbet.forecast.targets import Target
 from knnbet.matches.books import HANDICAP_MARKET
 from knnbet.matches.days import NO_DAY
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures
 from knnbet.messages import counted, did_you_mean, listed, option, quoted
+from knnbet.pricing.choosing import Choice
 from knnbet.pricing.valuation import Valuation
-from knnbet.pricing.venues import own_price_rows
 
 #: The `method` of a row whose probability is the user's.
 YOURS = "yours"
@@ -52,11 +51,11 @@ class Claim(Valuation):
             trusted=np.zeros(len(fair), bool),
             notes=list(notes),
         )
-        return cls(claimed, ours.offers)
+        return cls(claimed)
 
     @property
     def earns_a_stake(self) -> Flags:
-        ev = self.offers.cautious.ev(self.forecast.fair.probability)
+        ev = self.offer.cautious.ev(self.forecast.fair.probability)
         earns: Flags = is_positive(ev) & (self.verdict == UNPROVEN)
         return earns
 
@@ -67,9 +66,11 @@ class Claim(Valuation):
         return [*super().notes, too_thin]
 
 
-def claimed_columns(fixtures: Fixtures, names: Sequence[str], bets: Sequence[Target]) -> list[str]:
-    """The fixtures' columns that hold the probabilities of some bets, one for each."""
-    keyword = option("probability")
+def claimed_columns(fixtures: Fixtures, names: Sequence[str], choice: Choice) -> list[str]:
+    """The fixtures' columns that hold the probabilities of the chosen bets, one for each."""
+    keyword, bets = option("probability"), choice.bets
+    if choice.by_row and len(names) == 1:
+        names = [*names] * len(bets)
     if not bets[0].is_binary:
         raise UsageError(f"{bets[0].name} is not one outcome, so it takes no {keyword}")
     if len(names) != len(bets):
@@ -84,15 +85,17 @@ def claimed_columns(fixtures: Fixtures, names: Sequence[str], bets: Sequence[Tar
     return [fixtures.find(name) or name for name in names]
 
 
-def claims_in(columns: Sequence[str], valued: Sequence[Valuation]) -> Iterator[Claim]:
+def claims_in(
+    columns: Sequence[str], choice: Choice, valued: Sequence[Valuation]
+) -> Iterator[Claim]:
     """Each column as a claim. A row that has no sound one says why."""
     fixtures, target = valued[0].forecast.fixtures, valued[0].forecast.target
     chances = np.array([_chances(fixtures, column) for column in columns])
     faults = list(map(_faults, columns, chances))
     if target.of_result:
         faults = [_faults_of_result(chances, faults)] * len(columns)
-    elif len(columns) == 1:
-        faults[0][~own_price_rows(fixtures, target, is_one_of_several=False)] = (
+    elif choice.target:
+        faults[0][~choice.is_own[0]] = (
             f"its target is not {target.name}, so {columns[0]} is taken to be for another bet"
         )
     for ours, fair, own_faults in zip(valued, chances, faults, strict=True):

@@ -18,20 +18,19 @@ from knnbet.features.meanings import in_words
 from knnbet.forecast.anchor import MarketErrors
 from knnbet.forecast.by_scorelines import has_result
 from knnbet.forecast.forecasts import Explanation, Forecast
-from knnbet.forecast.notes import Remark, by_row
+from knnbet.forecast.notes import Remark
 from knnbet.forecast.scorelines import fits_grid
 from knnbet.forecast.settings import Settings
 from knnbet.forecast.targets import Target, event_of
 from knnbet.forecast.targets.priced import OUTCOMES
-from knnbet.matches.books import PRICES
+from knnbet.matches.books import PRICES, RESULT_MARKET
 from knnbet.matches.days import iso
 from knnbet.matches.events import is_two_way
 from knnbet.matches.table import Fixtures, History
 from knnbet.messages import option
-from knnbet.pricing.answers import COLUMNS, COUNTS, Answer
 from knnbet.pricing.choosing import asks_for_all
-from knnbet.pricing.sheet import BetSheet, bet_sheet
-from knnbet.pricing.terms import Terms
+from knnbet.pricing.offers import Terms
+from knnbet.pricing.sheet import COLUMNS, COUNTS, Sheet, bet_sheet
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,10 +60,52 @@ class Neighbour:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Prediction(Answer[float | None, int, str]):
-    """One match's output columns, and what explains them. None means not known."""
+class Prediction:
+    """One match's output columns, and what explains them. None means not known.
 
-    date: dt.date  # type: ignore[assignment]
+    `by_outcome` has the figures of each outcome of the result, under names such as `home_ev`.
+    """
+
+    date: dt.date
+    league: str
+    home: str
+    away: str
+    method: str
+    probability: float | None
+    standard_error: float | None
+    low: float | None
+    high: float | None
+    neighbours: int
+    wins: float | None
+    market: float | None
+    price: float | None
+    commission: float | None
+    ev: float | None
+    break_even: float | None
+    min_price: float | None
+    verdict: str
+    note: str
+    price_shift: float | None
+    book: str
+    ask_price: float | None
+    max_commission: float | None
+    odds_taken: str
+    push: float | None
+    max_price: float | None = None
+    distance: float | None
+    selection: str | None = None
+    by_outcome: dict[str, Any]
+    prediction: float | str | None = None
+    classes: dict[str, float] | None = None
+    target: str
+    bet: str
+    side: Side
+    source: str
+    source_price: float | None
+    assumed_commission: float | None
+    stake: float
+    liability: float | None = None
+    expected_profit: float | None = None
     title: str
     expected_profit_before_commission: float | None
     chance_if_fair: float | None
@@ -125,28 +166,32 @@ def predict_one(
     if asks_for_all(targets):
         targets = [*_card_targets(history, fixture), *targets]
     sheet = bet_sheet(history, fixture, targets, settings, terms)
-    shown = [sheet.parts[place] for place in sheet.rows.parts]
-    needed = shown if sheet.target is None else sheet.parts
+    shown = [sheet.forecasts[place] for place in sheet.table["_forecast"]]
+    needed = shown if sheet.target is None else sheet.forecasts
     if asks_for_all(targets) and any(part.answered[0] for part in shown):
         needed = []
     for part in needed:
         if part.faults:
             raise DataError(part.faults[0])
-    rows = [row | {"stake": row.get("stake", stake)} for row in records(sheet.table, COUNTS)]
+    rows = list(records(sheet.output, COUNTS))
     card = [row for row in rows if row["method"]]
     best = max(
         card,
         key=lambda row: (row["verdict"] == VALUE, -math.inf if row["ev"] is None else row["ev"]),
     )
     place = rows.index(best)
-    part, row = shown[place], dict(best)
+    part, row = shown[place], best | {"stake": best.get("stake", stake)}
     if any(map(fixture.find, PRICES)) and not part.target.is_binary:
         raise UsageError(
             f"{part.target.name} is not one outcome, so it has no price. Drop {option('price')}"
         )
     why = part.explanation
     assert why is not None
-    by_outcome = {name: row.pop(name) for name in sheet.answers.by_outcome}
+    by_outcome = {
+        name: row.pop(name)
+        for name in best
+        if name.partition("_")[0] in RESULT_MARKET and "_" in name
+    }
     row["date"] = dt.date.fromisoformat(row["date"])
     state = next(iter(in_play.states(fixture)))
     answer = Prediction(
@@ -169,18 +214,18 @@ def predict_one(
         by_scorelines=why.by_scorelines,
         notes=_notes(sheet),
         card_rows=card if sheet.target is None else [],
-        nearest_rows=_nearest(history, part.target, sheet.selections[place], why),
+        nearest_rows=_nearest(history, part.target, sheet.table["_selection"][place], why),
     )
-    return _with_profit(answer, terms.side)
+    return _with_profit(answer)
 
 
-def _notes(sheet: BetSheet) -> list[str]:
+def _notes(sheet: Sheet) -> list[str]:
     """On a card, those that say what its table does not."""
     shown_in_table = (
         () if sheet.target else (Remark.NO_PRICE, Remark.ALREADY_WON, Remark.ALREADY_LOST)
     )
-    by_bet = by_row(note for note in sheet.notes if note.remark not in shown_in_table)
-    return list(dict.fromkeys(text for texts in by_bet.values() for text in texts))
+    notes = dict.fromkeys(text for texts in sheet.table["_notes"] for text in texts)
+    return [text for text in notes if text not in shown_in_table]
 
 
 def _card_targets(history: History, fixture: Fixtures) -> Sequence[str]:
@@ -194,10 +239,10 @@ def _card_targets(history: History, fixture: Fixtures) -> Sequence[str]:
     return _CARD if has_result(fixture)[0] else [outcome.name for outcome in OUTCOMES]
 
 
-def _with_profit(answer: Prediction, side: Side) -> Prediction:
+def _with_profit(answer: Prediction) -> Prediction:
     if answer.price is None or answer.probability is None or answer.ev is None:
         return answer
-    stake, free = answer.stake or 0.0, Bet(side, answer.price, 0.0)
+    stake, free = answer.stake or 0.0, Bet(answer.side, answer.price, 0.0)
     return replace(
         answer,
         liability=stake * free.liability,
@@ -207,7 +252,7 @@ def _with_profit(answer: Prediction, side: Side) -> Prediction:
         else 0.0,
         chance_if_fair=None
         if answer.push
-        else chance_if_fair(int(answer.wins or 0), answer.neighbours, answer.price, side),
+        else chance_if_fair(int(answer.wins or 0), answer.neighbours, answer.price, answer.side),
     )
 
 

@@ -1,94 +1,81 @@
 """The bet sheet: one row for each bet on each fixture, the same for every command."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knnbet.arrays import Flags, Table, Texts, repeated
-from knnbet.betting.value import Bet
+from knnbet.arrays import Flags, Floats, Ints, Table, repeated, rows_of, stacked
 from knnbet.errors import UsageError
 from knnbet.forecast.engine import Progress
 from knnbet.forecast.forecaster import Forecaster
 from knnbet.forecast.forecasts import Forecast
-from knnbet.forecast.notes import Note, as_column
+from knnbet.forecast.notes import Note, Remark, joined_notes, notes_column
 from knnbet.forecast.settings import Settings
-from knnbet.forecast.targets import Target, target_of
-from knnbet.matches.events import by_line
-from knnbet.matches.spelling import key
+from knnbet.forecast.targets import Target
+from knnbet.forecast.targets.own_columns import Number
+from knnbet.matches.books import PRICES, RESULT_MARKET
+from knnbet.matches.days import iso
 from knnbet.matches.table import Fixtures, History
 from knnbet.messages import option
-from knnbet.pricing.answers import Answers, bet_of
-from knnbet.pricing.choosing import ALL, asks_for_all, rows_of_several, several_offers
+from knnbet.pricing.choosing import Choice, asks_for_all, choose_bets, rows_shown, selections_of
 from knnbet.pricing.claims import claimed_columns, claims_in
-from knnbet.pricing.offers import Offers, check_priced, offers
-from knnbet.pricing.rows import Rows, answers_of, as_result, best_bets
-from knnbet.pricing.staking import Bets, staked
-from knnbet.pricing.terms import Terms
+from knnbet.pricing.offers import Terms, checked_terms, offer_for
+from knnbet.pricing.staking import with_stakes
 from knnbet.pricing.valuation import Valuation
+
+#: The output columns in their order. Those of the second group are only on some sheets.
+COLUMNS = (
+    "date", "league", "home", "away", "method", "probability", "standard_error", "low", "high",
+    "neighbours", "wins", "market", "price", "commission", "ev", "break_even", "min_price",
+    "verdict", "note", "price_shift", "book", "ask_price", "max_commission", "odds_taken", "push",
+    "distance", "target", "bet", "side", "source", "source_price", "assumed_commission",
+)  # fmt: skip
+#: The columns of any table that hold whole numbers.
+COUNTS = ("neighbours", "wins", "won", "pushed")
+#: The figures that a sheet of the result has for each outcome, as in `home_ev`.
+BY_OUTCOME = ("probability", "price", "ev", "verdict")
+_SECOND_OPINION = ("probability", "standard_error", "ev", "verdict")
 
 
 @dataclass(frozen=True)
-class BetSheet:
-    """`parts` are the forecasts behind the rows. A sheet of several bets has no one `target`.
+class Sheet:
+    """A `table` of bets, and the `forecasts` behind them. A sheet of several has no one `target`.
 
-    The notes are put into words only in `table`. Where the probabilities are the user's,
-    `second_opinion` has knnbet's own figures.
+    Beside the output columns, the table has some whose names start with an underscore: each row's
+    place among the fixtures and among the forecasts, its canonical selection and its notes.
     """
 
+    table: Table
+    forecasts: list[Forecast]
     target: Target | None
-    answers: Answers
-    notes: list[Note]
-    parts: list[Forecast]
-    rows: Rows
-    second_opinion: Table = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, target: Target, valued: Sequence[Valuation]) -> "BetSheet":
-        """One row a fixture, from each part of the target. It has no stakes."""
-        parts, each = [part.forecast for part in valued], list(map(answers_of, valued))
-        rows = Rows(best_bets(valued), np.arange(len(parts[0].fixtures)))
-        if len(parts) > 1:
-            shares = target.forecast([part.before_offers for part in parts])
-            answers = as_result(rows, each, target, shares)
-        else:
-            answers = rows.answers(each)
-        return cls(target, answers, rows.notes(valued), parts, rows)
 
     def __len__(self) -> int:
-        return len(self.rows.parts)
+        return len(self.table["date"])
 
-    @cached_property
-    def table(self) -> Table:
-        answers = replace(self.answers, note=as_column(self.notes, len(self)))
-        return answers.columns() | self.second_opinion
+    @property
+    def has_second_opinion(self) -> bool:
+        """Whether the probabilities are the user's, with knnbet's beside them."""
+        return "knnbet_probability" in self.table
 
-    def only(self, kept: Flags) -> "BetSheet":
+    @property
+    def output(self) -> Table:
+        return output_of(self.table, self.target.labels if self.target else ())
+
+    def only(self, rows: Flags) -> "Sheet":
         """Some of the rows, with the stakes that they have on the whole sheet."""
-        row_of, answers = np.cumsum(kept) - 1, self.answers
-        columns: dict[str, Any] = {
-            n: c[kept] for n, c in vars(answers).items() if isinstance(c, np.ndarray)
-        }
-        columns["by_outcome"] = {name: column[kept] for name, column in answers.by_outcome.items()}
-        notes = [
-            replace(note, rows=row_of[note.rows]) for note in (n.among(kept) for n in self.notes)
-        ]
-        rows = Rows(self.rows.parts[kept], self.rows.fixtures[kept])
-        opinion = {name: column[kept] for name, column in self.second_opinion.items()}
-        return BetSheet(self.target, replace(answers, **columns), notes, self.parts, rows, opinion)
+        return replace(self, table=rows_of(self.table, rows))
 
-    @cached_property
-    def selections(self) -> Texts:
-        """What each row's bet is on, by its canonical name; blank for a column of the history."""
-        columns = []
-        for part in self.parts:
-            columns.append(repeated("", len(part.fixtures)))
-            if part.target.selection:
-                for selection, rows in by_line(part.fixtures, part.target.selection).items():
-                    columns[-1][rows] = selection
-        return self.rows.of(columns)
+
+def output_of(table: Table, labels: Sequence[str]) -> Table:
+    """A sheet's table as the user gets it. Only here do `classes` become a dictionary a row."""
+    output = {name: column for name, column in table.items() if not name.startswith("_")}
+    if "classes" in table:
+        shares, output["classes"] = table["classes"], np.full(len(table["classes"]), None)
+        answered = ~np.isnan(shares[:, 0])
+        each = shares[answered].tolist()
+        output["classes"][answered] = [dict(zip(labels, row, strict=True)) for row in each]
+    return output
 
 
 def bet_sheet(
@@ -99,56 +86,179 @@ def bet_sheet(
     terms: Terms,
     progress: Progress | None = None,
     claimed: Sequence[str] = (),
-    on_offer: dict[Target, Offers] | None = None,
-) -> BetSheet:
-    """Without `targets`, it is for the one in the settings.
+) -> Sheet:
+    """Without `targets`, it is for the model's, or else for the bets that the rows name.
 
     `claimed` names the fixtures' columns of the user's own probabilities, if those are to be used.
     """
-    names, target = list(dict.fromkeys(targets)) or [settings.target_name], None
+    names = targets or ([settings.target_name] if settings.model else [])
     if claimed and asks_for_all(names):
         raise UsageError(
             f"{option('probability')} takes a column for each bet, so name each {option('target')}"
         )
-    if len(names) > 1 or asks_for_all(names):
-        on_offer = several_offers(history, fixtures, names, terms)
-    else:
-        target = target_of(history, names[0])
-        on_offer = on_offer or {p: offers(fixtures, p, terms, p.of_result) for p in target.parts}
-    check_priced(fixtures, list(on_offer.values()), terms)
-    columns = claimed_columns(fixtures, claimed, list(on_offer)) if claimed else []
-    prices = {part: offer.prices for part, offer in on_offer.items()}
-    forecaster = Forecaster(history, fixtures, settings, prices, progress)
-    ours = list(map(Valuation, forecaster.forecasts(), on_offer.values()))
-    valued: Sequence[Valuation] = list(claims_in(columns, ours)) if claimed else ours
-
-    if target is None:
-        parts, each = [part.forecast for part in valued], list(map(answers_of, valued))
-        named = {target_of(history, name).name for name in names if key(name) != ALL}
-        is_named = [not asks_for_all(names) or p.target.name in named for p in parts]
-        rows = rows_of_several(fixtures, dict(zip(on_offer, each, strict=True)), is_named)
-        sheet = BetSheet(None, rows.answers(each), rows.notes(valued), parts, rows)
-    else:
-        sheet = BetSheet.of(target, valued)
-    answers, rows = sheet.answers, sheet.rows
+    choice = choose_bets(history, fixtures, names)
+    if choice.by_row:  # A row is not answered with some other bet than the one that it names.
+        unread = {row: choice.faults[row] for row in np.flatnonzero(choice.faults).tolist()}
+        fixtures = replace(fixtures, faults={**unread, **fixtures.faults})
+    terms = checked_terms(fixtures, choice.bets, terms)
+    columns = claimed_columns(fixtures, claimed, choice) if claimed else []
+    forecaster = forecaster_for(history, fixtures, choice, settings, terms, progress)
+    ours = list(map(Valuation, forecaster.forecasts()))
+    sheet = sheet_of(choice, list(claims_in(columns, choice, ours)) if claimed else ours)
     if claimed:
-        sheet = replace(sheet, second_opinion=_second_opinion(rows, ours))
-    if terms.staking:
-        rates = rows.of([offer.cautious.commission for offer in on_offer.values()])
-        bet, earning = Bet(terms.side, answers.price, rates), [v.earns_a_stake for v in valued]
-        bets = Bets(answers, bet, sheet.selections, rows.fixtures, rows.of(earning))
-        answers, on_stakes = staked(bets, fixtures, terms.staking, forecaster.grids)
-        return replace(sheet, answers=answers, notes=sheet.notes + on_stakes)
-    if terms.side == "lay":
-        return replace(sheet, answers=replace(answers, liability=bet_of(answers, "lay").liability))
-    return sheet
+        at = sheet.table["_forecast"], sheet.table["_fixture"]
+        opinions = list(map(_rows_for, ours))
+        for name in _SECOND_OPINION:
+            sheet.table[f"knnbet_{name}"] = np.array([each[name] for each in opinions])[at]
+    return staked(sheet, terms, forecaster)
 
 
-def _second_opinion(rows: Rows, ours: list[Valuation]) -> Table:
-    answers = rows.answers(list(map(answers_of, ours)))
+def forecaster_for(
+    history: History,
+    fixtures: Fixtures,
+    choice: Choice,
+    settings: Settings,
+    terms: Terms,
+    progress: Progress | None = None,
+) -> Forecaster:
+    """A forecaster of the chosen bets, each with the price on offer."""
+    pairs = zip(choice.bets, choice.is_own, strict=True)
+    offers = {bet: offer_for(fixtures, bet, terms, is_own) for bet, is_own in pairs}
+    return Forecaster(history, fixtures, settings, offers, progress)
+
+
+def staked(sheet: Sheet, terms: Terms, forecaster: Forecaster) -> Sheet:
+    if not terms.staking:
+        return sheet
+    fixtures = sheet.forecasts[0].fixtures
+    return replace(sheet, table=with_stakes(sheet.table, fixtures, terms.staking, forecaster.grids))
+
+
+def sheet_of(choice: Choice, valued: Sequence[Valuation]) -> Sheet:
+    """The rows to show of each valued bet, fixture by fixture and with no stakes."""
+    forecasts, target = [each.forecast for each in valued], choice.target
+    fixtures, tables = forecasts[0].fixtures, list(map(_rows_for, valued))
+    if target is None:
+        selections, prices, methods = (
+            np.array([table[name] for table in tables])
+            for name in ("_selection", "price", "method")
+        )
+        shown = rows_shown(choice, fixtures, selections, ~np.isnan(prices), methods != "")
+    else:
+        shown = _best_bets(valued) == np.arange(len(valued))[:, None]
+    for place, (table, each) in enumerate(zip(tables, valued, strict=True)):
+        notes = [*each.forecast.notes, *_on_own_prices(choice, place, each), *each.notes]
+        table["_notes"] = notes_column([note.among(shown[place]) for note in notes], len(fixtures))
+    of_result = _result_columns(target, tables, forecasts) if target and len(valued) > 1 else {}
+    rows, places = np.nonzero(shown.T)
+    table = stacked(tables)
+    if len(valued) > 1:
+        table = rows_of(table, places * len(fixtures) + rows)
+    if of_result:
+        table["selection"] = np.array(RESULT_MARKET, object)[places]
+    if not (table["side"] == "lay").any():
+        del table["max_price"], table["liability"]
+    table |= {"note": joined_notes(table["_notes"]), "_fixture": rows, "_forecast": places}
+    return Sheet(table | of_result, forecasts, target)
+
+
+def _on_own_prices(choice: Choice, place: int, valued: Valuation) -> list[Note]:
+    """Say where a row has a price of its own that is not the one taken for this bet."""
+    forecast, is_own = valued.forecast, choice.is_own[place]
+    fixtures = forecast.fixtures
+    has_price = np.any([fixtures.filled(name) for name in PRICES], axis=0) & forecast.answered
+    is_unread = choice.faults != ""
+    is_shown_elsewhere = choice.is_own.any(axis=0) & (len(choice.bets) > 1)
+    is_for_other_side = is_own & (fixtures.texts("side") != "") & forecast.offer.is_listed
+    is_unused = (~is_own & ~is_unread & ~is_shown_elsewhere) | is_for_other_side
+    return [
+        Note.where(has_price & is_unused, Remark.OTHER_BETS_PRICE),
+        Note.where(has_price & is_unread, Remark.UNREAD_BET, choice.faults),
+    ]
+
+
+def _rows_for(valued: Valuation) -> Table:
+    """One bet on every fixture. The notes are left blank."""
+    forecast, offer = valued.forecast, valued.forecast.offer
+    fixtures, target, estimates = forecast.fixtures, forecast.target, forecast.estimates
+    count, market, bet = len(fixtures), forecast.market, offer.bet
+    at_stake = 1 - np.nan_to_num(estimates.push)
+    is_read = ~np.isin(np.arange(count), list(fixtures.faults))
+    has_odds = ~np.isnan(market.probability) & ~forecast.in_play
+    names, titles = target.names_in(fixtures)
+
+    def if_a_bet(column: Floats, rows: Flags | bool = True) -> Floats:
+        return np.where(target.is_binary & rows, column, np.nan)
+
+    table: Table = {
+        "date": iso(fixtures.days),
+        **{name: fixtures.texts(name) for name in ("league", "home", "away")},
+        "method": forecast.method,
+        "probability": estimates.probability,
+        "standard_error": estimates.standard_error,
+        "low": estimates.low,
+        "high": estimates.high,
+        "neighbours": estimates.neighbours,
+        "wins": estimates.wins,
+        "market": np.where(has_odds, market.of_prices * at_stake, np.nan),
+        "price": bet.price,
+        "commission": if_a_bet(bet.commission, is_read),
+        "ev": valued.ev,
+        "break_even": if_a_bet(valued.break_even),
+        "min_price": np.where(bet.laid, np.nan, valued.value_price),
+        "verdict": valued.verdict,
+        "note": repeated("", count),
+        "price_shift": (forecast.fair.probability - forecast.before_offers.probability) * at_stake,
+        "book": offer.book,
+        "ask_price": if_a_bet(valued.ask_price),
+        "max_commission": valued.max_commission,
+        "odds_taken": np.array(["", "early", "late"], object)[
+            np.select([~(has_odds & is_read), market.late], [0, 2], 1)
+        ],
+        "push": if_a_bet(estimates.push),
+        "max_price": np.where(bet.laid, valued.value_price, np.nan),
+        "distance": estimates.distance,
+        "target": names,
+        "bet": titles,
+        "side": np.broadcast_to(np.array(bet.side, object), count),
+        "liability": bet.liability,
+        "source": offer.source,
+        "source_price": bet.price,
+        "assumed_commission": if_a_bet(bet.commission, is_read & offer.is_rate_assumed),
+        "_selection": selections_of(fixtures, target.selection or ""),
+        "_earns_a_stake": valued.earns_a_stake,
+        "_cautious_rate": offer.cautious.commission,
+    }
+    if isinstance(target, Number):
+        table["prediction"] = estimates.prediction
+    elif target.labels:
+        if target.is_binary:
+            table["selection"] = repeated(target.labels[1], count)
+        table["prediction"] = target.described(estimates.prediction)
+        table["classes"] = estimates.classes
+    return table
+
+
+def _best_bets(valued: Sequence[Valuation]) -> Ints:
+    """For each fixture: a bet to stake before any other, then the best EV, then the likeliest."""
+    likelihood = [each.forecast.estimates.probability for each in valued]
+    evs = [np.nan_to_num(each.ev, nan=-np.inf) for each in valued]
+    to_stake = [each.earns_a_stake for each in valued]
+    best: Ints = np.lexsort(np.array([likelihood, evs, to_stake]), axis=0)[-1]
+    return best
+
+
+def _result_columns(result: Target, outcomes: list[Table], forecasts: list[Forecast]) -> Table:
+    """What a row of the result has beside its best bet: the figures of all three outcomes."""
+    shares = result.forecast([forecast.before_offers for forecast in forecasts])
+    winner = np.where(np.isnan(shares[:, 0]), np.nan, shares.argmax(axis=1))
     return {
-        "knnbet_probability": answers.probability,
-        "knnbet_standard_error": answers.standard_error,
-        "knnbet_ev": answers.ev,
-        "knnbet_verdict": answers.verdict,
+        "target": repeated(result.name, len(shares)),
+        **{
+            f"{outcome}_{name}": table[name]
+            for outcome, table in zip(RESULT_MARKET, outcomes, strict=True)
+            for name in BY_OUTCOME
+        },
+        "prediction": result.described(winner),
+        "classes": shares,
     }

@@ -27,6 +27,7 @@ from knnbet.reading.cleaning.scores import split_score
 from knnbet.reading.inputs import Inputs, Reading, Source
 from knnbet.reading.layouts import layout_of
 from knnbet.reading.packing import Packed, PackedColumn
+from knnbet.reading.sheets import as_fixtures, is_sheet
 from knnbet.reading.stacking import Stack
 from knnbet.reading.tables import MatchTable, SavedTable
 
@@ -45,6 +46,7 @@ class FixtureList:
     files: tuple[Path, ...] = ()
     omissions: Sequence[Omission] = ()
     rows: Sequence[int] = ()
+    is_sheet: bool = False
 
 
 class _FixtureTable(NamedTuple):
@@ -67,7 +69,8 @@ def read_fixtures(source: Source, reading: Reading) -> FixtureList:
         for name, column in packed.columns("written").items()
     }
     omissions = [Omission(*fields) for fields in facts["omissions"]]
-    return FixtureList(fixtures, written, tuple(inputs.files), omissions, facts["rows"])
+    files = tuple(inputs.files)
+    return FixtureList(fixtures, written, files, omissions, facts["rows"], is_sheet(list(written)))
 
 
 def upcoming(history: History) -> FixtureList:
@@ -108,7 +111,8 @@ def _packed(columns: Mapping[str, Column]) -> dict[str, PackedColumn]:
 
 
 def _fixture_table(saved: SavedTable, reading: Reading, today: int) -> _FixtureTable:
-    table = _with_assumptions_stated(clean(saved, reading, today), reading)
+    given = as_fixtures(saved) if is_sheet(saved.header) else saved
+    table = _with_assumptions_stated(clean(given, reading, today), reading)
     rows = np.searchsorted(saved.lines, table.lines)
     return _FixtureTable(table, replace(table, columns=as_written(saved.take(rows))), rows)
 

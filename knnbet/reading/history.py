@@ -8,7 +8,6 @@ from functools import partial
 
 from knnbet.errors import DataError
 from knnbet.matches.days import NO_DAY, day_of
-from knnbet.matches.names import OWN_OUTPUT
 from knnbet.matches.omissions import Omission, OwnOutput
 from knnbet.matches.spelling import key, plain
 from knnbet.matches.table import SIDES, History
@@ -23,6 +22,7 @@ from knnbet.reading.merging.meetings import Relation
 from knnbet.reading.merging.pooling import pooled_columns
 from knnbet.reading.merging.venue_countries import with_venue_countries
 from knnbet.reading.packing import Packed, PackedColumn
+from knnbet.reading.sheets import is_sheet
 from knnbet.reading.stacking import Stack
 from knnbet.reading.tables import MatchTable, SavedTable
 
@@ -96,7 +96,7 @@ def _parse(inputs: Inputs, reading: Reading) -> Packed:
 
 
 def _history_table(saved: SavedTable, reading: Reading) -> MatchTable:
-    if set(map(key, OWN_OUTPUT)) <= set(map(key, saved.header)):
+    if is_sheet(saved.header):
         raise OwnOutput(
             f"{saved.source}: holds knnbet's own forecasts, which are no evidence. "
             "Give the files that they were made from"

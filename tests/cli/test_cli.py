@@ -18,7 +18,7 @@ from knnbet.cli.output import table_text
 from knnbet.cli.text import layout
 from knnbet.csv_export import csv_text
 from knnbet.messages import option
-from knnbet.pricing.answers import COLUMNS
+from knnbet.pricing.sheet import COLUMNS
 from knnbet.sources.simulation import sample_league
 
 MATCH = "--home Ashby --away Dunmere --date 2026-02-14"
@@ -104,7 +104,7 @@ def test_the_sheet_has_the_best_bets_first_and_its_totals(run, sample, sample_fi
     [
         ("predict --history nowhere.csv", 1, "no such file"),
         ("predict", 2, "knnbet fetch"),
-        (f"predict {MATCH} --history SAMPLE --home Ashbee", 1, 'Did you mean "Ashby"'),
+        ("predict --home Ashbee --away Dunmere --history SAMPLE", 1, 'Did you mean "Ashby"'),
         (f"predict {MATCH} --history SAMPLE --home-odds 1", 2, "--home-odds"),
         (f"predict {MATCH} --history SAMPLE --price nan", 2, "--price"),
         (f"predict {MATCH} --history SAMPLE --commission 100%", 2, "under 100%"),

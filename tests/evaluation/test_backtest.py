@@ -12,8 +12,6 @@ from knnbet.betting.payoffs import Payoff
 from knnbet.betting.value import Bet
 from knnbet.evaluation import stretches
 from knnbet.evaluation.ledger import Bets, Ledger
-from knnbet.forecast import plan
-from knnbet.matches import clubs
 from knnbet.sources.simulation import simulate
 
 
@@ -166,7 +164,6 @@ def test_a_column_to_compare_must_hold_probabilities(league):
 )
 def test_stretches_of_days_give_the_same_backtest_as_one_run(league, monkeypatch, asked):
     whole = knnbet.backtest(league, **asked)
-    monkeypatch.setattr(plan, "_SHORT_OF_MEMORY_FROM", 0)
     monkeypatch.setattr(stretches, "_MATCHES", 250)
     split = knnbet.backtest(league, **asked)
     assert len(stretches.stretches(knnbet.load(league).days)) > 2
@@ -181,11 +178,3 @@ def test_a_stretch_ends_with_a_season_if_it_can_and_never_splits_a_day(monkeypat
     days = np.array([1, 2, 3, 200, 201, 202, 203, 203, 204, 204, 204, 204, 204])
     ends = [stretch.stop for stretch in stretches.stretches(days)]
     assert ends == [3, 6, 8, 13]  # A season starts on day 181.
-
-
-def test_saving_memory_changes_no_row_and_does_not_start_again_for_each_score(league, monkeypatch):
-    expected, made, make = knnbet.backtest(league, minute=45).rows, [], clubs.Clubs
-    monkeypatch.setattr(plan, "_SHORT_OF_MEMORY_FROM", 0)
-    monkeypatch.setattr(clubs, "Clubs", lambda history: made.append(history) or make(history))
-    assert knnbet.backtest(league, minute=45).rows.equals(expected)
-    assert len(made) <= 2

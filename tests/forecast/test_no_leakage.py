@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import knnbet
 from knnbet.features import catalogue
-from knnbet.pricing.answers import COLUMNS
+from knnbet.pricing.sheet import COLUMNS
 from knnbet.reading.fixtures import read_fixtures
 from knnbet.reading.inputs import Reading
 

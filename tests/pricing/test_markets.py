@@ -176,7 +176,7 @@ def test_a_bet_can_be_asked_for_as_the_sheet_names_it(history, target):
 
 
 def test_a_mistyped_target_is_named(history):
-    assert "'ovr2.5'" in knnbet.score(bet_list([("ovr2.5", 1.9)]), history).note.item()
+    assert '"ovr2.5"' in knnbet.score(bet_list([("ovr2.5", 1.9)]), history).note.item()
 
 
 def test_a_short_lone_price_for_one_side_is_not_passed_over_in_silence(history):

@@ -52,7 +52,7 @@ def test_a_lay_is_staked_by_its_liability(history):
         ({"mine": 0.6, "home": "Nobody"}, "unproven", 20),
         ({"mine": 0.6, "price": 2.0, "commission": "lots"}, "", 0),
         ({"mine": 0.6, "date": "soon"}, "", 0),
-        ({"mine": 0.6, "target": "away_win"}, "", 0),
+        ({"mine": 0.6, "target": "away_win"}, "unproven", 20),
         *(({"mine": cell}, "", 0) for cell in (60, 1, 0, -0.2, "120%", "evens")),
     ],
 )

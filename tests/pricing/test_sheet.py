@@ -142,7 +142,8 @@ def test_a_scored_sheets_price_is_not_a_new_offer(history):
 
 def test_a_rows_own_side_and_commission_are_heeded(history):
     assert one_row(history, {"price": 2.2, "commission": "5%"}).commission == 0.05
-    assert one_row(history, {"price": 2.2, "side": "Lay"}).price == 2.0
+    assert one_row(history, {"price": 2.2, "side": "Lay"}).liability == pytest.approx(1.2)
+    assert one_row(history, {"price": 2.2, "side": "Lay"}, side="back").price == 2.0
     assert one_row(history, {"Back Price": 2.1, "Lay Price": 2.2}).price == 2.1
 
 

@@ -28,7 +28,7 @@ from knnbet.cli.text.layout import (
 from knnbet.matches.books import OWN, PRICES
 from knnbet.messages import listed, shown
 from knnbet.pricing.prediction import Neighbour, Prediction
-from knnbet.pricing.rows import BY_OUTCOME
+from knnbet.pricing.sheet import BY_OUTCOME
 
 _LISTED = 5
 _MOST_REASONS = 3

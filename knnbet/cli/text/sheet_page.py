@@ -8,13 +8,11 @@ from knnbet.arrays import records
 from knnbet.betting.value import CHECK_PRICE, NO_VALUE, UNPROVEN, VALUE
 from knnbet.cli.flags import with_flags
 from knnbet.cli.text.layout import BLANK, Entry, Page, columns, labelled, paragraph
-from knnbet.forecast.notes import by_row
 from knnbet.forecast.targets import Target
 from knnbet.forecast.targets.own_columns import Labels, Number, YesOrNo
 from knnbet.forecast.targets.priced import MainHandicap
 from knnbet.messages import counted, listed, shown
-from knnbet.pricing.answers import COUNTS
-from knnbet.pricing.sheet import BetSheet
+from knnbet.pricing.sheet import COUNTS, Sheet
 
 YOUR_CLAIM = (
     "Any edge here is your own claim: the chances, EVs and stakes come from your probabilities, "
@@ -31,39 +29,41 @@ _FEWEST_SHOWN = 10
 Row = dict[str, Any]
 
 
-def totals(sheet: BetSheet) -> str:
-    answers = sheet.answers
-    verdicts, unanswered = Counter(answers.verdict.tolist()), int((answers.method == "").sum())
+def totals(sheet: Sheet) -> str:
+    table = sheet.table
+    verdicts, unanswered = Counter(table["verdict"].tolist()), int((table["method"] == "").sum())
     counts = [f"{verdicts[verdict]:,} {verdict}" for verdict in _ORDER[:-1] if verdicts[verdict]]
     if unanswered:
         counts.append(f"{unanswered:,} not forecast")
-    line = counted(len(set(sheet.rows.fixtures.tolist())), "match")
+    line = counted(len(set(table["_fixture"].tolist())), "match")
     if sheet.target is None:
         line = f"{counted(len(sheet), 'bet')} on {line}"
     line += f": {', '.join(counts)}." if counts else "."
-    if not verdicts[VALUE] and not sheet.second_opinion:
+    if not verdicts[VALUE] and not sheet.has_second_opinion:
         return f"No value today. {line}" if verdicts[""] < len(sheet) else line
-    if answers.stake is None or answers.liability is None or answers.expected_profit is None:
+    if "stake" not in table:
         return line
-    line += f" Total stake {answers.stake.sum():,.2f}"
-    if "lay" in answers.side[:1]:
-        line += f" (liability {answers.liability.sum():,.2f})"
-    profit = "claimed profit" if sheet.second_opinion else "expected profit"
-    return f"{line}, {profit} {answers.expected_profit.sum():+,.2f}."
+    line += f" Total stake {table['stake'].sum():,.2f}"
+    if "lay" in table["side"]:
+        line += f" (liability {table['liability'].sum():,.2f})"
+    profit = "claimed profit" if sheet.has_second_opinion else "expected profit"
+    return f"{line}, {profit} {table['expected_profit'].sum():+,.2f}."
 
 
-def sheet_page(sheet: BetSheet, show_all: bool = False, is_default_target: bool = False) -> Page:
-    rows, notes = list(records(sheet.table, COUNTS)), by_row(sheet.notes)
-    for place, (row, fixture) in enumerate(zip(rows, sheet.rows.fixtures.tolist(), strict=True)):
+def sheet_page(sheet: Sheet, show_all: bool = False, is_default_target: bool = False) -> Page:
+    rows = list(records(sheet.table | sheet.output, COUNTS))
+    for row in rows:
         has_teams = row["home"] or row["away"]
-        row["match"] = f"{row['home']} v {row['away']}" if has_teams else f"row {fixture + 1}"
-        row["notes"] = [with_flags(note) for note in notes.get(place, ())]
+        row["match"] = (
+            f"{row['home']} v {row['away']}" if has_teams else f"row {row['_fixture'] + 1}"
+        )
+        row["notes"] = list(map(with_flags, row["_notes"]))
     answered = [row for row in rows if row["method"]]
     answered.sort(key=lambda row: (_ORDER.index(row["verdict"]), -(row["ev"] or 0)))
     page: Page = [paragraph(totals(sheet))]
-    if sheet.second_opinion:
+    if sheet.has_second_opinion:
         page = [paragraph(YOUR_CLAIM), BLANK, *page]
-    elif is_default_target:
+    elif is_default_target and sheet.target:
         page.append(
             paragraph("These are home wins, the default. --target all takes every priced bet.")
         )
@@ -83,15 +83,15 @@ def _worth_a_look(best_first: list[Row]) -> list[Row]:
     return [r for n, r in enumerate(best_first) if n < _FEWEST_SHOWN or r["verdict"] != NO_VALUE]
 
 
-def _why_not(sheet: BetSheet, row: Row) -> str:
+def _why_not(sheet: Sheet, row: Row) -> str:
     bet = "" if sheet.target else f", {row['bet']}"
     return f"{row['match']}{bet}: {'; '.join(row['notes'])}"
 
 
-def _table(sheet: BetSheet, rows: list[Row], answered: int) -> Page:
+def _table(sheet: Sheet, rows: list[Row], answered: int) -> Page:
     marks = _mark_notes(rows)
     cells = _cells(sheet, rows)
-    if sheet.target is None or sheet.second_opinion or _names_each_bet(sheet.target):
+    if sheet.target is None or sheet.has_second_opinion or _names_each_bet(sheet.target):
         page = _two_lines_a_bet(cells, rows)
     else:
         page = [columns(cells, left=("Match", "Book", "Vote"))]
@@ -134,7 +134,7 @@ def _mark_notes(rows: list[Row]) -> dict[str, int]:
     return marks
 
 
-def _cells(sheet: BetSheet, rows: list[Row]) -> dict[str, list[str]]:
+def _cells(sheet: Sheet, rows: list[Row]) -> dict[str, list[str]]:
     def figures(name: str, form: str = "") -> list[str]:
         return [shown(row.get(name), form) for row in rows]
 
@@ -148,7 +148,7 @@ def _cells(sheet: BetSheet, rows: list[Row]) -> dict[str, list[str]]:
         return [shown(row[name] and row[name] / (1 - row["push"]), ".1%") for row in rows]
 
     is_lay = rows[0]["side"] == "lay"
-    if sheet.second_opinion:
+    if sheet.has_second_opinion:
         return {
             "Date": list(map(_day_and_month, if_varied("date"))),
             "Match": figures("match"),
@@ -195,8 +195,8 @@ def _day_and_month(date: str) -> str:
     return f"{dt.date.fromisoformat(date):%d %b}"
 
 
-def _on_forecasts(sheet: BetSheet, rows: list[Row]) -> str:
-    if sheet.second_opinion:
+def _on_forecasts(sheet: Sheet, rows: list[Row]) -> str:
+    if sheet.has_second_opinion:
         return (
             "Ask is the first price with positive EV on your figure. The knnbet column is the "
             "neighbours' forecast, as a second opinion."
@@ -212,12 +212,12 @@ def _on_forecasts(sheet: BetSheet, rows: list[Row]) -> str:
     return f"{subject}; +/- is one standard error."
 
 
-def _legend(sheet: BetSheet, rows: list[Row]) -> str:
+def _legend(sheet: Sheet, rows: list[Row]) -> str:
     sentences = [_on_forecasts(sheet, rows)]
     if any(row["push"] for row in rows):
         sentences.append(
             "Where a stake can be returned, both chances leave that out of the count."
-            if sheet.second_opinion
+            if sheet.has_second_opinion
             else "Chance is the share of a stake that wins, and Push the share that is returned."
         )
     if timings := sorted({row["odds_taken"] for row in rows} - {""}):

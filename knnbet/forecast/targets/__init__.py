@@ -1,7 +1,5 @@
 """What can be forecast. Each kind of target owns its outcomes, its estimate and its losses."""
 
-import re
-
 from knnbet.betting.payoffs import title
 from knnbet.betting.picks import read_pick
 from knnbet.betting.selections import canonical
@@ -15,21 +13,11 @@ from knnbet.matches.spelling import folded, key
 from knnbet.matches.table import History, cached_on_table
 from knnbet.messages import did_you_mean, option, quoted
 
-__all__ = ["Target", "built_in_target", "event_of", "target_of"]
+__all__ = ["Target", "event_of", "target_of"]
 
 MOST_LABELS = 100
 
 _BY_NAME = {key(target.name): target for target in (*OUTCOMES, RESULT)}
-
-
-def built_in_target(name: str) -> Target | None:
-    """`home` and `away` are not among these, since they are also columns."""
-    selection = canonical(re.sub(r"(?<=\d),(?=\d)", ".", name))
-    if not selection and " " in name and not (pick := read_pick(name)).team:
-        selection = pick.selection
-    if selection and selection not in RESULT_MARKET:
-        return event_of(selection)
-    return _BY_NAME.get(key(name))
 
 
 def event_of(selection: str) -> Event:
@@ -43,20 +31,23 @@ def event_of(selection: str) -> Event:
 
 @cached_on_table
 def target_of(history: History, name: str) -> Target:
-    if target := built_in_target(name):
+    """A bet by its own name, or else a column of the history, or else a bet in other words."""
+    if target := _BY_NAME.get(key(name)):
         return target
-    if column := history.find(name):
+    if not canonical(name) and (column := history.find(name)):
         return _of_column(history, column)
     if key(name) == key("total_goals"):
         return TotalGoals("total_goals", "Total goals")
-    if re.match(r"((home|away)[ _]?)?(over|under|[+-])[ _]?\d", name.lower()):
-        raise UsageError(
-            f"{option('target', name)}: a line must be in quarters, such as over2.25 or home-0.75"
-        )
+    pick = read_pick(name)
+    if pick.selection and not pick.team:
+        return event_of(pick.selection)
+    if pick.fault:
+        raise UsageError(f"{option('target', name)}: {pick.fault}")
     offer = did_you_mean(name, [*(t.name for t in _BY_NAME.values()), "btts", *history.columns])
     raise DataError(
         f"{option('target')} {quoted(name)} is not home_win, draw, away_win, result, a bet such "
-        f"as over2.5, home-0.75, btts or score2-1, or a column of the history.{offer}"
+        "as over2.5, home-0.75, btts or score2-1, a column of the history, or a bet on a team of "
+        f"the one match asked about.{offer}"
     )
 
 

@@ -1,0 +1,55 @@
+"""A sheet that knnbet wrote: recognising one, and telling the user's cells from knnbet's."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from knnbet.betting.value import EXCHANGE_COMMISSION
+from knnbet.matches.books import PRICES, RESULT_MARKET
+from knnbet.matches.columns import Column, blanked, chosen, is_filled
+from knnbet.matches.named_bets import BET_COLUMNS
+from knnbet.matches.names import COMMISSION, IS_PRICE_KEPT, ODDS_TAKEN, OWN_OUTPUT
+from knnbet.matches.spelling import key
+from knnbet.matches.table import Matches
+from knnbet.reading.tables import SavedTable
+
+_RESTORED = ("price", COMMISSION, "target", ODDS_TAKEN)
+
+
+def is_sheet(header: Sequence[str]) -> bool:
+    """Whether it is the header of a scored sheet or of a backtest's rows."""
+    return set(map(key, OWN_OUTPUT)) <= set(map(key, header))
+
+
+def as_fixtures(saved: SavedTable) -> SavedTable:
+    """A sheet without what knnbet looked up or assumed, so that it can be scored again.
+
+    A cell that no longer holds what knnbet wrote has been corrected, and so is the user's.
+    """
+    sheet = Matches(saved.lines, dict(zip(saved.header, saved.columns, strict=True)))
+    # A row that was refused has a blank, and what could not be read beside it.
+    cells = {
+        name: chosen(sheet.filled(name), sheet.column(name), sheet.column(f"input_{name}"))
+        for name in _RESTORED
+    }
+    source, is_result = sheet.texts("source"), sheet.texts("target") == "result"
+    is_same_price = np.isclose(sheet.numbers("price"), sheet.numbers("source_price"), rtol=1e-9)
+    is_copied = is_same_price & ((source == sheet.texts("book")) | np.isin(source, PRICES))
+    # A sheet from 0.2.0 does not say which of its rates were assumed.
+    assumed = sheet.numbers("assumed_commission") if sheet.find("source") else EXCHANGE_COMMISSION
+    cells["price"] = blanked(cells["price"], is_copied | ((source == "") & ~sheet.filled("price")))
+    cells[COMMISSION] = blanked(cells[COMMISSION], sheet.numbers(COMMISSION) == assumed)
+    cells["target"] = chosen(is_result, sheet.column("selection"), cells["target"])
+    cells[IS_PRICE_KEPT] = np.where(is_filled(cells["price"]), 1.0, np.nan)
+
+    ours = {key(f"{outcome}_price") for outcome in RESULT_MARKET if is_result.any()}
+    ours |= {key(name) for name in (*cells, "bet", "market", "source", "source_price")}
+    others: list[tuple[str, Column]] = [
+        (name, blanked(column, sheet.filled("target")) if key(name) in BET_COLUMNS else column)
+        for name, column in zip(saved.header, saved.columns, strict=True)
+    ]
+    places = [place for place, name in enumerate(saved.header) if key(name) not in ours]
+    header, columns = zip(*(others[place] for place in places), *cells.items(), strict=True)
+    dates = {new: saved.datetimes[old] for new, old in enumerate(places) if old in saved.datetimes}
+    return replace(saved, header=header, columns=columns, datetimes=dates)
