@@ -22,7 +22,7 @@ _ALIASES = {key(name): ours for ours, others in COLUMNS.items() for name in (our
 _TEXT_COLUMNS = (
     "date", "time", "country", "league", "home", "away", "status", "final_score", "result",
     "home_win", "home_goal_minutes", "away_goal_minutes", "minute", "score", "side", "book",
-    "odds_taken", "half_score", "regular_score",
+    "odds_taken", "half_score", "regular_score", "time_zone",
 )  # fmt: skip
 _TEXT_KEYS = frozenset(map(key, _TEXT_COLUMNS))
 #: Whether a row's odds are "early", a day or so before kick-off, or "late". It may be blank.

@@ -41,6 +41,7 @@ class Layout:
     dates: DateOrder | None
     refused: str | None
     books_are_early: bool
+    time_zone: str
     guessed: set[str]
     named: set[str]
     has_team_rows: bool
@@ -115,6 +116,7 @@ def layout_of(
         publisher.get("dates"),
         None if chosen else publisher.get("refused"),
         publisher.get("books_are_early", False),
+        publisher.get("time_zone", ""),
         guessed,
         set(chosen),
         has_team_rows=bool(team_header),

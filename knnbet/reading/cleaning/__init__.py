@@ -16,6 +16,7 @@ from knnbet.matches.columns import (
     replaced,
 )
 from knnbet.matches.days import NO_DAY, day_of
+from knnbet.matches.instants import TIME_ZONE
 from knnbet.matches.names import COLUMNS, form_instead_of, is_text, our_name
 from knnbet.matches.omissions import OVERLONG, NotMatches, Omission
 from knnbet.matches.spelling import key
@@ -198,4 +199,9 @@ def _dated(table: MatchTable, saved: SavedTable, layout: Layout, reading: Readin
 
     table = replace(table.without(["date"]), days=days)
     table = table.reporting(days == NO_DAY, "row", "no readable date", "date", fault)
-    return table if "time" in table.columns else table.with_columns({"time": clocks})
+    if "time" not in table.columns:
+        table = table.with_columns({"time": clocks})
+    if not layout.time_zone or TIME_ZONE in table.columns:
+        return table
+    is_timed = is_filled(table.categories("time")).astype(int)
+    return table.with_columns({TIME_ZONE: Categories.of(["", layout.time_zone], is_timed)})
