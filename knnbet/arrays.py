@@ -71,3 +71,8 @@ def stacked(tables: list[Table]) -> Table:
     if len(tables) == 1:
         return tables[0]
     return {name: np.concatenate([t.pop(name) for t in tables]) for name in list(tables[0])}
+
+
+def first_known(*choices: Floats) -> Floats:
+    """Row by row, the first that is not NaN."""
+    return np.select([~np.isnan(choice) for choice in choices], choices, np.nan)

@@ -6,16 +6,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
 from knnbet.api.keywords import ForecastOptions, Options, ReadOptions, Request, several
-from knnbet.api.listing import with_listing
 from knnbet.api.loading import history_from
+from knnbet.api.preparing import prepared
 from knnbet.api.question import Question, Typed, typed_state
-from knnbet.api.timing import with_timing
-from knnbet.betting import odds
+from knnbet.betting.odds import parse_amount
 from knnbet.errors import UsageError
 from knnbet.forecast.engine import Progress
 from knnbet.forecast.settings import parse_features
 from knnbet.matches.books import BOOK_NAMES, BOOKS
-from knnbet.matches.finding import with_known_dates, with_known_names
 from knnbet.matches.names import column_key
 from knnbet.matches.spelling import key
 from knnbet.matches.table import History
@@ -47,6 +45,7 @@ def predict(
     away: str | None = None,
     league: str | None = None,
     date: Date = None,
+    odds: Sequence[float | str] | None = None,
     home_odds: Typed = None,
     draw_odds: Typed = None,
     away_odds: Typed = None,
@@ -60,6 +59,7 @@ def predict(
     price: Typed = None,
     back_price: Typed = None,
     lay_price: Typed = None,
+    boost: bool = False,
     minute: int | str | None = None,
     score: str | None = None,
     values: Mapping[str, float | str] | None = None,
@@ -76,6 +76,15 @@ def predict(
         raise UsageError(f"give {option('stake')} or {option('bankroll')}, not both")
     if price is not None and lay_price is not None and terms.side == "lay":
         raise UsageError(f"to lay, give {option('price')} or {option('lay_price')}, not both")
+    if odds is not None:
+        if len(odds) != 3 or any(typed is not None for typed in (home_odds, draw_odds, away_odds)):
+            raise UsageError(
+                f"{option('odds')} takes three prices, for home, draw and away, in place of "
+                f"{option('home_odds')} and its like"
+            )
+        home_odds, draw_odds, away_odds = odds
+    if boost and price is None:
+        raise UsageError(f"{option('boost')} marks a price as a promotion. Give {option('price')}")
     book = None
     if terms.books and any(typed is not None for typed in (price, back_price, lay_price)):
         book, terms = _whose_price(terms), replace(terms, books=())
@@ -88,15 +97,17 @@ def predict(
         home_odds=home_odds, draw_odds=draw_odds, away_odds=away_odds,
         over_odds=over_odds, under_odds=under_odds, btts_odds=btts_odds, no_btts_odds=no_btts_odds,
         handicap=handicap, home_ah_odds=home_ah_odds, away_ah_odds=away_ah_odds,
-        minute=minute, score=score,
+        boost=boost, minute=minute, score=score,
     )  # fmt: skip
-    amount = 1.0 if stake is None else odds.parse_amount(stake, option("stake"))
-    past, told, now = history_from(history, reading), asked.odds_taken, dt.datetime.now()
+    amount = 1.0 if stake is None else parse_amount(stake, option("stake"))
+    past = history_from(history, reading)
     targets = [question.target_name(past, text) for text in asked.targets] or [settings.target_name]
-    fixture = question.fixture(past, targets, reading.dates)
-    fixture = with_known_dates(past, with_known_names(past, fixture))
-    fixture = with_listing(past, fixture, date is not None, terms.books, told, now)
-    answer = predict_one(past, with_timing(fixture, told, now), targets, settings, terms, amount)
+    asked = replace(asked, targets=tuple(targets), settings=replace(settings, target=targets[0]))
+    typed = question.fixture(past, targets, reading.dates)
+    fixture = prepared(past, typed, asked.odds_taken, asked.selection(past))
+    if fixture.faults:
+        raise UsageError(fixture.faults[0])
+    answer = predict_one(past, fixture, targets, settings, terms, amount)
     used = set(map(column_key, answer.features))
     if unused := [name for name in values if column_key(name) not in used]:
         raise UsageError(

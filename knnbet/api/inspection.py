@@ -109,5 +109,5 @@ def _read(
         given = read_fixtures(matches, reading)
         past, fixtures = history_from(history, reading, given.as_written), given.fixtures
         index = matches.index[list(given.rows)] if isinstance(matches, pd.DataFrame) else None
-    timed = prepared(past, fixtures, asked)
+    timed = prepared(past, fixtures, asked.odds_taken, asked.selection(past))
     return past, timed, pd.RangeIndex(len(fixtures)) if index is None else index

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any, TypedDict, cast, get_args
 
 from knnbet.api.question import Typed
-from knnbet.api.timing import OddsTaken
 from knnbet.betting import odds
 from knnbet.betting.stakes import Staking
 from knnbet.betting.value import Side
@@ -24,7 +23,10 @@ from knnbet.forecast.settings import (
     check_choice,
     parse_features,
 )
+from knnbet.forecast.targets import target_of
 from knnbet.matches.names import form_instead_of, our_name
+from knnbet.matches.table import History
+from knnbet.matches.timing import OddsTaken
 from knnbet.messages import did_you_mean, option
 from knnbet.pricing.choosing import asks_for_all
 from knnbet.pricing.offers import Terms
@@ -112,6 +114,12 @@ class Request:
         check_choice("odds_taken", options.get("odds_taken"), get_args(OddsTaken))
         settings, terms = _settings(options), _terms(options)
         return cls(_reading(options), targets, settings, terms, options.get("odds_taken"))
+
+    def selection(self, history: History) -> str:
+        """The one bet that was asked for, if it is one: what a price that names no bet is for."""
+        if len(set(self.targets)) > 1 or asks_for_all(self.targets):
+            return ""
+        return target_of(history, self.settings.target_name).selection or ""
 
 
 def several(names: object) -> tuple[str, ...]:

@@ -1,128 +1,88 @@
-"""A typed match that is among the history's own fixtures takes what they know of it."""
-
-import datetime as dt
-from collections.abc import Collection
-from dataclasses import replace
+"""Finding each fixture among the history's own matches, which may list its odds and its time."""
 
 import numpy as np
 
-from knnbet.api.timing import OddsTaken, with_timing
-from knnbet.errors import UsageError
+from knnbet.arrays import Flags, Ints
 from knnbet.features import markets
-from knnbet.matches.books import (
-    BOOK_NAMES,
-    HANDICAP,
-    HANDICAP_MARKET,
-    OWN,
-    PRICES,
-    RESULT_MARKET,
-    market_of,
-    odds_column,
-)
-from knnbet.matches.days import date_of, day_of
-from knnbet.matches.names import COMMISSION, ODDS_TAKEN
-from knnbet.matches.spelling import folded, key
-from knnbet.matches.table import Fixtures, History
+from knnbet.matches.books import OWN, PRICES, odds_columns
+from knnbet.matches.clubs import NONE
+from knnbet.matches.columns import any_filled
+from knnbet.matches.days import date_of
+from knnbet.matches.finding import find_matches, has_series
+from knnbet.matches.names import IS_UNDATED
+from knnbet.matches.spelling import folded
+from knnbet.matches.table import SIDES, Fixtures, History, Matches
 from knnbet.messages import option
 
 _DAYS_IN_A_ROUND = 4
 _WIDEST_PRE_MATCH_MOVE = 0.5  # On the logit scale.
 
 
-def with_listing(
-    history: History,
-    typed: Fixtures,
-    is_dated: bool,
-    books: Collection[str],
-    told: OddsTaken | None,
-    now: dt.datetime,
-) -> Fixtures:
-    """Whatever was typed wins, and the listed odds that it shows to be old are marked so."""
-    today = day_of(now.date())
-    row = _listed_row(history, typed, is_dated, today)
-    if row is None:
-        _refuse_swapped_teams(history, typed, is_dated, today)
-        return typed
-    listed = Fixtures.of(history, np.array([row]))
-    _refuse_live_odds(typed, listed)
-    given = {
-        name: column
-        for name, column in typed.columns.items()
-        if typed.filled(name)[0] and name not in ("league", "home", "away")
-    }
-    listed_odds = {name: odds for name in listed.columns if (odds := odds_column(name))}
-    typed_odds = {name: odds for name in given if (odds := odds_column(name))}
-    has_price = any(name in given for name in PRICES)
-    untimed = Fixtures.of(history, np.array([row]), without=[ODDS_TAKEN])
-    is_late_now = markets.is_late(with_timing(untimed, told, now))[0]
-    is_later = is_late_now and not markets.is_late(listed)[0]
-    moved = {
-        name
-        for name in (*typed_odds, HANDICAP)
-        if abs(typed.numbers(name)[0] - listed.numbers(name)[0]) > 0
-    }
-
-    retyped = {market_of(odds.selection) for odds in typed_odds.values()}
-    if HANDICAP in moved or any(typed_odds[name].selection in RESULT_MARKET for name in moved):
-        retyped.add(HANDICAP_MARKET)  # A handicap is a second market on the result.
-    asked_for = [] if is_later else [BOOK_NAMES.get(key(name)) for name in books]
-    dropped = {
-        name
-        for name, odds in listed_odds.items()
-        if (market_of(odds.selection) in retyped and odds.book not in asked_for)
-        or (HANDICAP in moved and odds.selection in HANDICAP_MARKET)
-    }
-    if has_price:
-        dropped |= {*PRICES, "book", "side", COMMISSION}
-    if typed_odds:
-        dropped.add(ODDS_TAKEN)
-    are_old = moved or (is_later and (typed_odds or (has_price and told)))
-    outdated = frozenset(listed_odds.keys() - dropped - given.keys() if are_old else ())
-    kept = Fixtures.of(history, np.array([row]), without=dropped)
-    return replace(kept.with_columns(given), typed=typed.typed, outdated=outdated)
+def has_odds(matches: Matches) -> Flags:
+    return any_filled(matches.columns, odds_columns(tuple(matches.columns)), len(matches))
 
 
-def _refuse_swapped_teams(history: History, typed: Fixtures, is_dated: bool, today: int) -> None:
-    swapped = typed.with_columns({"home": typed.column("away"), "away": typed.column("home")})
-    row = _listed_row(history, swapped, is_dated, today)
-    if row is not None and 0 <= history.days[row] - typed.days[0] <= _DAYS_IN_A_ROUND:
-        raise UsageError(
-            f"the match listed on {date_of(history.days[row])} is {typed.text('away', 0)} v "
-            f"{typed.text('home', 0)}. Swap {option('home')} and {option('away')}, or give the "
-            f"{option('date')} of another"
-        )
+def has_price(matches: Matches) -> Flags:
+    return any_filled(matches.columns, filter(None, map(matches.find, PRICES)), len(matches))
 
 
-def _refuse_live_odds(typed: Fixtures, listed: Fixtures) -> None:
-    if not typed.filled("minute")[0]:
-        return
-    for selection in markets.priced_selections(typed):
-        given, before = (markets.prices(each, OWN, selection)[0] for each in (typed, listed))
-        if abs(np.log((given - 1) / (before - 1))) > _WIDEST_PRE_MATCH_MOVE:
-            raise UsageError(
-                f"odds of {given:g} for {selection} look live, since {before:g} is listed. Give "
-                "the "
-                f"odds from before kick-off, or none, and the live one as {option('price')}"
-            )
+def listed_rows(history: History, fixtures: Fixtures) -> Ints:
+    """Each fixture's row of the history, or NONE.
 
-
-def _listed_row(history: History, typed: Fixtures, is_dated: bool, today: int) -> int | None:
-    """The unplayed match on the day given, or else the next one.
-
-    With neither, and no prices typed, it is the last listed if nothing has been played since.
+    One that is yet to be played may be dated a day off, as in another time zone. One with no date
+    is the next between its teams. With no prices either, it may be the last that was listed, if
+    nothing has been played since.
     """
-    rows = np.flatnonzero(~history.played)
-    for name in ("home", "away", "league"):
-        if wanted := folded(typed.text(name, 0)):
-            spellings = [text for text in history.categories(name).labels if folded(text) == wanted]
-            rows = rows[np.isin(history.categories(name)[rows].texts(), spellings)]
-        elif name != "league":
-            return None
-    days = history.days[rows]
-    due = rows[days == typed.days[0] if is_dated else days >= today]
-    if len(due):
-        return int(due[0])
-    has_prices = any(name in PRICES or odds_column(name) for name in typed.columns)
-    if is_dated or has_prices or not len(rows) or history.played[history.days > days[-1]].any():
-        return None
-    return int(rows[-1])
+    found = find_matches(history, fixtures)
+    rows = np.where(found.swapped, NONE, found.rows)
+    near = np.flatnonzero((rows != NONE) & (history.days[rows] != fixtures.days))
+    if len(near):
+        rows[near[(history.played | has_series(history))[rows[near]]]] = NONE
+    last_played = history.days[history.played].max(initial=history.days[0])
+    is_bare = ~has_odds(fixtures) & ~has_price(fixtures)
+    for row in np.flatnonzero(fixtures.filled(IS_UNDATED)).tolist():
+        unplayed = _unplayed(history, *(fixtures.text(name, row) for name in (*SIDES, "league")))
+        due = unplayed[history.days[unplayed] >= fixtures.days[row]]
+        if len(due):
+            rows[row] = due[0]
+        elif is_bare[row] and len(unplayed) and history.days[unplayed[-1]] >= last_played:
+            rows[row] = unplayed[-1]
+    return rows
+
+
+def _unplayed(history: History, home: str, away: str, league: str) -> Ints:
+    rows = np.flatnonzero(~history.played & bool(home and away))
+    for name, wanted in {"home": home, "away": away, "league": league}.items():
+        if wanted:
+            texts = history.categories(name)[rows].texts()
+            rows = rows[np.array([folded(text) == folded(wanted) for text in texts], bool)]
+    return rows
+
+
+def swapped_teams(history: History, fixtures: Fixtures, unlisted: Flags) -> dict[int, str]:
+    """The fault of each fixture that the history has in the next few days the other way round."""
+    if history.played[history.days >= fixtures.days.min(initial=0)].all():
+        return {}
+    found = find_matches(history, fixtures, within=_DAYS_IN_A_ROUND)
+    is_due = ~history.played[found.rows] & (history.days[found.rows] >= fixtures.days)
+    return {
+        row: f"the match listed on {date_of(history.days[found.rows[row]])} is "
+        f"{fixtures.text('away', row)} v {fixtures.text('home', row)}. Swap {option('home')} and "
+        f"{option('away')}, or give the {option('date')} of another"
+        for row in np.flatnonzero(unlisted & found.swapped & is_due).tolist()
+    }
+
+
+def live_odds(fixtures: Fixtures, listed: Matches) -> dict[int, str]:
+    """The fault of each fixture in play whose odds cannot be from before kick-off."""
+    faults, in_play = {}, fixtures.filled("minute")
+    for selection in markets.priced_selections(fixtures) if in_play.any() else ():
+        given, before = (markets.prices(each, OWN, selection) for each in (fixtures, listed))
+        has_moved = abs(np.log((given - 1) / (before - 1))) > _WIDEST_PRE_MATCH_MOVE
+        for row in np.flatnonzero(in_play & has_moved).tolist():
+            faults[row] = (
+                f"odds of {given[row]:g} for {selection} look live, since {before[row]:g} is "
+                "listed. Give the odds from before kick-off, or none, and the live one as "
+                f"{option('price')}"
+            )
+    return faults

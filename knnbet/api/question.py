@@ -8,6 +8,7 @@ import numpy as np
 
 from knnbet.betting.margin import book_total, is_sound
 from knnbet.betting.odds import LONGEST_PRICE, parse_number, parse_price
+from knnbet.betting.payoffs import title
 from knnbet.betting.selections import canonical, handicap_of
 from knnbet.errors import DataError, UsageError
 from knnbet.forecast.targets import event_of, target_of
@@ -22,8 +23,10 @@ from knnbet.matches.books import (
     market_of,
 )
 from knnbet.matches.columns import Categories, Column
+from knnbet.matches.instants import today
 from knnbet.matches.named_bets import named_bets
-from knnbet.matches.names import STATE, column_key
+from knnbet.matches.names import IS_UNDATED, STATE, column_key
+from knnbet.matches.omissions import Omission
 from knnbet.matches.states import State
 from knnbet.matches.table import Fixtures, History, Matches
 from knnbet.messages import listed, option
@@ -55,6 +58,7 @@ class Question:
     book: str | None = None
     back_price: Typed = None
     lay_price: Typed = None
+    boost: bool = False
     minute: int | str | None = None
     score: str | None = None
     values: Mapping[str, float | str]
@@ -77,11 +81,17 @@ class Question:
             raise UsageError(f"{option(next(iter(prices)))}: {fault}")
         selections = [target.selection for target in targets if target.selection]
         cells = _odds(RESULT_MARKET, home=self.home_odds, draw=self.draw_odds, away=self.away_odds)
+        assumed = []
         if self.over_odds is not None or self.under_odds is not None:
-            cells |= _odds(
-                _goal_line(selections), over=self.over_odds, _=None, under=self.under_odds
+            market = _goal_line(selections)
+            cells |= _odds(market, over=self.over_odds, _=None, under=self.under_odds)
+            assumed.append(
+                f"the over and under odds are taken to be for {title(market[0]).lower()}"
             )
         cells |= self._handicap(selections)
+        if self.handicap is None and HANDICAP in cells:
+            line = f"{cells[HANDICAP] + 0:+g}"
+            assumed.append(f"the handicap odds are taken to be for a home line of {line}")
         cells |= _odds(market_of("btts"), btts=self.btts_odds, _=None, no_btts=self.no_btts_odds)
         cells |= prices
         if self.minute is not None or self.score is not None:
@@ -89,10 +99,12 @@ class Question:
         typed = {
             column_key(n): parse_number(v, f"the value of {n}") for n, v in self.values.items()
         }
-        day = typed_day(self.date or dt.date.today(), "date", dates)
+        day = typed_day(self.date, "date", dates) if self.date else today()
+        cells |= ({} if self.date else {IS_UNDATED: 0}) | ({"boost": 1} if self.boost else {})
+        remarks = [(0, Omission("doubt", text, "")) for text in assumed]
         names = {"league": self.league, "home": self.home, "away": self.away, "book": self.book}
         columns: dict[str, Column] = {name: np.array([x], float) for name, x in cells.items()}
-        return Fixtures(np.array([day]), columns | _one_row(names), typed=typed)
+        return Fixtures(np.array([day]), columns | _one_row(names), remarks, typed=typed)
 
     def _handicap(self, selections: Sequence[str]) -> dict[str, float]:
         """The home side's line is the one given, or else that of the target."""

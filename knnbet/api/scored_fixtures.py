@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _PLAIN_NUMBER = r"(-?(0|[1-9]\d{0,14})(\.\d+)?)?"
-_SHOWN_ONCE = ("date", "league", "home", "away", "price", "odds_taken")
+_SHOWN_ONCE = ("date", "league", "home", "away", "price", "odds_taken", "seen", "odds_seen")
 _WEEKDAYS = ("thursday", "friday", "saturday", "sunday", "monday", "tuesday", "wednesday")
 _SHORTEST_WEEKDAY = 3
 
@@ -103,7 +103,10 @@ def score_fixtures(
     given = None if fixtures is None else read_fixtures(fixtures, asked.reading)
     past = history_from(history, asked.reading, given.as_written if given else ())
     given = given or upcoming(past)
-    ready, claimed = prepared(past, given.fixtures, asked), several(options.get("probability"))
+    ready, claimed = (
+        prepared(past, given.fixtures, asked.odds_taken, asked.selection(past)),
+        several(options.get("probability")),
+    )
     sheet = bet_sheet(past, ready, asked.targets, asked.settings, asked.terms, progress, claimed)
     if leagues := several(options.get("leagues")):
         sheet = sheet.only(_in_leagues(sheet, leagues))

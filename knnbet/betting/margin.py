@@ -8,6 +8,8 @@ from knnbet.betting.odds import LONGEST_PRICE
 # What the implied probabilities of a sound book add up to.
 _LOWEST_TOTAL, _LOWEST_TWO_WAY_TOTAL, HIGHEST_TOTAL = 0.95, 0.985, 1.3
 _NEWTON_STEPS = 4
+# A back and a lay price are tight if they are within either of these: as logits, or in probability.
+_TIGHT_LOGITS, _TIGHT_POINTS = 0.1, 0.02
 
 
 def logit(probability: Floats) -> Floats:
@@ -60,3 +62,10 @@ def is_sound(prices: Floats, highest: Floats | float = HIGHEST_TOTAL) -> Flags:
     lowest = np.where(np.isnan(prices[1]), _LOWEST_TWO_WAY_TOTAL, _LOWEST_TOTAL)
     sound: Flags = ~np.isnan(prices[0] + prices[2]) & (total >= lowest) & (total <= highest)
     return sound
+
+
+def middle_if_tight(back: Floats, lay: Floats) -> Floats:
+    """The chance between an exchange's two prices, or NaN if they are too far apart to say."""
+    backed, laid = 1 / back, 1 / lay
+    is_close = (logit(backed) - logit(laid) <= _TIGHT_LOGITS) | (backed - laid <= _TIGHT_POINTS)
+    return np.where(is_close & (back <= lay), (backed + laid) / 2, np.nan)

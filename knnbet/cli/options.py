@@ -96,8 +96,7 @@ class Betting:
         Literal["early", "late"] | None,
         _bet(
             "WHEN",
-            "early, a day or so before kick-off, or late. "
-            "Default: late on the day, but early for a publisher's early odds.",
+            "Answer as of a day before kick-off (early), or at kick-off (late). Default: now.",
         ),
     ]
     books: Annotated[

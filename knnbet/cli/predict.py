@@ -25,6 +25,9 @@ class Match:
     ]
     minute: Annotated[str | None, _match("N", "In play: the minutes gone, or HT.")]
     score: Annotated[str | None, _match("H-A", "In play: the score now, as in 1-0.")]
+    odds: Annotated[
+        tuple[str, str, str] | None, _odds("H D A", "Home, draw and away, as they are now.")
+    ]
     home_odds: Annotated[str | None, _odds("ODDS", "A bookmaker's, or better an average.")]
     draw_odds: Annotated[str | None, _odds("ODDS", "Leave it out in a two-way sport.")]
     away_odds: Annotated[str | None, _odds("ODDS", "From the same book.")]
@@ -40,6 +43,9 @@ class Match:
 class Exchange:
     back_price: Annotated[str | None, _bet("ODDS", "An exchange's best price to back.")]
     lay_price: Annotated[str | None, _bet("ODDS", "Its price to lay. The two make a market.")]
+    boost: Annotated[
+        bool | None, _bet("", "The price is a promotion: neither news nor a typo.", "--boost")
+    ]
 
 
 @takes(

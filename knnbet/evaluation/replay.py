@@ -34,7 +34,7 @@ from knnbet.matches.books import (
 from knnbet.matches.columns import Categories, Columns
 from knnbet.matches.days import date_of, day_of
 from knnbet.matches.events import event_outcomes
-from knnbet.matches.names import ODDS_TAKEN, STATE
+from knnbet.matches.names import ODDS_SEEN, ODDS_TAKEN, SEEN, STATE
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures, History
 from knnbet.messages import option
@@ -113,7 +113,9 @@ def _at_kickoff(history: History, rows: Ints, terms: Terms) -> Fixtures:
 
     priced = [*closes, *filter(history.find, PRICES)]
     late = Categories.of(["late"], np.zeros(len(rows), int))
-    fixtures = Fixtures.of(history, rows).with_columns({ODDS_TAKEN: late})
+    fixtures = Fixtures.of(history, rows, without=(SEEN, ODDS_SEEN)).with_columns(
+        {ODDS_TAKEN: late}
+    )
     return fixtures.with_columns(Columns(priced, late_column))
 
 

@@ -22,8 +22,8 @@ from knnbet.matches.books import (
     odds_columns,
 )
 from knnbet.matches.events import by_line
-from knnbet.matches.names import ODDS_TAKEN
-from knnbet.matches.table import Fixtures, History, Matches, cached_on_table
+from knnbet.matches.table import History, Matches, cached_on_table
+from knnbet.matches.timing import is_marked
 
 AVERAGE, SHARP, BEST, BET365 = (BOOKS[prefix] for prefix in ("avg", "ps", "max", "b365"))
 EXCHANGES = [book for book in BOOKS.values() if book.kind == "exchange"]
@@ -43,16 +43,11 @@ class Quote:
     probability: Floats
     lone: Flags  # Where there was only a single price, which had to be read as fair.
     books: Floats  # The bookmakers' probability,
-    price: Floats  # their price,
-    total: Floats  # and what their book adds up to.
-    is_sharp: Flags  # Where that book is Pinnacle's.
-    exchange: Floats
-    exchange_price: Floats
+    price: Floats  # and their price.
 
 
-def is_late(matches: Matches, column: str = ODDS_TAKEN) -> Flags:
-    late: Flags = matches.categories(column).read(lambda when: when == "late") == 1
-    return late
+def is_late(matches: Matches) -> Flags:
+    return is_marked(matches, "late")
 
 
 def prices(matches: Matches, book: Book, selection: str, closing: bool = False) -> Floats:
@@ -70,13 +65,6 @@ def has_prices(matches: Matches, book: Book, selection: str | None) -> bool:
     if selection and handicap_of(selection):
         return not np.isnan(prices(matches, book, selection)).all()
     return bool(selection and matches.find(OddsColumn(book, selection).name))
-
-
-def is_outdated(fixtures: Fixtures, book: Book, selection: str) -> bool:
-    """Whether a book's price was listed before the odds that the user typed."""
-    handicap = handicap_of(selection)
-    names = (selection, f"{handicap[0]}_ah") if handicap else (selection,)
-    return any(OddsColumn(book, name).name in fixtures.outdated for name in names)
 
 
 def priced_selections(matches: Matches, closing: bool = False) -> list[str]:
@@ -129,17 +117,21 @@ def quote(matches: Matches, selection: str) -> Quote:
         is_sharp &= ~np.isnan(sharp)
         books = np.where(is_sharp, sharp, books)
         price = np.where(is_sharp, prices(matches, SHARP, selection), price)
-    exchange = exchange_price = np.broadcast_to(np.nan, len(matches))
+    exchange = np.broadcast_to(np.nan, len(matches))
     for book in EXCHANGES:
         if has_prices(matches, book, selection):
             rows = np.isnan(exchange)
             exchange = np.where(rows, fair(matches, book, selection), exchange)
-            exchange_price = np.where(rows, prices(matches, book, selection), exchange_price)
-    whole = blend(books, exchange)
-    lone = np.isnan(whole) & ~np.isnan(price)
-    total = book_total(np.array([prices(matches, OWN, pick) for pick in market_of(selection)]))
-    probability = np.where(lone, 1 / price, whole)
-    return Quote(probability, lone, books, price, total, is_sharp, exchange, exchange_price)
+    both = blend(books, exchange)
+    lone = np.isnan(both) & ~np.isnan(price)
+    probability = np.where(lone, 1 / price, both)
+    return Quote(probability, lone, books, price)
+
+
+def whole(matches: Matches, selection: str) -> Floats:
+    """A selection's probability where it has a whole market, and otherwise NaN."""
+    listed = quote(matches, selection)
+    return np.where(listed.lone, np.nan, listed.probability)
 
 
 @cached_on_table
@@ -184,18 +176,6 @@ def closing(history: History, selection: str) -> Floats:
     if selection in HANDICAP_MARKET:
         alike &= history.numbers(HANDICAP) == history.numbers(HANDICAP_CLOSE)
     return np.where(alike, np.where(lone, 1 / price, books), np.nan)
-
-
-@cached_on_table
-def at_kickoff(history: History, selection: str) -> tuple[Floats, Floats]:
-    """The fair probability at kick-off by an ordinary book, and by the sharpest other one."""
-    late, close = is_late(history), closing(history, selection)
-    average = fair(history, AVERAGE, selection, closing=True)
-    soft = np.where(
-        late, fair(history, OWN, selection), np.where(np.isnan(average), close, average)
-    )
-    sharp = np.where(late & np.isnan(close), fair(history, SHARP, selection), close)
-    return soft, np.where(sharp == soft, np.nan, sharp)
 
 
 @cached_on_table

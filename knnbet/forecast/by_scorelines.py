@@ -86,7 +86,7 @@ def _with_scorelines(
         market,
         figures,
         method=np.where(answered, "anchored", "").astype(object),
-        trusted=answered & has_market & ~in_play & ~market.overtaken & ~market.contradicted,
+        trusted=answered & has_market & ~in_play & ~market.contradicted,
         notes=[
             *on_reading(forecast.fixtures, forecast.target, ()),
             *on_market(market, answered & ~in_play),

@@ -60,7 +60,6 @@ def on_reading(fixtures: Fixtures, target: Target, features: Iterable[str]) -> I
 def on_market(market: FairMarket, rows: Flags) -> Iterator[Note]:
     yield Note.where(rows & market.is_the_offer, Remark.ONLY_THE_OFFER)
     yield Note.where(rows & market.lone & ~market.is_the_offer, Remark.LONE_PRICE)
-    yield Note.where(rows & market.overtaken & ~market.is_the_offer, Remark.OVERTAKEN)
 
 
 def _on_method(rows: Flags, plan: Plan, job: Job, share: Floats) -> Iterator[Note]:

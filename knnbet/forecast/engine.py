@@ -52,7 +52,7 @@ def _is_trusted(plan: Plan, job: Job) -> Flags | bool:
     if job.recipe.method != "anchored":
         return False
     lone_then = markets.quote(plan.history, plan.target.subject).lone[job.pool]
-    lone_now = (plan.market.lone | plan.market.overtaken)[job.rows]
+    lone_now = plan.market.lone[job.rows]
     return ~lone_now & (running_means(lone_then.astype(float), job.pool_sizes) < 0.5)
 
 

@@ -83,15 +83,15 @@ class Anchored(Plain):
         selection = plan.target.subject
         self.today = plan.market.probability
         self.anchor = logit(self.today + plan.market.handicap_lean)
-        self.is_corrected = plan.market.has_error_to_correct
+        self.share = plan.market.share_of_correction
         is_outcome = selection in RESULT_MARKET  # It can push only in a two-way market.
         self.has_draw_odds = plan.fixtures.filled("draw_odds") & is_outcome
         self.market = markets.quote(plan.history, selection).probability[job.pool]
-        self.past = MarketErrors.of(plan.history, selection, job.pool, self.outcomes, job.late)
+        self.past = MarketErrors.of(plan.history, selection, job.pool, self.outcomes)
 
     def estimate(self, ballot: Ballot, rows: Ints) -> Estimates:
-        correction, error = self.past.correction(ballot)
-        log_odds = self.anchor[rows] + np.where(self.is_corrected[rows], correction, 0)
+        correction, error = self.past.correction(ballot, self.share[rows])
+        log_odds = self.anchor[rows] + correction
         count = super().estimate(ballot, rows)
         push = np.where(self.has_draw_odds[rows], 0, count.push)
         return count.around(log_odds, error)._replace(push=push)

@@ -1,15 +1,25 @@
-"""The fair market: every price that is known for a selection, brought together in one place."""
+"""The fair market for one selection: every price as a reading of its chance.
+
+A reading's error is its book's own noise, and however far the market may have moved since it was
+seen. Readings count by their precision, on the logit scale.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Ints
-from knnbet.betting.margin import expit, logit
-from knnbet.betting.news import News
+from knnbet.arrays import Flags, Floats, first_known
+from knnbet.betting.margin import expit, logit, middle_if_tight
+from knnbet.betting.news import (
+    BOOKMAKER_NOISE,
+    Evidence,
+    News,
+    market_noise,
+    move_to_come,
+    share_of_correction,
+)
 from knnbet.betting.payoffs import fair_by_result, is_settled_by_result
 from knnbet.betting.record import Z95
 from knnbet.betting.selections import opposite
@@ -18,36 +28,14 @@ from knnbet.forecast.estimates import Estimates
 from knnbet.forecast.offer import Offer
 from knnbet.matches.books import OWN, RESULT_MARKET
 from knnbet.matches.table import Fixtures
+from knnbet.matches.timing import FRESH_FOR, Timing, timing_of
 
-# A price that beats the market by more than this on the logit scale is likelier a typo than value.
-_SUSPECT_GENEROSITY = 0.3
-
-# A back and a lay price are tight if they are within either of these: as logits, or in probability.
-_TIGHT_LOGITS, _TIGHT_POINTS = 0.1, 0.02
-# Nothing says whose typed odds are, but a sharp book's add up to between these, and a soft one's to
-# more.
-_SHARP_FROM, _SOFT_FROM = 1.018, 1.04
-_PRICE_ERROR = 0.05  # How far one book's price strays from the truth, on the logit scale.
-_MOST_NEWS = 0.95
-_WIDEST_MARGIN = 0.3  # What a bookmaker takes from one side of two, on the logit scale.
-
-
-class Source(IntEnum):
-    """Where a market's probability comes from, as far as that bears on what is still to learn."""
-
-    EARLY, SOFT, SHARP, EXCHANGE = range(4)
-
-
-# The share of a generous price that is news and the most that it can be, for each source of the
-# market: in a bookmaker's price, and in an exchange's.
-_NEWS = np.array(
-    [
-        [(0.0, 0.0), (0.7, np.inf)],
-        [(0.35, 0.005), (0.3, np.inf)],
-        [(0.0, 0.0), (0.2, 0.008)],
-        [(0.5, 0.025), (0.5, np.inf)],
-    ]
-)
+# A price this far from the market, beyond twice its usual move, is likelier a typo than news.
+_SUSPECT_GAP = 0.3
+_WIDEST_MARGIN = 0.3  # What a bookmaker takes from one side of two.
+_EXCHANGE_SPREAD = 0.02  # How much shorter than the fair price an exchange's usually is.
+_PAIR_PRECISION = 4  # A tight pair is worth this many of the bookmakers' markets.
+_BOOKMAKER_TOTAL, _EXCHANGE_TOTAL = 1.06, 1.01  # What their books usually add up to.
 
 
 @dataclass(frozen=True)
@@ -77,13 +65,23 @@ class FairMarket:
 
     @cached_property
     def probability(self) -> Floats:
-        """From whole markets; failing those the scorelines, a wide pair and then a lone price."""
-        return _first_known(self._firm, self._quote.probability, self._of_offer)
+        """From whole markets; failing those the scorelines, and then a lone price."""
+        lone_odds = self._quote.probability / _BOOKMAKER_TOTAL
+        return first_known(self._firm, lone_odds, self._of_offer)
 
     @cached_property
     def of_whole_markets(self) -> Floats:
-        """From the selection's own books and exchange."""
-        return markets.blend(self._quote.books, self._exchange)
+        """From the selection's own books and an exchange's tight pair."""
+        books, pair = markets.whole(self.fixtures, self.selection or ""), self._pair
+        if not self.has_pair:
+            return books
+        then, paired = (self._to_come(at) for at in (self._books_seen, self.offer.pair_seen))
+        now = np.fmin(then, paired)
+        books_error = market_noise(now) + then - now
+        pair_error = market_noise(now) / _PAIR_PRECISION + paired - now
+        of_books = pair_error / (books_error + pair_error)
+        both = expit(of_books * logit(books) + (1 - of_books) * logit(pair))
+        return first_known(both, books, pair)
 
     @cached_property
     def handicap_lean(self) -> Floats:
@@ -100,7 +98,7 @@ class FairMarket:
 
     @cached_property
     def lone(self) -> Flags:
-        """Where there was no whole market, and a price had to be read as fair."""
+        """Where there was no whole market, and a price less the usual margin had to serve."""
         return np.isnan(self._firm) & ~np.isnan(self.probability)
 
     @cached_property
@@ -108,18 +106,34 @@ class FairMarket:
         """Where nothing is known but the price on offer, which can then never look generous."""
         return self.lone & np.isnan(self._quote.probability)
 
-    @cached_property
-    def late(self) -> Flags:
-        return markets.is_late(self.fixtures)
+    @property
+    def has_pair(self) -> bool:
+        """Whether any fixture has a tight pair of prices to back and to lay."""
+        return not np.isnan(self._pair).all()
 
     @cached_property
-    def overtaken(self) -> Flags:
-        """Where a price at kick-off is set against older odds, which it knows more than."""
-        own, result = (
-            markets.is_outdated(self.fixtures, OWN, pick) for pick in (self.selection or "", "home")
-        )
-        is_older = ~self.late | np.where(np.isnan(self.of_whole_markets), result, own)
-        return self.offer.at_kickoff & is_older & ~np.isnan(self.offer.price)
+    def seen(self) -> Floats:
+        """When the newest whole market was seen, or failing that the lone price."""
+        seen = np.fmax(self._books_seen, np.where(self._pair > 0, self.offer.pair_seen, np.nan))
+        return np.where(self.is_the_offer | np.isnan(seen), self._timing.moment, seen)
+
+    @property
+    def is_late(self) -> Flags:
+        return self._timing.kickoff - self.seen <= FRESH_FOR
+
+    @cached_property
+    def share_of_correction(self) -> Floats:
+        """How much of the neighbours' usual move was still to come when the market was seen."""
+        share = share_of_correction(self._timing.hours_left(self.seen))
+        return np.where(self.is_the_offer, 0, share)
+
+    def is_as_fresh_as(self, price: Floats) -> Flags:
+        """Whether value can be told at a price. A longer one than was listed may know more."""
+        offer = self.offer
+        seen = np.where(self.length(price) <= self.length(offer.price), offer.seen, np.nan)
+        is_fresh = np.fmin(seen, self._timing.moment) - self.seen <= FRESH_FOR
+        is_no_longer: Flags = self.length(price) <= self.length(offer.as_listed)
+        return is_fresh | is_no_longer | offer.is_boosted
 
     @property
     def contradicted(self) -> Flags:
@@ -133,113 +147,107 @@ class FairMarket:
         )
         return self._by_scorelines & (gap > _WIDEST_MARGIN)
 
-    @property
-    def follows_the_offer(self) -> Flags:
-        """Where a better price would be a new market, so that there is no price to ask for."""
-        at_the_exchange = self.offer.on_exchange & ~np.isnan(self._exchange)
-        return self.is_the_offer | self.overtaken | (self.late & at_the_exchange)
-
-    @cached_property
-    def has_error_to_correct(self) -> Flags:
-        """Late odds from a sharp book or an exchange are as good as any."""
-        return np.isin(self.source, (Source.EARLY, Source.SOFT))
-
-    @cached_property
-    def source(self) -> Ints:
-        if self.implied is None:
-            return self._own_source
-        return np.where(np.isnan(self.of_whole_markets), self._outcomes[0].source, self._own_source)
-
-    @property
-    def _own_source(self) -> Ints:
-        total = self._quote.total
-        cases = {
-            Source.EARLY: ~self.late,
-            Source.EXCHANGE: ~np.isnan(self._exchange) | (total < _SHARP_FROM),
-            Source.SHARP: self._quote.is_sharp | (total < _SOFT_FROM),
-        }
-        return np.select(list(cases.values()), list(cases), Source.SOFT)
-
-    @property
-    def has_pair(self) -> bool:
-        """Whether any fixture has a tight pair of prices to back and to lay."""
-        return bool(self._is_tight.any())
-
-    def generosity(self, price: Floats) -> Floats:
-        """How far a price beats the market, on the logit scale."""
-        return self.offer.sign * (np.log(price - 1) + logit(self.probability))
+    def length(self, price: Floats) -> Floats:
+        return self.offer.sign * np.log(price - 1)
 
     def is_suspect(self, price: Floats) -> Flags:
         """Whether a price is too good to be true, by the market or by the match's other odds."""
-        generosity = self.generosity(price)
+        chance = self.offer.sign * logit(self.probability)
         if self.implied:
-            by_scorelines = self.offer.sign * (np.log(price - 1) + logit(self.implied.probability))
-            generosity = np.fmax(generosity, by_scorelines)
-        return generosity > _SUSPECT_GENEROSITY
+            chance = np.fmax(chance, self.offer.sign * logit(self.implied.probability))
+        return (self.length(price) + chance > self._widest_gap) & ~self.offer.is_boosted
 
-    def news(self, on_exchange: Flags) -> News:
-        share, most = _NEWS[self.source, on_exchange.astype(int)].T
-        if self.implied:  # The less sure the scorelines are, the more a price has to say.
-            variance = np.where(self._by_scorelines, self.implied.error**2, 0)
-            share = np.maximum(
-                share, np.minimum(variance / (variance + _PRICE_ERROR**2), _MOST_NEWS)
-            )
-            most = np.where(self._by_scorelines, np.inf, most)
-        return News(np.where(self.is_the_offer, 0, share), most)
+    def news(self, forecast: Floats) -> News:
+        """What any price would say beside a forecast, part of whose move is due by now."""
+        offer, market, evidence = self.offer, logit(self.probability), self._evidence
+        due = evidence.moved / np.where(evidence.to_come > 0, evidence.to_come, 1)
+        expected = market + due * (logit(np.clip(forecast, 1e-9, 1 - 1e-9)) - market)
+        # A price that is longer than the exchange's to lay is not that exchange's.
+        on_exchange = offer.on_exchange & ~((offer.price > offer.lay) & (self._pair > 0))
+        usual = -offer.sign * expected - np.where(on_exchange, _EXCHANGE_SPREAD, self._margin)
+        news = News.of(evidence, usual, on_exchange, self.length(offer.as_listed))
+        counts = ~self.is_the_offer & ~offer.is_boosted
+        return news._replace(weight=news.weight * counts, extra=news.extra * counts)
 
-    @cached_property
-    def shift(self) -> Floats:
-        """How far the prices on offer move the chances. A suspect price moves nothing."""
-        against = np.zeros(len(self.fixtures))
-        offer = self.offer
-        loose = np.where(self._is_tight, np.nan, np.where(offer.bet.laid, offer.lay, offer.back))
-        for price, on_exchange in ((offer.price, offer.on_exchange), (loose, loose > 0)):
-            news = self.news(on_exchange).in_price(self.generosity(price))
-            against = np.maximum(against, np.where(self.is_suspect(price), 0, news))
-        return -self.offer.sign * against
+    def against(self, forecast: Floats) -> Floats:
+        """How far the prices on offer move a forecast against the bet. A typo moves nothing.
 
-    def _with_news(self, probability: Floats, rows: Flags) -> Floats:
-        """A forecast's probability, or an end of its interval, once some rows' offers are heard."""
-        moved, shifts = probability.copy(), rows & (self.shift != 0)
-        moved[shifts] = expit(logit(probability[shifts]) + self.shift[shifts])
-        return moved
+        An exchange's price is news even if it is not taken. In a tight pair it is the market.
+        """
+        offer, news = self.offer, self.news(forecast)
+        length = self.length(offer.price)
+        is_typo = self.is_suspect(offer.price) | (news.usual - length > self._widest_gap)
+        against: Floats = np.where(is_typo, 0, np.nan_to_num(news.in_price(length)))
+        loose = np.where(self._pair > 0, np.nan, np.where(offer.bet.laid, offer.lay, offer.back))
+        if np.isnan(loose).all():
+            return against
+        usual = -offer.sign * logit(self.probability) - _EXCHANGE_SPREAD
+        other = News.of(self._evidence, usual, loose > 0, np.nan * loose).in_price(
+            self.length(loose)
+        )
+        is_news = (other > 0) & ~self.is_suspect(loose) & ~self.is_the_offer
+        return np.where(is_news, np.maximum(against, other), against)
+
+    def widened(self, estimates: Estimates, rows: Flags) -> Estimates:
+        """Some rows of a forecast, less sure for a lone price and for any move that it misses."""
+        news, probability = self.news(estimates.probability), estimates.probability
+        is_heard = ~np.isnan(self.offer.price)
+        missed = self._evidence.moved * (1 - is_heard * (news.weight + news.extra))
+        added = np.sqrt(missed + BOOKMAKER_NOISE * self.lone)
+        at = np.flatnonzero(rows & (added > 0) & (estimates.standard_error > 0))
+        if not len(at):
+            return estimates
+        error, low, high = (x.copy() for x in estimates[1:4])
+        chance, middle = probability[at], logit(probability[at])
+        error[at] = np.hypot(error[at], added[at] * chance * (1 - chance))
+        for end, way in ((low, -1), (high, 1)):
+            reach = logit(np.clip(end[at], 1e-12, 1 - 1e-12)) - middle
+            end[at] = expit(middle + way * np.hypot(reach, Z95 * added[at]))
+        return estimates._replace(standard_error=error, low=low, high=high)
 
     def applied_to(self, estimates: Estimates, rows: Flags) -> Estimates:
-        """Some rows of a forecast, moved by the prices on offer and held within the market."""
-        probability, low, high = (
-            self._with_news(figure, rows)
-            for figure in (estimates.probability, estimates.low, estimates.high)
-        )
-        held = np.where(rows, np.clip(probability, *self._bounds), probability)
-        low, high = np.where(rows, [np.minimum(low, held), np.maximum(high, held)], [low, high])
-        error, was_held = estimates.standard_error, abs(held - probability) > 0
-        error = np.where(was_held, np.maximum(error, (high - low) / (2 * Z95)), error)
-        return estimates._replace(probability=held, standard_error=error, low=low, high=high)
+        """Some rows of a forecast, moved by the prices on offer."""
+        shift = -self.offer.sign * self.against(estimates.probability)
+        at = np.flatnonzero(rows & (shift != 0))
+        figures = {name: getattr(estimates, name).copy() for name in ("probability", "low", "high")}
+        for figure in figures.values():
+            figure[at] = expit(logit(figure[at]) + shift[at])
+        return estimates._replace(**figures)
+
+    @property
+    def _timing(self) -> Timing:
+        return timing_of(self.fixtures)
+
+    def _to_come(self, moments: Floats) -> Floats:
+        return move_to_come(self._timing.hours_left(moments))
 
     @cached_property
-    def _bounds(self) -> tuple[Floats, Floats]:
-        """The probabilities between which a market whose move is over does not beat itself."""
-        quote, prices, taken = self._quote, self.offer, self.offer
-        has_exchange = ~np.isnan(self._exchange)
-        on_exchange = taken.on_exchange
-        at_exchange = has_exchange & (on_exchange | np.isnan(quote.books))
-        by_pair = self._is_tight & at_exchange
-        back = np.select(
-            [by_pair, at_exchange, ~has_exchange],
-            [prices.back, quote.exchange_price, quote.price],
-            np.nan,
-        )
-        lay = np.where(by_pair, prices.lay, np.nan)
-        is_over = self.late | (by_pair & taken.at_kickoff)
-        back, lay = (np.where(is_over, price, np.nan) for price in (back, lay))
-        own = np.where(self.is_the_offer | self.overtaken, taken.price, np.nan)
-        back = np.where(taken.bet.laid, back, np.fmax(back, own))
-        lay = np.where(taken.bet.laid, np.fmin(lay, own), lay)
-        return np.nan_to_num(1 / lay, nan=0), np.nan_to_num(1 / back, nan=1)
+    def _evidence(self) -> Evidence:
+        to_come = self._to_come(self.seen)
+        moved = np.maximum(to_come - self._to_come(self._timing.moment), 0)
+        guessed = np.where(self._by_scorelines, self.implied.error**2 if self.implied else 0, 0.0)
+        return Evidence(to_come, moved, guessed)
+
+    @property
+    def _widest_gap(self) -> Floats:
+        widest: Floats = _SUSPECT_GAP + 2 * np.sqrt(self._evidence.moved)
+        return widest
+
+    @cached_property
+    def _margin(self) -> Floats:
+        """How much shorter than the fair price a bookmaker's usually is, for this selection."""
+        listed = np.where(self._quote.books > 0, 1 / self._quote.price, np.nan)
+        usual = first_known(listed, self.probability ** (1 / _BOOKMAKER_TOTAL))
+        margin: Floats = np.maximum(logit(usual) - logit(self.probability), _EXCHANGE_SPREAD)
+        return margin
 
     @cached_property
     def _quote(self) -> markets.Quote:
         return markets.quote(self.fixtures, self.selection or "")
+
+    @cached_property
+    def _books_seen(self) -> Floats:
+        return self._timing.seen(self.selection or "")
 
     @cached_property
     def _before_kickoff(self) -> Flags:
@@ -247,25 +255,15 @@ class FairMarket:
         return ~self.fixtures.filled("minute") & (self.selection is not None)
 
     @cached_property
-    def _middle(self) -> Floats:
-        back, lay = self.offer.back, self.offer.lay
-        return np.where((back <= lay) & self._before_kickoff, (1 / back + 1 / lay) / 2, np.nan)
-
-    @cached_property
-    def _is_tight(self) -> Flags:
-        backed, laid = 1 / self.offer.back, 1 / self.offer.lay
-        close = (logit(backed) - logit(laid) <= _TIGHT_LOGITS) | (backed - laid <= _TIGHT_POINTS)
-        return close & ~np.isnan(self._middle)
-
-    @cached_property
-    def _exchange(self) -> Floats:
-        return np.where(self._is_tight, self._middle, self._quote.exchange)
+    def _pair(self) -> Floats:
+        middle = middle_if_tight(self.offer.back, self.offer.lay)
+        return np.where(self._before_kickoff, middle, np.nan)
 
     @cached_property
     def _firm(self) -> Floats:
         if self.implied is None:
             return self.of_whole_markets
-        return _first_known(self._of_result, self.of_whole_markets, self.implied.probability)
+        return first_known(self._of_result, self.of_whole_markets, self.implied.probability)
 
     @cached_property
     def _by_scorelines(self) -> Flags:
@@ -274,26 +272,23 @@ class FairMarket:
         return np.isnan(self._of_result) & np.isnan(self.of_whole_markets) & ~np.isnan(self._firm)
 
     @cached_property
-    def _outcomes(self) -> list["FairMarket"]:
-        none = Offer.none(len(self.fixtures))
-        return [FairMarket(self.fixtures, pick, none) for pick in RESULT_MARKET]
-
-    @cached_property
     def _of_result(self) -> Floats:
         """For a bet that the result settles, what the market on the result says of it."""
-        fair = np.full(len(self.fixtures), np.nan)
+        fair, none = np.full(len(self.fixtures), np.nan), Offer.none(len(self.fixtures))
+        outcomes = [FairMarket(self.fixtures, pick, none) for pick in RESULT_MARKET]
         for selection, rows in self.implied.selections.items() if self.implied else ():
             if is_settled_by_result(selection):
-                chances = [outcome.probability[rows] for outcome in self._outcomes]
+                chances = [outcome.probability[rows] for outcome in outcomes]
                 fair[rows] = fair_by_result(selection, *chances)
         return np.where(self._before_kickoff, fair, np.nan)
 
     @property
     def _of_offer(self) -> Floats:
-        prices = self.offer
-        lone = _first_known(self._middle, 1 / prices.price, 1 / prices.back, 1 / prices.lay)
-        return np.where(self._before_kickoff, lone, np.nan)
-
-
-def _first_known(*choices: Floats) -> Floats:
-    return np.select([~np.isnan(choice) for choice in choices], choices, np.nan)
+        """The middle of a wide pair, or else one price less its usual margin."""
+        offer = self.offer
+        middle = np.where(offer.back <= offer.lay, (1 / offer.back + 1 / offer.lay) / 2, np.nan)
+        total = np.where(offer.on_exchange, _EXCHANGE_TOTAL, _BOOKMAKER_TOTAL)
+        backed = 1 / np.array([offer.price * total, offer.back * _EXCHANGE_TOTAL])
+        laid = 1 - (1 - 1 / np.array([offer.price, offer.lay])) / _EXCHANGE_TOTAL
+        own = np.where(offer.bet.laid, laid[0], backed[0])
+        return np.where(self._before_kickoff, first_known(middle, own, backed[1], laid[1]), np.nan)

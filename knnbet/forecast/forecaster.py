@@ -20,6 +20,7 @@ from knnbet.betting.margin import logit
 from knnbet.errors import DataError
 from knnbet.features import markets
 from knnbet.forecast import agreement, by_scorelines, engine
+from knnbet.forecast.disagreements import disagreements
 from knnbet.forecast.engine import Progress
 from knnbet.forecast.fair_market import FairMarket
 from knnbet.forecast.forecasts import Forecast
@@ -66,7 +67,8 @@ class Forecaster:
             result = agreement.adding_up_to_one([found[p] for p in places], self._is_default)
             for place, outcome in zip(places, result, strict=True):
                 found[place] = outcome
-        return found
+        faulty = disagreements(self._history, self._fixtures)
+        return [replace(forecast, disagreements=faulty) for forecast in found]
 
     def grids(self, rows: Ints) -> Floats:
         """The chance of each number of goals to come, shape (rows, home, away), or NaN."""

@@ -36,7 +36,7 @@ class Forecast:
 
     `before_offers` is what the market and the neighbours say, as a share of the stakes that are
     not returned. `trusted` marks forecasts that can earn a verdict of value, and `leaks` names the
-    features that probably hold the future.
+    features that probably hold the future. `disagreements` are among the match's odds.
     """
 
     target: Target
@@ -49,6 +49,7 @@ class Forecast:
     jobs: list[Job] = field(default_factory=list)
     leaks: list[str] = field(default_factory=list)
     explanation: Explanation | None = None
+    disagreements: list[Note] = field(default_factory=list)
 
     @property
     def fixtures(self) -> Fixtures:
@@ -73,9 +74,14 @@ class Forecast:
         return heeds
 
     @cached_property
+    def widened(self) -> Estimates:
+        """`before_offers`, with the error that an old market or a lone price adds."""
+        return self.market.widened(self.before_offers, self.is_price_adjusted)
+
+    @cached_property
     def fair(self) -> Estimates:
         """The figures once the prices on offer are heard, still leaving pushes out."""
-        return self.market.applied_to(self.before_offers, self.is_price_adjusted)
+        return self.market.applied_to(self.widened, self.is_price_adjusted)
 
     @cached_property
     def estimates(self) -> Estimates:

@@ -19,17 +19,12 @@ class Remark(StrEnum):
     FAULT = "{}"
     AS_READ = "{!s}"
     MODEL_HAS_SEEN = "the model was tuned through {}, so it has seen this day"
-    LONE_PRICE = "a lone price is read as fair, with no margin removed"
+    LONE_PRICE = "a lone price is no market, so the usual margin is taken off it"
     LONE_AND_SHORT = (
         "one side's odds are far shorter than the match's other odds suggest, and a lone price "
         "cannot outrank those: give both sides"
     )
     ONLY_THE_OFFER = "the price is the only market, and cannot beat itself: give a book's odds too"
-    OVERTAKEN = (
-        "a price on the day knows more than the early odds listed, so the chance is held to what "
-        f"the price implies: give today's odds too, or {option('odds_taken', 'early')} if the "
-        "price is as old as they are"
-    )
     NO_ODDS = "no odds for {}, so the forecast is plain"
     NO_PAST_ODDS = "no comparable match has odds for {}, so the forecast is plain"
     UNCORRECTED = "no earlier match has odds for {}, so its own are taken as they stand"
@@ -64,9 +59,25 @@ class Remark(StrEnum):
     OTHER_BETS_PRICE = "its price is not for this bet, and so is not used"
     UNREAD_BET = "{}, so its price is not used"
     OUTDATED = (
-        "a listed price is older than the odds that you typed, so it cannot show value: "
+        "its listed price is older than the market, and may be gone: "
         f"give today's with {option('price')}"
     )
+    OLD_MARKET = (
+        "the market is older than the price, which may know more: for value, add today's {}, or "
+        f"{option('boost')} if it is a promotion"
+    )
+    STARTED = "it has kicked off, so it gets no stake"
+    WRONG_HANDICAP = (
+        "the odds on a handicap of {:+g} disagree with those on the result, by which the home "
+        "side's line should be {:+g}"
+    )
+    WRONG_TOTAL = (
+        "the odds on {} goals expect {:.1f} of them, but those on the result {:.1f}: check which "
+        "line they are for"
+    )
+    SIDES_SWAPPED = "the odds look like the listed ones with home and away swapped"
+    FAR_FROM_LISTED = "the odds are too far from the listed ones to be for this match"
+    NO_DRAW = "the history's odds have three outcomes, so two are no market: give the draw's too"
     BOOKMAKER = "with no commission, the price is taken to be a bookmaker's"
     NEEDS_LOW_COMMISSION = (
         "value only at a commission of up to {:.1%}, and many pay {:.0%}: state yours with "

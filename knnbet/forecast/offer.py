@@ -21,10 +21,13 @@ class Offer:
     source: Texts  # The book or column that the price was copied from, or else `GIVEN`.
     is_listed: Flags  # The price is from a book's published odds, and is not the user's own.
     is_rate_assumed: Flags
+    seen: Floats
+    as_listed: Floats  # The same book's price when the market was seen, if that is known.
     back: Floats  # An exchange's two prices for the bet, whether or not either is taken.
     lay: Floats
-    at_kickoff: Flags
-    outdated: Flags
+    pair_seen: Floats
+    is_outdated: Flags  # The price was seen before the market was.
+    is_boosted: Flags
 
     @classmethod
     def none(cls, fixtures: int) -> "Offer":
@@ -36,10 +39,13 @@ class Offer:
             source=repeated("", fixtures),
             is_listed=never,
             is_rate_assumed=never,
+            seen=unknown,
+            as_listed=unknown,
             back=unknown,
             lay=unknown,
-            at_kickoff=never,
-            outdated=never,
+            pair_seen=unknown,
+            is_outdated=never,
+            is_boosted=never,
         )
 
     @property

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Ints, groups
+from knnbet.arrays import Flags, Floats, Ints
 from knnbet.features import catalogue, form, in_play, markets
 from knnbet.features.catalogue import BUILT
 from knnbet.forecast.fair_market import FairMarket
@@ -33,7 +33,6 @@ class Job:
     is_fallback: bool
     settings: Settings
     state: State | None
-    late: bool
     pool: Ints
     rows: Ints
     days: Ints
@@ -136,10 +135,9 @@ def _jobs(
             first_day = history.days[pool[0]] if len(pool) else np.inf
             due = pending & ready & (fixtures.days > first_day)
             pending &= ~due
-            for late, places in groups(market.late[due] & (recipe.method == "anchored")):
-                rows = np.flatnonzero(due)[places]
+            if len(rows := np.flatnonzero(due)):
                 job = Job(
-                    recipe, recipe is not options[0], settings, state, late, pool, rows,
+                    recipe, recipe is not options[0], settings, state, pool, rows,
                     history.days[pool], fixtures.days[rows], past, _stacked(queries, rows),
                 )  # fmt: skip
                 jobs.append(job)

@@ -9,7 +9,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from knnbet.arrays import Floats, Texts
-from knnbet.matches.days import NO_DAY, date_of, hours_of
+from knnbet.matches.days import NO_DAY, date_of, day_of, hours_of
+from knnbet.matches.names import SHEET_KICKOFF
 from knnbet.matches.table import Matches, cached_on_table
 
 HOUR, DAY = 3600, 86_400
@@ -24,6 +25,11 @@ def now() -> float:
     return float(int(dt.datetime.now(dt.UTC).timestamp()))
 
 
+def today() -> int:
+    """The day in the UK, so that an answer does not depend on where it is asked for."""
+    return day_of(dt.datetime.now(ZoneInfo(UK)).date())
+
+
 @lru_cache(maxsize=1 << 16)
 def instant(day: int, clock: str, zone: str = "") -> float:
     """A day and a time such as "15:00" or "15:00+01:00". Its own offset wins over the `zone`."""
@@ -35,6 +41,10 @@ def instant(day: int, clock: str, zone: str = "") -> float:
         return float(round(local.replace(tzinfo=_zone_of(clock, zone)).timestamp()))
     except (KeyError, ValueError, OverflowError, OSError):
         return math.nan
+
+
+def has_offset(clock: str) -> bool:
+    return bool(_OFFSET.search(clock))
 
 
 def _zone_of(clock: str, zone: str) -> dt.tzinfo | None:
@@ -56,7 +66,20 @@ def listed_kickoffs(matches: Matches) -> Floats:
     rows = zip(
         matches.days[firsts].tolist(), clocks[firsts].texts(), zones[firsts].texts(), strict=True
     )
-    return np.array([instant(*row) for row in rows], float)[places]
+    listed = np.array([instant(*row) for row in rows], float)[places]
+    written = instants_in(matches, SHEET_KICKOFF)
+    is_that_day = abs(written - (matches.days + 0.5) * DAY) < DAY
+    return np.where(np.isnan(listed) & is_that_day, written, listed)
+
+
+@cached_on_table
+def instants_in(matches: Matches, column: str) -> Floats:
+    """A column that was read as ISO 8601. A time with no offset is on the user's own clock."""
+
+    def moment(text: str) -> float:
+        return dt.datetime.fromisoformat(text).timestamp() // 1 if text else math.nan
+
+    return matches.categories(column).read(moment)
 
 
 def local_time(moment: float) -> dt.datetime:

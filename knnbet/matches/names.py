@@ -27,8 +27,12 @@ _TEXT_COLUMNS = (
 _TEXT_KEYS = frozenset(map(key, _TEXT_COLUMNS))
 #: Whether a row's odds are "early", a day or so before kick-off, or "late". It may be blank.
 ODDS_TAKEN = "odds_taken"
-#: The same for a fixture's own price, which can be later than the odds listed beside it.
-PRICE_TAKEN = "price_taken"
+#: When a row's prices were seen, and its odds if that was at another time, as ISO 8601.
+SEEN, ODDS_SEEN = "seen", "odds_seen"
+#: The kick-off that a sheet wrote down, as ISO 8601.
+SHEET_KICKOFF = "sheet_kickoff"
+#: Marks a fixture that is today's for want of a date: 1 in a file, and 0 if it was typed.
+IS_UNDATED = "is_undated"
 #: Marks a price of the user's on a sheet, which no book's takes the place of.
 IS_PRICE_KEPT = "is_price_kept"
 #: "void" or "postponed" for such a match, and otherwise blank.

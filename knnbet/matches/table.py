@@ -29,6 +29,8 @@ from knnbet.matches.spelling import folded, key
 if TYPE_CHECKING:
     import pandas as pd
 
+    from knnbet.matches.timing import Timing
+
 SIDES = ("home", "away")
 
 _M = TypeVar("_M", bound="Matches")
@@ -184,14 +186,13 @@ class Fixtures(Matches):
     """Matches as they stood before kick-off: no result, no closing price, in the order given.
 
     `remarks` holds what reading had to say about a row, `faults` why a row cannot be forecast,
-    and `typed` any features that the user gave a value by hand. `outdated` names the columns of
-    listed odds that are older than what the user typed.
+    and `typed` any features that the user gave a value by hand. Preparing them adds `timing`.
     """
 
     remarks: Sequence[tuple[int, Omission]] = ()
     faults: Mapping[int, str] = field(default_factory=dict)
     typed: Mapping[str, float] = field(default_factory=dict)
-    outdated: frozenset[str] = frozenset()
+    timing: "Timing | None" = None
 
     def _may_hold(self, name: str) -> bool:
         return not form_instead_of(name)

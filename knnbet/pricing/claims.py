@@ -56,12 +56,12 @@ class Claim(Valuation):
     @property
     def earns_a_stake(self) -> Flags:
         ev = self.offer.cautious.ev(self.forecast.fair.probability)
-        earns: Flags = is_positive(ev) & (self.verdict == UNPROVEN)
+        earns: Flags = is_positive(ev) & (self.verdict == UNPROVEN) & ~self._has_started
         return earns
 
     @property
     def notes(self) -> list[Note]:
-        needs_low_rate = (self.verdict == UNPROVEN) & ~self.earns_a_stake
+        needs_low_rate = (self.verdict == UNPROVEN) & ~self.earns_a_stake & ~self._has_started
         too_thin = Note.where(needs_low_rate, Remark.NO_EDGE_AT_BASE_RATE, BASE_COMMISSION)
         return [*super().notes, too_thin]
 

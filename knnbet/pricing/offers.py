@@ -14,11 +14,21 @@ from knnbet.features import markets
 from knnbet.forecast.offer import GIVEN, Offer
 from knnbet.forecast.settings import check_choice
 from knnbet.forecast.targets import Target
-from knnbet.matches.books import BOOKS, OWN, PRICES, Book, book_named, odds_column
+from knnbet.matches.books import (
+    BOOKS,
+    HANDICAP,
+    HANDICAP_MARKET,
+    OWN,
+    PRICES,
+    Book,
+    book_named,
+    odds_column,
+)
 from knnbet.matches.days import day_of
-from knnbet.matches.names import COMMISSION, IS_PRICE_KEPT, PRICE_TAKEN
+from knnbet.matches.names import COMMISSION, IS_PRICE_KEPT, is_yes
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures
+from knnbet.matches.timing import AT_ONCE, timing_of
 from knnbet.messages import listed, option
 
 ONE_PRICE_FOR_THREE = "one price cannot serve the result's three outcomes. Give each one's odds"
@@ -59,7 +69,7 @@ class _Candidate(NamedTuple):
     at_exchange: Flags
     stated_rate: Floats
     is_listed: Flags
-    outdated: Flags
+    seen: Floats
 
     def only(self, rows: Flags) -> "_Candidate":
         return self._replace(price=np.where(rows, self.price, np.nan), quoted=self.quoted & rows)
@@ -81,10 +91,14 @@ def offer_for(fixtures: Fixtures, target: Target, terms: Terms, is_own: Flags) -
         own = own.only(fixtures.filled(IS_PRICE_KEPT))
     each = _Candidate(*map(np.array, zip(own, *books, strict=True)))
     rates, is_assumed = terms.commission.rate(each.at_bookmaker, each.stated_rate)
-    place = each.quoted.argmax(axis=0)
+    timing, selection = timing_of(fixtures), target.selection or ""
+    market_seen = timing.seen(selection)
+    is_current = each.quoted & ~(each.seen < market_seen - AT_ONCE)
+    is_current[0] = own.quoted
+    place = (2 * is_current + each.quoted).argmax(axis=0)
     if terms.books:
-        best = np.nan_to_num(Bet(side, each.price, rates).fair_chance[1:], nan=np.inf).argmin(0)
-        place = np.where(own.quoted, 0, 1 + best)
+        needed = np.nan_to_num(Bet(side, each.price, rates).fair_chance + ~is_current, nan=np.inf)
+        place = np.where(own.quoted, 0, 1 + needed[1:].argmin(axis=0))
     chosen = place, np.arange(len(fixtures))
     taken, rate = _Candidate(*(column[chosen] for column in each)), rates[chosen]
 
@@ -92,7 +106,7 @@ def offer_for(fixtures: Fixtures, target: Target, terms: Terms, is_own: Flags) -
     is_free = (taken.stated_rate == 0) | (terms.commission.typed == 0)
     back, lay = (np.where(is_own, fixtures.prices(f"{s}_price"), np.nan) for s in get_args(Side))
     if terms.books:
-        at_exchanges = np.fmax.reduce(np.where(each.at_exchange, each.price, np.nan))
+        at_exchanges = np.fmax.reduce(np.where(each.at_exchange & is_current, each.price, np.nan))
         back = np.where(np.isnan(back) & np.isnan(lay) & ~laid, at_exchanges, back)
     has_price = ~np.isnan(taken.price)
     return Offer(
@@ -102,11 +116,46 @@ def offer_for(fixtures: Fixtures, target: Target, terms: Terms, is_own: Flags) -
         source=np.where(taken.quoted, taken.source, ""),
         is_listed=taken.is_listed,
         is_rate_assumed=is_assumed[chosen],
+        seen=np.where(has_price, taken.seen, np.nan),
+        as_listed=np.where(laid, np.nan, _as_listed(fixtures, selection, taken, market_seen)),
         back=back,
         lay=lay,
-        at_kickoff=markets.is_late(fixtures, PRICE_TAKEN) & ~taken.is_listed,
-        outdated=taken.outdated & has_price,
+        pair_seen=timing.price_seen,
+        is_outdated=has_price & (taken.seen < market_seen - AT_ONCE) & taken.is_listed,
+        is_boosted=is_own & ~taken.is_listed & fixtures.categories("boost").where(is_yes),
     )
+
+
+def _as_listed(
+    fixtures: Fixtures, selection: str, taken: _Candidate, market_seen: Floats
+) -> Floats:
+    """Each price as its own book had it when the market was seen, or NaN."""
+    listed = np.where(taken.seen <= market_seen, taken.price, np.nan)
+    for name in set(taken.book[taken.seen > market_seen].tolist()):
+        if book := book_named(name):
+            price, seen = _listed_prices(fixtures, book, selection, until=market_seen)
+            is_its_own = (taken.book == name) & (seen >= market_seen - AT_ONCE) & np.isnan(listed)
+            listed = np.where(is_its_own, price, listed)
+    return listed
+
+
+def _listed_prices(
+    fixtures: Fixtures, book: Book, selection: str, until: Floats | float = np.inf
+) -> tuple[Floats, Floats]:
+    """A book's newest price for each fixture, and when it was seen."""
+    price, seen = np.full((2, len(fixtures)), np.nan)
+    for odds, when in timing_of(fixtures).listings:
+        theirs = markets.prices(odds, book, selection)
+        is_newer = ~np.isnan(theirs) & (when <= until) & ~(when <= seen)
+        if selection in HANDICAP_MARKET:
+            is_newer &= odds.numbers(HANDICAP) == fixtures.numbers(HANDICAP)
+        price, seen = np.where(is_newer, theirs, price), np.where(is_newer, when, seen)
+    return price, seen
+
+
+def _has_prices(fixtures: Fixtures, book: Book, selection: str | None) -> bool:
+    listings = timing_of(fixtures).listings
+    return any(markets.has_prices(odds, book, selection) for odds, _ in listings)
 
 
 def _sides(fixtures: Fixtures, terms: Terms) -> Side | Texts:
@@ -123,7 +172,7 @@ def _defaults(fixtures: Fixtures, target: Target) -> list[_Candidate]:
     exchanges = [
         _of_book(fixtures, book, selection)
         for book in markets.EXCHANGES
-        if markets.has_prices(fixtures, book, selection)
+        if _has_prices(fixtures, book, selection)
     ]
     # Where an exchange is the only book, the market's odds are its own, and it still charges.
     as_market = [exchange.only(exchange.price == market.price) for exchange in exchanges]
@@ -142,7 +191,7 @@ def _book_or_column(fixtures: Fixtures, name: str, target: Target) -> tuple[Book
     """A column that is named after a book is that book's price."""
     odds = odds_column(name)
     book = book_named(name) or (odds.book if odds and not odds.closing else None)
-    is_listed = book and (book is OWN or markets.has_prices(fixtures, book, target.selection))
+    is_listed = book and (book is OWN or _has_prices(fixtures, book, target.selection))
     return book, "" if odds or is_listed else fixtures.find(name) or ""
 
 
@@ -164,7 +213,7 @@ def _own_price(fixtures: Fixtures, laid: Flags) -> _Candidate:
 
 def _of_book(fixtures: Fixtures, book: Book, selection: str) -> _Candidate:
     """A row's rate is for its own price, or without one, for its book or an exchange."""
-    price, count = markets.prices(fixtures, book, selection), len(fixtures)
+    (price, seen), count = _listed_prices(fixtures, book, selection), len(fixtures)
     at_exchange = np.full(count, book.kind == "exchange")
     is_its_book = fixtures.categories("book").where(lambda name: book_named(name) is book)
     is_stated = (at_exchange | is_its_book) & ~fixtures.filled("price")
@@ -177,7 +226,7 @@ def _of_book(fixtures: Fixtures, book: Book, selection: str) -> _Candidate:
         at_exchange=at_exchange,
         stated_rate=np.where(is_stated, fixtures.numbers(COMMISSION), np.nan),
         is_listed=np.ones(count, bool),
-        outdated=np.full(count, markets.is_outdated(fixtures, book, selection)),
+        seen=seen,
     )
 
 
@@ -201,7 +250,7 @@ def _of_column(fixtures: Fixtures, column: str, book: Book | None = None) -> _Ca
         at_exchange=at_exchange.take(stated.codes),
         stated_rate=fixtures.numbers(COMMISSION),
         is_listed=np.full(len(fixtures), book is not None),
-        outdated=np.zeros(len(fixtures), bool),
+        seen=timing_of(fixtures).price_seen,
     )
 
 
@@ -249,7 +298,7 @@ def _check_book(fixtures: Fixtures, name: str, bets: Sequence[Target], side: Sid
         return
     for bet in bets:
         books = (OWN, *BOOKS.values())
-        quoting = [each for each in books if markets.has_prices(fixtures, each, bet.selection)]
+        quoting = [each for each in books if _has_prices(fixtures, each, bet.selection)]
         if book not in quoting:
             choices = listed((each.name for each in quoting), "or", len(quoting))
             raise DataError(

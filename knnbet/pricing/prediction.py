@@ -15,7 +15,6 @@ from knnbet.betting.value import VALUE, Bet, Side
 from knnbet.errors import DataError, UsageError
 from knnbet.features import in_play, markets
 from knnbet.features.meanings import in_words
-from knnbet.forecast.anchor import MarketErrors
 from knnbet.forecast.by_scorelines import has_result
 from knnbet.forecast.forecasts import Explanation, Forecast
 from knnbet.forecast.notes import Remark
@@ -100,6 +99,10 @@ class Prediction:
     target: str
     bet: str
     side: Side
+    kickoff: str
+    seen: str
+    market_seen: str
+    odds_seen: str
     source: str
     source_price: float | None
     assumed_commission: float | None
@@ -259,15 +262,12 @@ def _with_profit(answer: Prediction) -> Prediction:
 def _closing_range(
     history: History, part: Forecast, why: Explanation
 ) -> tuple[float, float] | None:
-    """Where today's fair price would close if it moved as the middle 80% of the neighbours' did.
-
-    For late odds, it is where the sharp book would stand.
-    """
-    target, market = part.target, part.market
-    if not part.is_price_adjusted[0] or why.by_scorelines or not market.has_error_to_correct[0]:
+    """Where today's fair price would close if it moved as the middle 80% of the neighbours' did."""
+    market = part.market
+    if not part.is_price_adjusted[0] or why.by_scorelines or market.is_late[0]:
         return None
-    won = target.outcomes(history)[why.rows]
-    moves = np.sort(MarketErrors.of(history, target.subject, why.rows, won, market.late[0]).gaps)
+    moves = np.sort(markets.moves(history, part.target.subject)[why.rows])
+    moves *= np.sqrt(market.share_of_correction[0])
     count = int(np.isfinite(moves).sum())
     if count < _FEWEST_FOR_A_RANGE:
         return None

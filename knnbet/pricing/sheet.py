@@ -16,7 +16,9 @@ from knnbet.forecast.targets import Target
 from knnbet.forecast.targets.own_columns import Number
 from knnbet.matches.books import PRICES, RESULT_MARKET
 from knnbet.matches.days import iso
+from knnbet.matches.instants import iso_instants
 from knnbet.matches.table import Fixtures, History
+from knnbet.matches.timing import timing_of
 from knnbet.messages import option
 from knnbet.pricing.choosing import Choice, asks_for_all, choose_bets, rows_shown, selections_of
 from knnbet.pricing.claims import claimed_columns, claims_in
@@ -29,7 +31,8 @@ COLUMNS = (
     "date", "league", "home", "away", "method", "probability", "standard_error", "low", "high",
     "neighbours", "wins", "market", "price", "commission", "ev", "break_even", "min_price",
     "verdict", "note", "price_shift", "book", "ask_price", "max_commission", "odds_taken", "push",
-    "distance", "target", "bet", "side", "source", "source_price", "assumed_commission",
+    "distance", "target", "bet", "side", "kickoff", "seen", "market_seen",
+    "odds_seen", "source", "source_price", "assumed_commission",
 )  # fmt: skip
 #: The columns of any table that hold whole numbers.
 COUNTS = ("neighbours", "wins", "won", "pushed")
@@ -185,7 +188,7 @@ def _rows_for(valued: Valuation) -> Table:
     at_stake = 1 - np.nan_to_num(estimates.push)
     is_read = ~np.isin(np.arange(count), list(fixtures.faults))
     has_odds = ~np.isnan(market.probability) & ~forecast.in_play
-    names, titles = target.names_in(fixtures)
+    (names, titles), timing = target.names_in(fixtures), timing_of(fixtures)
 
     def if_a_bet(column: Floats, rows: Flags | bool = True) -> Floats:
         return np.where(target.is_binary & rows, column, np.nan)
@@ -213,7 +216,7 @@ def _rows_for(valued: Valuation) -> Table:
         "ask_price": if_a_bet(valued.ask_price),
         "max_commission": valued.max_commission,
         "odds_taken": np.array(["", "early", "late"], object)[
-            np.select([~(has_odds & is_read), market.late], [0, 2], 1)
+            np.select([~(has_odds & is_read), market.is_late], [0, 2], 1)
         ],
         "push": if_a_bet(estimates.push),
         "max_price": np.where(bet.laid, valued.value_price, np.nan),
@@ -222,6 +225,10 @@ def _rows_for(valued: Valuation) -> Table:
         "bet": titles,
         "side": np.broadcast_to(np.array(bet.side, object), count),
         "liability": bet.liability,
+        "kickoff": iso_instants(np.where(timing.is_kickoff_known, timing.kickoff, np.nan)),
+        "seen": iso_instants(np.where(is_read, offer.seen, np.nan)),
+        "market_seen": iso_instants(np.where(has_odds & is_read, market.seen, np.nan)),
+        "odds_seen": iso_instants(np.where(has_odds & is_read, timing.listings[0].seen, np.nan)),
         "source": offer.source,
         "source_price": bet.price,
         "assumed_commission": if_a_bet(bet.commission, is_read & offer.is_rate_assumed),

@@ -23,6 +23,8 @@ from knnbet.forecast.forecasts import Forecast
 from knnbet.forecast.notes import Note, Remark
 from knnbet.forecast.offer import Offer
 from knnbet.matches.books import PRICES
+from knnbet.matches.timing import HANDICAPS, RESULT, group_of, timing_of
+from knnbet.messages import listed, option
 
 
 @dataclass(frozen=True)
@@ -45,23 +47,20 @@ class Valuation:
     @property
     def ask_price(self) -> Floats:
         """The least generous price at which EV would be positive."""
-        forecast = self.forecast
-        figures = forecast.before_offers.probability, forecast.fair.probability
-        return self._price_needed(self.offer.bet, *figures)
+        return self._price_needed(self.offer.bet, self.forecast.widened.probability)
 
     @cached_property
     def value_price(self) -> Floats:
         """The least generous price that would earn a verdict of value."""
-        figures = map(self._worst_end, (self.forecast.before_offers, self.forecast.fair))
-        needed = self._price_needed(self.offer.cautious, *figures)
-        return np.where(self.forecast.trusted, needed, np.nan)
+        needed = self._price_needed(self.offer.cautious, self._worst_end(self.forecast.widened))
+        can_tell = self.forecast.market.is_as_fresh_as(needed) & ~self._is_faulty
+        return np.where(self._is_trusted & can_tell, needed, np.nan)
 
     @cached_property
     def max_commission(self) -> Floats:
         """On an exchange, the highest rate at which the bet would be value, if there is one."""
         rate = self.offer.bet.highest_commission(_uncertain(self._worst_end(self.forecast.fair)))
-        applies = self.forecast.trusted & self.offer.on_exchange & ~self._suspect
-        applies &= ~self.offer.outdated
+        applies = self._can_be_value & self.offer.on_exchange & ~self._suspect
         return np.where(applies & is_positive(rate), rate, np.nan)
 
     @cached_property
@@ -84,9 +83,14 @@ class Valuation:
         needs_low_rate = self._is_value(self.offer.bet) & (self.verdict == UNPROVEN)
         is_free = np.isin(self.offer.book, PRICES) & ~self.offer.on_exchange
         highest = np.floor(self.max_commission * 1000) / 1000
+        target, is_positive_ev = self.forecast.target, self.verdict == UNPROVEN
+        needs_newer_odds = is_positive_ev & self._is_trusted & ~self._is_fresh
         return [
+            *(note.among(self.forecast.answered) for note in self.forecast.disagreements),
             Note.where(is_free & self.forecast.answered, Remark.BOOKMAKER),
-            Note.where(self.offer.outdated & self.forecast.answered, Remark.OUTDATED),
+            Note.where(self.offer.is_outdated & self.forecast.answered, Remark.OUTDATED),
+            Note.where(needs_newer_odds, Remark.OLD_MARKET, odds_to_type(target.subject)),
+            Note.where(self._has_started & self.forecast.answered, Remark.STARTED),
             Note.where(unpriced & self.forecast.target.is_binary, Remark.NO_PRICE),
             Note.where(needs_low_rate, Remark.NEEDS_LOW_COMMISSION, highest, BASE_COMMISSION),
         ]
@@ -96,30 +100,55 @@ class Valuation:
 
     def _is_value(self, bet: Bet[Floats]) -> Flags:
         holds: Flags = is_positive(bet.ev(self._worst_end(self.forecast.fair)))
-        return holds & self.forecast.trusted & ~self.offer.outdated
+        return holds & self._can_be_value
+
+    @cached_property
+    def _has_started(self) -> Flags:
+        return timing_of(self.forecast.fixtures).has_started & ~self.forecast.in_play
+
+    @property
+    def _is_trusted(self) -> Flags:
+        return self.forecast.trusted & ~self._has_started
+
+    @cached_property
+    def _is_fresh(self) -> Flags:
+        return self.forecast.market.is_as_fresh_as(self.offer.price)
+
+    @property
+    def _can_be_value(self) -> Flags:
+        return self._is_trusted & self._is_fresh & ~self.offer.is_outdated
+
+    @cached_property
+    def _is_faulty(self) -> Flags:
+        """Where the match's odds disagree with each other."""
+        is_faulty = np.zeros(len(self.ev), bool)
+        for note in self.forecast.disagreements:
+            is_faulty[note.rows] = True
+        return is_faulty
 
     @cached_property
     def _suspect(self) -> Flags:
-        """A price far beyond the market, a pair the wrong way round, or a bet that cannot lose."""
-        market, prices = self.forecast.market, self.offer
+        """A price far beyond the market, odds that disagree, or a bet that cannot lose."""
+        market, offer = self.forecast.market, self.offer
         too_good = market.is_suspect(self.offer.bet.price)
         fair, in_play = self.forecast.fair, self.forecast.in_play
         is_over: Flags = in_play & (fair.standard_error == 0) & is_positive(self.ev)
-        return (too_good & ~in_play) | (prices.back > prices.lay) | is_over
+        return (too_good & ~in_play) | (offer.back > offer.lay) | is_over | self._is_faulty
 
-    def _price_needed(self, bet: Bet[Floats], before_offers: Floats, after: Floats) -> Floats:
-        """The first price to ask for at which EV is positive for a figure of the forecast.
+    def _price_needed(self, bet: Bet[Floats], chance: Floats) -> Floats:
+        """The first price to ask for at which EV is positive, from a chance before any offer.
 
         It must cover the news in today's price, and the news that it would itself carry.
         """
-        market, heeds = self.forecast.market, self.forecast.is_price_adjusted
-        without_news, needed = bet.break_even(_uncertain(np.array([before_offers, after])))
-        own_news = market.news(self.offer.on_exchange).to_cover(market.generosity(without_news))
-        with_own_news = 1 + (without_news - 1) * np.exp(self.offer.sign * own_news)
-        harder = heeds & (self.offer.sign * (with_own_news - needed) > 0)
-        asked = self._to_ask(np.where(harder, with_own_news, needed))
-        too_good = self.forecast.trusted & market.is_suspect(asked)
-        return np.where(too_good | (heeds & market.follows_the_offer), np.nan, asked)
+        forecast, market = self.forecast, self.forecast.market
+        plain, before = bet.break_even(_uncertain(chance)), forecast.before_offers.probability
+        length = market.length(plain)
+        today = length + np.where((against := market.against(before)) > 0, against, -np.inf)
+        longer = np.maximum(market.news(before).to_cover(length), today) - length
+        needed = 1 + (plain - 1) * np.exp(self.offer.sign * longer)
+        asked = self._to_ask(np.where(forecast.is_price_adjusted, needed, plain))
+        is_out_of_reach = market.is_suspect(asked) | market.is_the_offer
+        return np.where(forecast.is_price_adjusted & is_out_of_reach, np.nan, asked)
 
     def _to_ask(self, limits: Floats) -> Floats:
         # The rungs are whole hundredths, so limits within one hundredth share an answer.
@@ -136,3 +165,12 @@ class Valuation:
 def _uncertain(probability: Floats) -> Floats:
     """A share of 0 or 1 has no break-even price."""
     return np.where((probability > 0) & (probability < 1), probability, np.nan)
+
+
+def odds_to_type(selection: str) -> str:
+    """The options that give a fresh market for a selection."""
+    group = group_of(selection)
+    if group in (RESULT, HANDICAPS):
+        return f"three prices with {option('odds')}"
+    names = ("btts_odds", "no_btts_odds") if group == "btts" else ("over_odds", "under_odds")
+    return listed(map(option, names))

@@ -1,6 +1,5 @@
 """Reading Fixtures: every row that is not empty, in the order given."""
 
-import datetime as dt
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,16 +12,26 @@ import numpy as np
 
 from knnbet.arrays import Ints, Table
 from knnbet.errors import DataError
+from knnbet.matches import instants
 from knnbet.matches.columns import Categories, Column, is_filled
-from knnbet.matches.days import day_of
-from knnbet.matches.names import COMMISSION, NEUTRAL, ODDS_TAKEN, STATE, STATUS
+from knnbet.matches.names import (
+    COMMISSION,
+    IS_UNDATED,
+    NEUTRAL,
+    ODDS_SEEN,
+    ODDS_TAKEN,
+    SEEN,
+    STATE,
+    STATUS,
+)
 from knnbet.matches.omissions import OVERLONG, Omission
 from knnbet.matches.spelling import key
 from knnbet.matches.states import FULL_TIME, HALF_TIME, State
 from knnbet.matches.table import Fixtures, History, Matches
+from knnbet.matches.timing import kickoffs
 from knnbet.messages import quoted
 from knnbet.reading.cache import cached
-from knnbet.reading.cleaning import NAME_THE_DATE, clean
+from knnbet.reading.cleaning import clean
 from knnbet.reading.cleaning.scores import split_score
 from knnbet.reading.inputs import Inputs, Reading, Source
 from knnbet.reading.layouts import layout_of
@@ -31,7 +40,7 @@ from knnbet.reading.sheets import as_fixtures, is_sheet
 from knnbet.reading.stacking import Stack
 from knnbet.reading.tables import MatchTable, SavedTable
 
-_MUST_BE_READ = (COMMISSION, NEUTRAL, ODDS_TAKEN)
+_MUST_BE_READ = (COMMISSION, NEUTRAL, ODDS_TAKEN, SEEN, ODDS_SEEN)
 
 
 @dataclass(frozen=True)
@@ -59,7 +68,7 @@ class _FixtureTable(NamedTuple):
 
 def read_fixtures(source: Source, reading: Reading) -> FixtureList:
     """A list with no dates and no results is taken to be today's."""
-    inputs, today = Inputs.of(source), day_of(dt.date.today())
+    inputs, today = Inputs.of(source), instants.today()
     packed = cached(inputs, ("fixtures", reading, today), lambda: _parse(inputs, reading, today))
     facts = packed.facts
     remarks = [(row, Omission(*fields)) for row, fields in facts["remarks"]]
@@ -76,14 +85,16 @@ def read_fixtures(source: Source, reading: Reading) -> FixtureList:
 def upcoming(history: History) -> FixtureList:
     """The history's own matches from today on, in the leagues that it has results for."""
     league, played = history.identity("league"), history.played
-    due = ~played & (history.days >= day_of(dt.date.today())) & np.isin(league, league[played])
-    due &= ~history.filled(STATUS)
-    if not due.any():
+    rows = np.flatnonzero(~played & np.isin(league, league[played]) & ~history.filled(STATUS))
+    some, now = history.take(rows), np.full(len(rows), instants.now())
+    is_ahead = kickoffs(some.days, instants.listed_kickoffs(some), now) >= now
+    rows = rows[is_ahead | (some.days >= instants.today())]
+    if not len(rows):
         raise DataError(
             "the history lists no matches from today on. Name a fixtures file, "
             "or run `knnbet fetch` again nearer the weekend"
         )
-    return FixtureList(Fixtures.of(history, np.flatnonzero(due)))
+    return FixtureList(Fixtures.of(history, rows))
 
 
 def _parse(inputs: Inputs, reading: Reading, today: int) -> Packed:
@@ -120,8 +131,7 @@ def _fixture_table(saved: SavedTable, reading: Reading, today: int) -> _FixtureT
 def _with_assumptions_stated(table: MatchTable, reading: Reading) -> MatchTable:
     places = layout_of(table.header, reading.renames).places
     if "date" not in places:
-        text = f"no date column, so it is taken as today's (name one with {NAME_THE_DATE})"
-        table = table.reporting(np.ones(len(table), bool), "doubt", text, "", text)
+        table = table.with_columns({IS_UNDATED: np.ones(len(table))})
     if "score" in map(key, table.header) and "minute" not in places:
         text = "a score with no minute column is taken as final, and the forecast is pre-match"
         table = table.reporting(is_filled(table.numbers("home_win")), "doubt", text, "", text)

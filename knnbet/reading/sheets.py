@@ -7,14 +7,22 @@ import numpy as np
 
 from knnbet.betting.value import EXCHANGE_COMMISSION
 from knnbet.matches.books import PRICES, RESULT_MARKET
-from knnbet.matches.columns import Column, blanked, chosen, is_filled
+from knnbet.matches.columns import Categories, Column, blanked, chosen, is_filled
 from knnbet.matches.named_bets import BET_COLUMNS
-from knnbet.matches.names import COMMISSION, IS_PRICE_KEPT, ODDS_TAKEN, OWN_OUTPUT
+from knnbet.matches.names import (
+    COMMISSION,
+    IS_PRICE_KEPT,
+    ODDS_SEEN,
+    ODDS_TAKEN,
+    OWN_OUTPUT,
+    SEEN,
+    SHEET_KICKOFF,
+)
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Matches
 from knnbet.reading.tables import SavedTable
 
-_RESTORED = ("price", COMMISSION, "target", ODDS_TAKEN)
+_RESTORED = ("price", COMMISSION, "target", ODDS_TAKEN, SEEN, ODDS_SEEN)
 
 
 def is_sheet(header: Sequence[str]) -> bool:
@@ -35,16 +43,22 @@ def as_fixtures(saved: SavedTable) -> SavedTable:
     }
     source, is_result = sheet.texts("source"), sheet.texts("target") == "result"
     is_same_price = np.isclose(sheet.numbers("price"), sheet.numbers("source_price"), rtol=1e-9)
+    is_corrected = sheet.filled("price") & ~is_same_price
     is_copied = is_same_price & ((source == sheet.texts("book")) | np.isin(source, PRICES))
     # A sheet from 0.2.0 does not say which of its rates were assumed.
     assumed = sheet.numbers("assumed_commission") if sheet.find("source") else EXCHANGE_COMMISSION
     cells["price"] = blanked(cells["price"], is_copied | ((source == "") & ~sheet.filled("price")))
     cells[COMMISSION] = blanked(cells[COMMISSION], sheet.numbers(COMMISSION) == assumed)
     cells["target"] = chosen(is_result, sheet.column("selection"), cells["target"])
+    # A corrected price is as of now, and the time of listed odds is looked up with them.
+    cells[SEEN] = blanked(cells[SEEN], (is_copied & ~np.isin(source, PRICES)) | is_corrected)
+    is_of_other_odds = sheet.texts("market_seen") != sheet.texts(ODDS_SEEN)
+    cells[ODDS_TAKEN] = blanked(cells[ODDS_TAKEN], is_of_other_odds)
+    cells[SHEET_KICKOFF] = sheet.columns.get("kickoff", Categories.blank(len(sheet)))
     cells[IS_PRICE_KEPT] = np.where(is_filled(cells["price"]), 1.0, np.nan)
 
     ours = {key(f"{outcome}_price") for outcome in RESULT_MARKET if is_result.any()}
-    ours |= {key(name) for name in (*cells, "bet", "market", "source", "source_price")}
+    ours |= {key(name) for name in (*cells, "bet", "market", "kickoff", "source", "source_price")}
     others: list[tuple[str, Column]] = [
         (name, blanked(column, sheet.filled("target")) if key(name) in BET_COLUMNS else column)
         for name, column in zip(saved.header, saved.columns, strict=True)

@@ -111,6 +111,7 @@ def _with_odds(table: MatchTable, layout: Layout) -> MatchTable:
     table = prices.read_commission(table)
     table = book_checks.drop_stale_prices(table)
     table = handicaps.read_handicaps(table)
+    table = odds_timing.read_times_seen(table)
     table = odds_timing.read_odds_taken(table, layout.books_are_early)
     table = book_checks.choose_markets(table)
     table = odds_timing.use_closing_odds_alone(table)

@@ -1,6 +1,8 @@
 """Early odds and closing odds: which of them a row's market is, and which closing odds are kept."""
 
+import datetime as dt
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,11 +15,25 @@ from knnbet.matches.books import (
     market_of,
     odds_columns,
 )
-from knnbet.matches.columns import Categories, Column, any_filled, blanked, chosen, is_filled
-from knnbet.matches.names import ODDS_TAKEN, OPENING, is_gap
+from knnbet.matches.columns import (
+    Categories,
+    Column,
+    any_filled,
+    blanked,
+    chosen,
+    is_filled,
+    replaced,
+)
+from knnbet.matches.days import NO_DAY
+from knnbet.matches.instants import has_offset, instant, local_time
+from knnbet.matches.names import ODDS_SEEN, ODDS_TAKEN, OPENING, SEEN, SHEET_KICKOFF, is_gap
+from knnbet.matches.spelling import key
+from knnbet.matches.timing import collection
+from knnbet.reading import dates
 from knnbet.reading.tables import MatchTable
 
 _LABELS = ("", "early", "late")
+_TIMES = {key(name): name for name in (SEEN, ODDS_SEEN, SHEET_KICKOFF)}
 UNSTATED, EARLY, LATE = range(len(_LABELS))
 
 
@@ -68,8 +84,50 @@ def read_odds_taken(table: MatchTable, books_are_early: bool) -> MatchTable:
     if books_are_early:
         has_own = _has_odds(table, lambda odds: not odds.closing and odds.book is OWN)
         has_any = _has_odds(table, lambda odds: not odds.closing)
-        taken = np.where(has_any & ~has_own & ~is_filled(written), EARLY, taken)
+        is_published = has_any & ~has_own & ~is_filled(written) & ~is_filled(table.column(SEEN))
+        taken = np.where(is_published, EARLY, taken)
+        table = _with_collection(table, is_published & (table.days != NO_DAY))
     return table.with_columns({ODDS_TAKEN: odds_taken_column(taken)})
+
+
+def _with_collection(table: MatchTable, rows: Flags) -> MatchTable:
+    """The publisher's odds were seen when it collected them."""
+    days, places = np.unique(table.days[rows], return_inverse=True)
+    times = [_in_utc(collection(day)) for day in days.tolist()]
+    stated = table.categories(ODDS_SEEN)
+    collected = replaced(stated, np.flatnonzero(rows), Categories.of(times, places))
+    return table.with_columns({ODDS_SEEN: chosen(is_filled(stated), stated, collected)})
+
+
+def _in_utc(moment: float) -> str:
+    return dt.datetime.fromtimestamp(moment, dt.UTC).isoformat()
+
+
+def read_times_seen(table: MatchTable) -> MatchTable:
+    """Each becomes ISO 8601. Of two ways to read a date, the one nearer to the match's is right."""
+    for name in list(table.columns):
+        if (ours := _TIMES.get(key(name))) is None:
+            continue
+        written = table.categories(name)
+        pairs, places = np.unique([written.codes, table.days], axis=1, return_inverse=True)
+        texts = [_iso(written.labels[code], day) for code, day in pairs.T.tolist()]
+        times = Categories.of(texts, places.ravel())
+        unread = ~is_filled(times)
+        table = replace(table, headings={**table.headings, ours: table.heading(name)})
+        table = table.without([name]).with_columns({ours: written})
+        table = table.reporting_unread(unread, ours, "a time such as 2025-02-21T18:30Z")
+        table = table.with_columns({ours: times})
+    return table
+
+
+def _iso(text: str, near: int) -> str:
+    day_first, month_first, clock = dates.readings(text)
+    moment = instant(min(day_first, month_first, key=lambda day: abs(day - near)), clock)
+    if np.isnan(moment):
+        return ""
+    if has_offset(clock):
+        return _in_utc(moment)
+    return local_time(moment).replace(tzinfo=None).isoformat()
 
 
 def use_closing_odds_alone(table: MatchTable) -> MatchTable:

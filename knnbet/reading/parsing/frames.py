@@ -54,18 +54,15 @@ def _typed(column: "pd.Series[Any]") -> tuple[Column, Datetimes | None]:
     if all(map(_is_number, values)):
         return np.array([*values, np.nan], float)[places], None
     labels = text_column(map(text_of, values), places)
-    if all(isinstance(value, dt.date) for value in values):
-        return labels, np.array([*map(_local_time, values), None], "datetime64[s]")[places]
+    # A time with a zone is read from its text, which keeps the offset.
+    if all(isinstance(x, dt.date) and not getattr(x, "tzinfo", None) for x in values):
+        return labels, np.array([*values, None], "datetime64[s]")[places]
     return labels, None
 
 
 def _is_number(value: object) -> bool:
     is_real = isinstance(value, Real) and not isinstance(value, bool)
     return is_real and abs(value) <= LARGEST_EXACT  # type: ignore[arg-type]
-
-
-def _local_time(value: dt.date) -> dt.date:
-    return value.replace(tzinfo=None) if isinstance(value, dt.datetime) else value
 
 
 def text_of(value: object) -> str:
