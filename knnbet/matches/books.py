@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -21,7 +21,13 @@ class Book:
     name: str
     kind: str = "bookmaker"
     also: Sequence[str] = ()
-    stale_from: dt.date = dt.date.max
+    keys: Sequence[str] = ()
+    stale_from: dt.date = dt.date.max  # In publishers' files. A list of prices is current.
+
+    @property
+    def firm(self) -> str:
+        """What one firm's books in several countries share."""
+        return key(_firm_and_region(self.name)[0])
 
     @property
     def highest_total(self) -> float:
@@ -39,6 +45,8 @@ BOOKS = {prefix: Book(prefix, **facts) for prefix, facts in _TABLE["books"].item
 BOOK_NAMES = {
     key(name): book for book in BOOKS.values() for name in (book.prefix, book.name, *book.also)
 }
+_NAMES_AND_KEYS = BOOK_NAMES | {key(name): book for book in BOOKS.values() for name in book.keys}
+_REGIONAL = re.compile(r"(.+?)[ _]\(?([a-z]{2})\)?", re.IGNORECASE)
 _BOOK = "|".join(BOOK_NAMES)
 _OUR_ODDS = re.compile(rf"({_BOOK})?((?:home|draw|away|no|btts|over|under|score).*)(odds|close)")
 _PUBLISHED_ODDS = re.compile(rf"({_BOOK})(c?)(?:([hda]|ah[ha])|([<>])([\d.]+))")
@@ -59,8 +67,43 @@ HANDICAP, HANDICAP_CLOSE = "handicap", "handicap_close"
 
 
 def book_named(name: str) -> Book | None:
-    """A book by any of its names, or the market itself."""
-    return OWN if key(name) == OWN.name else BOOK_NAMES.get(key(name))
+    """A book by any of its names, or the market itself.
+
+    An exchange is the same in every region. A bookmaker outside the UK has prices of its own.
+    """
+    if book := OWN if key(name) == OWN.name else _NAMES_AND_KEYS.get(key(name)):
+        return book
+    firm, region = _firm_and_region(name)
+    book = _NAMES_AND_KEYS.get(key(firm))
+    return _abroad(book, region) if book and book.kind == "bookmaker" and region != "uk" else book
+
+
+def listed_book(name: str, title: str = "") -> Book:
+    """The book that a list of prices names, whether or not knnbet has heard of it."""
+    return (book_named(name) or _unheard_of(name, title or name)) if name else OWN
+
+
+def books_named(name: str, among: Collection[Book]) -> list[Book]:
+    """Those of some books that a user means: the one of that name, or else all of that firm's."""
+    known = book_named(name)
+    names = {key(name), key(known.name if known else name)}
+    same = [book for book in among if names & {key(book.prefix), key(book.name)}]
+    return same or [book for book in among if book.firm in names]
+
+
+def _firm_and_region(name: str) -> tuple[str, str]:
+    found = _REGIONAL.fullmatch(name.strip())
+    return (found[1], found[2].lower()) if found else (name, "")
+
+
+@cache
+def _abroad(book: Book, region: str) -> Book:
+    return Book(f"{book.prefix}_{region}", f"{book.name} ({region.upper()})")
+
+
+@cache
+def _unheard_of(name: str, title: str) -> Book:
+    return Book(name, title)
 
 
 def market_of(selection: str) -> Market:
