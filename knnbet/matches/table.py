@@ -1,11 +1,12 @@
 """Read-only tables of matches: the History to learn from, and the Fixtures to forecast."""
 
+import math
 from collections import ChainMap
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, Self, TypeVar
 
 import numpy as np
 
@@ -162,10 +163,37 @@ class Matches:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class PriceList(Matches):
+    """One row a price, in the order given. A row's day is in the UK, and may be NO_DAY.
+
+    It has `league`, `home`, `away`, `target`, `book` and `book_title` as text, and `laid`, `price`,
+    `commission`, its `line` in the file and the instants `kickoff` and `seen` as numbers. A row
+    that cannot be read has no price, and is among the `omissions`.
+    """
+
+    omissions: Sequence[Omission] = ()
+
+
+class PriceSource(NamedTuple):
+    """A list of prices, and what is known of it before it is read.
+
+    Lists of one `series` answer the same request, so one that was `taken` later replaces the rest.
+    """
+
+    read: Callable[[], PriceList]
+    first_day: float = -math.inf
+    last_day: float = math.inf
+    league: str = ""
+    series: str = ""
+    taken: float = -math.inf
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class History(Matches):
     """Matches in date order, each once. Any that are yet to be played have no result.
 
-    `aliases` maps other names of its clubs to the ones that it uses.
+    `aliases` maps other names of its clubs to the ones that it uses. `price_lists` gives the lists
+    of prices that were among its files, oldest first.
     """
 
     files: tuple[Path, ...] = ()
@@ -173,6 +201,7 @@ class History(Matches):
     headers: frozenset[str] = frozenset()
     encodings: Mapping[str, int] = field(default_factory=dict)
     aliases: Mapping[str, str] = field(default_factory=dict)
+    price_lists: Callable[[], Sequence[PriceSource]] = tuple
 
     @property
     def played(self) -> Flags:

@@ -10,7 +10,7 @@ import hashlib
 import json
 import os
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -52,6 +52,29 @@ def cached(inputs: Inputs, options: object, parse: Callable[[], Packed]) -> Pack
             _keep(entry, packed)
             _drop_least_used(entry.parent)
     return packed
+
+
+def facts_of(paths: Sequence[Path], options: object, find: Callable[[Path], Any]) -> list[Any]:
+    """What `find` says of each file, which JSON must hold. A file that is unchanged is not opened.
+
+    Unlike `cached`, this trusts a file's size and time of change.
+    """
+    if not paths:
+        return []
+    digest = hashlib.sha256(_code_hash() + ascii((options, paths[0].parent)).encode())
+    entry = cache_folder() / f"read-{digest.hexdigest()}.bin"
+    known = packed.facts if (packed := _recall(entry)) else {}
+    stamps = list(map(_stamp, paths))
+    facts = {s: known.get(s) or find(path) for s, path in zip(stamps, paths, strict=True)}
+    if facts.keys() - known:
+        with suppress(OSError, DataError):
+            _keep(entry, Packed(np.empty(0, int), {}, facts))
+    return list(facts.values())
+
+
+def _stamp(path: Path) -> str:
+    status = path.stat()
+    return f"{path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 @cache

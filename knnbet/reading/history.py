@@ -6,23 +6,27 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from knnbet.errors import DataError
 from knnbet.matches.days import NO_DAY, day_of
 from knnbet.matches.names import OWN_OUTPUT
-from knnbet.matches.omissions import Omission, OwnOutput
+from knnbet.matches.omissions import NotMatches, Omission, OwnOutput
 from knnbet.matches.spelling import key, plain
 from knnbet.matches.table import SIDES, History
 from knnbet.reading.aliases import with_aliases
 from knnbet.reading.cache import cached
 from knnbet.reading.cleaning import NAME_THE_DATE, clean, hints
 from knnbet.reading.cleaning.statuses import IN_THE_FUTURE
-from knnbet.reading.inputs import Aliases, Inputs, Reading, Source
+from knnbet.reading.inputs import Aliases, Inputs, Reading, Source, files_and_frames
 from knnbet.reading.merging.duplicates import Merger, merge
 from knnbet.reading.merging.joining import join_names
 from knnbet.reading.merging.meetings import Relation
 from knnbet.reading.merging.pooling import pooled_columns
 from knnbet.reading.merging.venue_countries import with_venue_countries
 from knnbet.reading.packing import Packed, PackedColumn
+from knnbet.reading.prices.price_columns import is_price_header
+from knnbet.reading.prices.price_sources import apart_from_price_lists
 from knnbet.reading.stacking import Stack
 from knnbet.reading.tables import MatchTable, SavedTable
 
@@ -35,8 +39,14 @@ _MERGED_AWAY = {
 
 
 def read_history(source: Source, reading: Reading) -> History:
-    inputs = Inputs.of(source)
-    return _history(cached(inputs, ("history", reading), lambda: _parse(inputs, reading)), inputs)
+    """Lists of prices are set aside unread, so that a new one does not outdate the cache."""
+    paths, frames = files_and_frames(source)
+    inputs, price_lists = apart_from_price_lists(paths, frames, reading)
+    history = History(np.empty(0, np.int64), {})
+    if inputs.files or inputs.frames:
+        packed = cached(inputs, ("history", reading), lambda: _parse(inputs, reading))
+        history = _history(packed, inputs)
+    return replace(history, files=tuple(paths), price_lists=price_lists)
 
 
 def parse_history(inputs: Inputs, reading: Reading) -> History:
@@ -100,6 +110,11 @@ def _history_table(saved: SavedTable, reading: Reading) -> MatchTable:
         raise OwnOutput(
             f"{saved.source}: holds knnbet's own forecasts, which are no evidence. "
             "Give the files that they were made from"
+        )
+    if is_price_header(saved.header, reading.renames):
+        raise NotMatches(
+            f"{saved.source}: a list of prices beside a history must be a CSV file of its own, "
+            "with its header at the top. Save it as one"
         )
     return clean(saved, reading)
 

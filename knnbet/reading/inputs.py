@@ -41,10 +41,17 @@ class Inputs:
     frames: Sequence["pd.DataFrame"] = ()
 
     @classmethod
-    def of(cls, source: Source) -> "Inputs":
-        parts: list[Any] = list(source) if isinstance(source, list | tuple) else [source]
-        paths = [part for part in parts if isinstance(part, str | os.PathLike)]
-        frames = [part for part in parts if hasattr(part, "iloc") and hasattr(part, "columns")]
-        if not parts or len(paths) + len(frames) < len(parts):
-            raise UsageError("matches must come as a path, a pandas DataFrame, or a list of those")
-        return cls({path: read_bytes(path) for path in find_files(paths)}, frames)
+    def of(cls, source: "Source | Inputs") -> "Inputs":
+        if isinstance(source, Inputs):
+            return source
+        paths, frames = files_and_frames(source)
+        return cls({path: read_bytes(path) for path in paths}, frames)
+
+
+def files_and_frames(source: Source) -> tuple[list[Path], list["pd.DataFrame"]]:
+    parts: list[Any] = list(source) if isinstance(source, list | tuple) else [source]
+    paths = [part for part in parts if isinstance(part, str | os.PathLike)]
+    frames = [part for part in parts if hasattr(part, "iloc") and hasattr(part, "columns")]
+    if not parts or len(paths) + len(frames) < len(parts):
+        raise UsageError("matches must come as a path, a pandas DataFrame, or a list of those")
+    return find_files(paths), frames

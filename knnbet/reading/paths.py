@@ -4,6 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from knnbet.errors import DataError
@@ -12,13 +13,14 @@ from knnbet.reading import limits
 _SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls"}
 _HIDDEN = (".", "~$")  # Excel marks a workbook that is open with a file named ~$...
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+HEAD_BYTES = 2048
 
 
 def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
     """The named files, and the tables at any depth in the named folders, each once."""
     files: dict[object, Path] = {}
     for path in (match for given in paths for match in _expanded(Path(given).expanduser())):
-        found = sorted(_tables_in(path)) if path.is_dir() else [path]
+        found = sorted(_tables_in(path), key=lambda file: file.parts) if path.is_dir() else [path]
         if not found:
             raise DataError(f"{path}: no CSV files or workbooks in this folder. Check the path")
         for file in found:
@@ -48,9 +50,30 @@ def _identity(file: Path) -> object:
 def _tables_in(folder: Path) -> Iterator[Path]:
     for root, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
-        for path in (Path(root, name) for name in names if not name.startswith(_HIDDEN)):
-            if path.suffix.lower() in _SUFFIXES and path.is_file():
+        parent = Path(root)
+        for path in (parent / name for name in names if not name.startswith(_HIDDEN)):
+            suffix = path.suffix.lower()
+            if path.is_file() if suffix in _SUFFIXES else suffix == ".json" and _has_odds(path):
                 yield path
+
+
+def _has_odds(path: Path) -> bool:
+    return is_service_answer(head_of(path))
+
+
+def is_service_answer(head: bytes) -> bool:
+    """Whether a file starts as The Odds API's JSON does."""
+    text = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    return text.startswith((b"[", b"{")) and b'"commence_time"' in text
+
+
+def head_of(path: Path) -> bytes:
+    """A file's first bytes. None are taken from a pipe, which can be read only once."""
+    with suppress(OSError):  # Reading the whole file will name the fault.
+        if path.is_file():
+            with path.open("rb", buffering=0) as file:
+                return file.read(HEAD_BYTES)
+    return b""
 
 
 def read_bytes(path: Path) -> bytes:
@@ -71,11 +94,12 @@ def _blocks(path: Path) -> Iterator[bytes]:
     """A file's bytes, stopping as soon as it passes a limit."""
     size = lines = open_line = 0
     with path.open("rb") as file:
-        is_text = not file.peek(4).startswith(WORKBOOK_STARTS)
+        head = file.peek(HEAD_BYTES)
+        has_lines = not (head.startswith(WORKBOOK_STARTS) or is_service_answer(head))
         while block := file.read(limits.LINE_BYTES):
             size += len(block)
             limits.check(size, limits.FILE_BYTES, "bytes", str(path))
-            if is_text:
+            if has_lines:
                 first_end = re.search(rb"[\r\n]", block)
                 open_line += first_end.start() if first_end else len(block)
                 limits.check(open_line, limits.LINE_BYTES, "bytes in a line", str(path))

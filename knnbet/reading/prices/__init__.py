@@ -1,0 +1,1 @@
+"""Lists of prices: snapshots, The Odds API's answers, and users' tables with one row a price."""
