@@ -9,8 +9,11 @@ from typer.completion import get_completion_inspect_parameters, shell_complete
 
 from knnbet.version import VERSION
 
-# Each is the `run` function of the module of that name.
-COMMANDS = ("predict", "score", "settle", "ev", "check", "backtest", "tune", "fetch", "demo")
+# Each is the `run` function of the module of that name, unless `_MODULES` gives another.
+COMMANDS = (
+    "predict", "score", "settle", "ev", "check", "backtest", "tune", "fetch", "odds", "demo",
+)  # fmt: skip
+_MODULES = {"odds": "current_odds"}
 COMPLETION_VARIABLE = "_KNNBET_COMPLETE"
 
 
@@ -22,7 +25,7 @@ def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
     )
     app.callback(invoke_without_command=True)(_knnbet)
     for name in commands:
-        app.command(name)(import_module(f"knnbet.cli.{name}").run)
+        app.command(name)(import_module(f"knnbet.cli.{_MODULES.get(name, name)}").run)
     return app
 
 

@@ -20,7 +20,7 @@ _TERMS = (
     f"Read them at {SITE}/data.php"
 )
 _NAME_WIDTH = 24
-_download = in_panel("Download")
+download_option = in_panel("Download")
 
 Leagues = Annotated[
     list[str],
@@ -31,7 +31,7 @@ Leagues = Annotated[
 ]
 Seasons = Annotated[
     list[str] | None,
-    _download(
+    download_option(
         "SEASON",
         "2526, 2025/26, or a run such as 1920..2526. Default: the last ten. Repeatable.",
         "--season",
@@ -39,12 +39,13 @@ Seasons = Annotated[
 ]
 Folder = Annotated[
     Path | None,
-    _download(
+    download_option(
         "FOLDER", "Default: your data folder, which --history then defaults to.", "--output", "-o"
     ),
 ]
 Site = Annotated[
-    str, _download("URL", "A mirror with the same paths.", "--base-url", show_default=False)
+    str,
+    download_option("URL", "A server with the same paths.", "--base-url", show_default=False),
 ]
 
 

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
 
-import httpx
-
 from knnbet.errors import DataError, UsageError
 from knnbet.files import replacing
 from knnbet.matches.names import DIVISIONS, EXTRA_LEAGUES
@@ -17,12 +15,11 @@ from knnbet.matches.table import History
 from knnbet.messages import listed, option, quoted
 from knnbet.reading.history import parse_history
 from knnbet.reading.inputs import Inputs, Reading
-from knnbet.sources.http import REDIRECTS, USER_AGENT, PoliteClient, Reply
+from knnbet.sources.http import REDIRECTS, PoliteClient, Reply, new_client
 
 _FIRST_SEASON, _DEFAULT_SEASONS = 1993, 10
 _SEASON_STARTS_IN, _RESULTS_FINAL_IN = 7, 9  # July, and September of the next year.
 _LAST_YEAR_READ_AS_2000S = 90
-_TIMEOUT_SECONDS = 30
 # For a season that it does not have, the site lists similar names or redirects to one of them.
 _ABSENT = (HTTPStatus.MULTIPLE_CHOICES, *REDIRECTS, HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
 _VALIDATORS = {"If-None-Match": "ETag", "If-Modified-Since": "Last-Modified"}
@@ -101,12 +98,9 @@ def _year(text: str) -> int:
 
 def fetch(wanted: Sequence[Wanted], folder: Path, site: str, today: dt.date) -> Iterator[Fetched]:
     """Bring `folder` up to date, one file at a time. Raises a DataError if the site says stop."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise DataError(f"cannot make the folder {folder}: {error.strerror}") from error
+    make_folder(folder)
     record = _read_record(folder / _RECORD)
-    with httpx.Client(headers={"User-Agent": USER_AGENT}, timeout=_TIMEOUT_SECONDS) as client:
+    with new_client() as client:
         polite = PoliteClient(client, site)
         for file in wanted:
             path, known = folder / file.name, record.get(file.name, {})
@@ -122,6 +116,13 @@ def fetch(wanted: Sequence[Wanted], folder: Path, site: str, today: dt.date) -> 
                 with replacing(folder / _RECORD) as saved:
                     saved.write(json.dumps(record, indent=1).encode())
             yield outcome
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DataError(f"cannot make the folder {folder}: {error.strerror}") from error
 
 
 def _read_record(path: Path) -> dict[str, dict[str, str]]:
