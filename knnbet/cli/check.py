@@ -37,21 +37,23 @@ def run(
     """
     from knnbet.cli.text.inventory_page import inventory_page
     from knnbet.features.inventory import inventory
+    from knnbet.features.price_inventory import price_inventory
     from knnbet.matches.omissions import Omission
 
     matches = output.load_history((paths or []) + (history or []) or None, given, [path])
-    found = inventory(matches)
+    found, (prices, unread_prices) = inventory(matches), price_inventory(matches)
     if path:
         output.write(csv_blocks(matches.to_table()), path)
         output.note(f"Wrote {counted(len(matches), 'match')} to {path}.")
     omissions = [
         omission._replace(reason=with_flags(omission.reason), detail=with_flags(omission.detail))
-        for omission in matches.omissions
+        for omission in (*matches.omissions, *unread_prices)
     ]
     left_out = [omission._asdict() for omission in omissions]
     if form == "json":
-        output.write(output.as_json(asdict(found) | {"left_out": left_out}))
+        more = {"price_lists": asdict(prices), "left_out": left_out}
+        output.write(output.as_json(asdict(found) | more))
     elif form == "csv":
         output.write(csv_text({name: [row[name] for row in left_out] for name in Omission._fields}))
     else:
-        output.show(inventory_page(found, omissions))
+        output.show(inventory_page(found, prices, omissions))

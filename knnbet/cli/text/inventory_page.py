@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from knnbet.cli.text.layout import BLANK, Entry, Page, labelled, paragraph, table
 from knnbet.features.inventory import Inventory, League
+from knnbet.features.price_inventory import PriceInventory
 from knnbet.matches.omissions import Omission
 from knnbet.messages import counted, listed
 
@@ -15,7 +16,11 @@ _MOST_LEAGUES, _MOST_COLUMNS, _MOST_RUNS = 12, 12, 4
 _ENTRIES_A_REASON, _ENTRIES_A_PAGE = 3, 15
 
 
-def inventory_page(found: Inventory, omissions: Sequence[Omission]) -> Page:
+def inventory_page(found: Inventory, prices: PriceInventory, omissions: Sequence[Omission]) -> Page:
+    lists: Page = [paragraph(str(prices)), BLANK] if prices.lists else []
+    if lists and not found.played + found.unplayed:
+        step = "Next: `knnbet score` uses these prices when they are given beside a history."
+        return [*lists, *_left_out(omissions), BLANK, paragraph(step)]
     span = f", {found.first} to {found.last}" if found.first else ""
     counts = f"{found.played:,} played and {found.unplayed:,} unplayed matches"
     page: Page = [paragraph(f"{counts} in {counted(found.files, 'file')}{span}")]
@@ -23,7 +28,7 @@ def inventory_page(found: Inventory, omissions: Sequence[Omission]) -> Page:
         page += [BLANK, *_leagues(found.leagues)]
     step = "`knnbet backtest` shows whether a forecast adds anything to the price"
     step = step if found.played else "`knnbet score` forecasts these fixtures from a --history"
-    page += [BLANK, *_contents(found), BLANK, *_left_out(omissions)]
+    page += [BLANK, *_contents(found), BLANK, *lists, *_left_out(omissions)]
     return [*page, BLANK, paragraph(f"Next: {step}.")]
 
 
