@@ -12,8 +12,11 @@ from typer.core import TyperCommand, TyperOption
 from knnbet.errors import UsageError
 from knnbet.version import VERSION
 
-# Each is the `run` function of the module of that name.
-COMMANDS = ("predict", "score", "settle", "ev", "check", "backtest", "tune", "fetch", "demo")
+# Each is the `run` function of the module of that name, unless `_MODULES` gives another.
+COMMANDS = (
+    "predict", "score", "settle", "ev", "check", "backtest", "tune", "fetch", "odds", "demo",
+)  # fmt: skip
+_MODULES = {"odds": "current_odds"}
 COMPLETION_VARIABLE = "_KNNBET_COMPLETE"
 
 
@@ -38,7 +41,9 @@ def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
     )
     app.callback(invoke_without_command=True)(_knnbet)
     for name in commands:
-        app.command(name, cls=_OneValueCommand)(import_module(f"knnbet.cli.{name}").run)
+        app.command(name, cls=_OneValueCommand)(
+            import_module(f"knnbet.cli.{_MODULES.get(name, name)}").run
+        )
     return app
 
 
