@@ -16,6 +16,8 @@ Flags = NDArray[np.bool_]
 Texts = NDArray[np.object_]
 Table = dict[str, NDArray[Any]]
 
+_MOST_LABELS = 1 << 31
+
 
 def groups(labels: NDArray[Any]) -> Iterator[tuple[Any, Ints]]:
     """Each distinct label, smallest first, with the positions that hold it."""
@@ -76,3 +78,23 @@ def stacked(tables: list[Table]) -> Table:
 def first_known(*choices: Floats) -> Floats:
     """Row by row, the first that is not NaN."""
     return np.select([~np.isnan(choice) for choice in choices], choices, np.nan)
+
+
+def distinct_rows(*columns: Ints | Floats) -> tuple[Ints, Ints]:
+    """The first row with each combination of values, and each row's place among those."""
+    labels: Ints = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        if labels.max(initial=0) >= _MOST_LABELS:
+            labels = np.unique(labels, return_inverse=True)[1]
+        distinct, codes = np.unique(column, return_inverse=True)
+        labels = labels * len(distinct) + codes
+    _, firsts, places = np.unique(labels, return_index=True, return_inverse=True)
+    return firsts, places
+
+
+def equal_pairs(left: Ints, right: Ints) -> tuple[Ints, Ints]:
+    """Every pair of places at which two arrays hold the same label."""
+    order = np.argsort(right, kind="stable")
+    start, end = (np.searchsorted(right[order], left, side) for side in ("left", "right"))
+    lefts = np.repeat(np.arange(len(left)), end - start)
+    return lefts, order[np.arange(len(lefts)) + (end - (end - start).cumsum())[lefts]]

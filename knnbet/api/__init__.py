@@ -11,11 +11,11 @@ from knnbet.api.preparing import prepared
 from knnbet.api.question import Question, Typed, typed_state
 from knnbet.betting.odds import parse_amount
 from knnbet.errors import UsageError
+from knnbet.features.listed_prices import books_in_lists
 from knnbet.forecast.engine import Progress
 from knnbet.forecast.settings import parse_features
-from knnbet.matches.books import BOOK_NAMES, BOOKS
+from knnbet.matches.books import BOOKS, book_named, books_named
 from knnbet.matches.names import column_key
-from knnbet.matches.spelling import key
 from knnbet.matches.table import History
 from knnbet.messages import did_you_mean, listed, option, quoted
 from knnbet.pricing.offers import Terms
@@ -85,9 +85,9 @@ def predict(
         home_odds, draw_odds, away_odds = odds
     if boost and price is None:
         raise UsageError(f"{option('boost')} marks a price as a promotion. Give {option('price')}")
-    book = None
+    past, book = history_from(history, reading), None
     if terms.books and any(typed is not None for typed in (price, back_price, lay_price)):
-        book, terms = _whose_price(terms), replace(terms, books=())
+        book, terms = _whose_price(past, terms), replace(terms, books=())
     values = {} if values is None else {str(name): x for name, x in values.items()}
     if values and not settings.with_model().features:
         settings = replace(settings, features=parse_features(list(values)))
@@ -100,7 +100,6 @@ def predict(
         boost=boost, minute=minute, score=score,
     )  # fmt: skip
     amount = 1.0 if stake is None else parse_amount(stake, option("stake"))
-    past = history_from(history, reading)
     targets = [question.target_name(past, text) for text in asked.targets] or [settings.target_name]
     asked = replace(asked, targets=tuple(targets), settings=replace(settings, target=targets[0]))
     typed = question.fixture(past, targets, reading.dates)
@@ -118,12 +117,16 @@ def predict(
     return answer
 
 
-def _whose_price(terms: Terms) -> str:
-    """The book that a typed price is from."""
+def _whose_price(history: History, terms: Terms) -> str | None:
+    """The book that a typed price is from. Of several usual ones, it could be any."""
     name, *others = terms.books
-    book = BOOK_NAMES.get(key(name))
+    if others and terms.are_usual_books:
+        return None
     if others:
         raise UsageError(f"a price that you give is one book's. Name just one in {option('books')}")
+    book = book_named(name) or next(iter(books_named(name, books_in_lists(history))), None)
+    if book is None and terms.are_usual_books:
+        return name
     if book is None:
         offer = did_you_mean(name, (each.name for each in BOOKS.values()))
         raise UsageError(

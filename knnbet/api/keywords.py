@@ -171,9 +171,16 @@ def _settings(options: ForecastOptions) -> Settings:
 
 
 def _terms(options: Options) -> Terms:
+    typed = several(options.get("books"))
+    books = (
+        name.strip()
+        for names in typed or [os.environ.get("KNNBET_BOOKS", "")]
+        for name in names.split(",")
+    )
     return Terms(
         side=options.get("side"),
-        books=several(options.get("books")),
+        books=tuple(filter(None, books)),
+        are_usual_books=not typed,
         commission=odds.commission_of(options.get("commission")),
         staking=_staking(options),
     )

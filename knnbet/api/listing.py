@@ -1,17 +1,23 @@
 """Finding each fixture among the history's own matches, which may list its odds and its time."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from knnbet.arrays import Flags, Ints
+from knnbet.errors import DataError
 from knnbet.features import markets
+from knnbet.features.listed_prices import listed_matches
+from knnbet.matches import instants
 from knnbet.matches.books import OWN, PRICES, odds_columns
 from knnbet.matches.clubs import NONE
-from knnbet.matches.columns import any_filled
+from knnbet.matches.columns import Column, Columns, any_filled, concatenated
 from knnbet.matches.days import date_of
 from knnbet.matches.finding import find_matches, has_series
-from knnbet.matches.names import IS_UNDATED
+from knnbet.matches.names import IS_UNDATED, STATUS
 from knnbet.matches.spelling import folded
 from knnbet.matches.table import SIDES, Fixtures, History, Matches
+from knnbet.matches.timing import kickoffs
 from knnbet.messages import option
 
 _DAYS_IN_A_ROUND = 4
@@ -26,7 +32,59 @@ def has_price(matches: Matches) -> Flags:
     return any_filled(matches.columns, filter(None, map(matches.find, PRICES)), len(matches))
 
 
-def listed_rows(history: History, fixtures: Fixtures) -> Ints:
+def upcoming(history: History) -> Fixtures:
+    """The matches from today on that the history or its lists of prices have, each once."""
+    league, played = history.identity("league"), history.played
+    rows = np.flatnonzero(~played & np.isin(league, league[played]) & ~history.filled(STATUS))
+    some, now = history.take(rows), np.full(len(rows), instants.now())
+    is_ahead = kickoffs(some.days, instants.listed_kickoffs(some), now) >= now
+    own = Fixtures.of(history, rows[is_ahead | (some.days >= instants.today())])
+    priced = listed_matches(history, instants.now())
+    others = priced.take(np.flatnonzero(find_matches(history, priced).rows == NONE))
+    if not len(own) + len(others):
+        raise DataError(
+            "the history lists no matches from today on. Name a fixtures file, "
+            "or run `knnbet odds` or `knnbet fetch` nearer the weekend"
+        )
+    if not len(others):
+        return own
+
+    def column(name: str) -> Column:
+        blanks = np.full(len(others), np.nan)
+        return concatenated([own.column(name), others.columns.get(name, blanks)])
+
+    return Fixtures(
+        np.append(own.days, others.days), Columns({**own.columns, **others.columns}, column)
+    )
+
+
+def with_listed_dates(history: History, fixtures: Fixtures) -> tuple[Fixtures, Ints]:
+    """The fixtures, dated as they are listed, and their rows of the history.
+
+    One that is listed only with its teams the other way round has that as its fault.
+    """
+    if not len(history):
+        raise DataError("the history has prices but no results. Get some with `knnbet fetch`")
+    rows = _listed_rows(history, fixtures)
+    days, is_found = np.where(rows == NONE, fixtures.days, history.days[rows]), rows != NONE
+    is_due = ~is_found & (fixtures.days >= instants.today())
+    coming = listed_matches(history, instants.now()) if is_due.any() else history.take(slice(0))
+    schedules = [history, History(coming.days, coming.columns)][: 1 + bool(len(coming))]
+    for schedule in schedules[1:]:
+        places = np.where(is_due, _listed_rows(schedule, fixtures), NONE)
+        days, is_found = (
+            np.where(places == NONE, days, schedule.days[places]),
+            is_found | (places != NONE),
+        )
+    faults = dict(fixtures.faults)
+    for schedule in schedules:
+        faults = _swapped_teams(schedule, fixtures, ~is_found) | faults
+    undated = {IS_UNDATED: np.where(is_found, np.nan, fixtures.numbers(IS_UNDATED))}
+    dated = fixtures.with_columns(undated if fixtures.find(IS_UNDATED) else {})
+    return replace(dated, days=days, faults=faults), rows
+
+
+def _listed_rows(history: History, fixtures: Fixtures) -> Ints:
     """Each fixture's row of the history, or NONE.
 
     One that is yet to be played may be dated a day off, as in another time zone. One with no date
@@ -59,7 +117,7 @@ def _unplayed(history: History, home: str, away: str, league: str) -> Ints:
     return rows
 
 
-def swapped_teams(history: History, fixtures: Fixtures, unlisted: Flags) -> dict[int, str]:
+def _swapped_teams(history: History, fixtures: Fixtures, unlisted: Flags) -> dict[int, str]:
     """The fault of each fixture that the history has in the next few days the other way round."""
     if history.played[history.days >= fixtures.days.min(initial=0)].all():
         return {}

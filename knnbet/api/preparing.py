@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knnbet.api.listing import has_odds, has_price, listed_rows, live_odds, swapped_teams
+from knnbet.api.listing import has_odds, has_price, live_odds, with_listed_dates
 from knnbet.arrays import Flags, Floats, Ints, first_known
 from knnbet.betting.margin import middle_if_tight
+from knnbet.features.price_board import price_board
 from knnbet.forecast.newest_odds import Pairs, newest_odds
 from knnbet.matches import instants
 from knnbet.matches.books import HANDICAP, PRICES, odds_column, odds_columns
@@ -22,7 +23,7 @@ from knnbet.matches.named_bets import BET_COLUMNS, named_bets
 from knnbet.matches.names import COMMISSION, IS_UNDATED, ODDS_SEEN, ODDS_TAKEN, SEEN
 from knnbet.matches.omissions import Omission
 from knnbet.matches.spelling import key
-from knnbet.matches.table import SIDES, Fixtures, History, Matches
+from knnbet.matches.table import SIDES, Fixtures, History, Matches, PriceList
 from knnbet.matches.timing import (
     AT_ONCE,
     FRESH_FOR,
@@ -51,45 +52,54 @@ _NO_DATE = (
 
 
 def prepared(
-    history: History, fixtures: Fixtures, told: OddsTaken | None, selection: str = ""
+    history: History,
+    fixtures: Fixtures,
+    told: OddsTaken | None,
+    selection: str = "",
+    prices: PriceList | None = None,
 ) -> Fixtures:
     """`told` is the user's word for when they took their prices.
 
-    `selection` is what an exchange's two prices are for, in a row that names no bet.
+    `selection` is what an exchange's two prices are for, in a row that names no bet. `prices` is
+    a list that came as the fixtures, and so is evidence on them.
     """
     fixtures = with_known_dates(history, with_known_names(history, fixtures))
-    rows = listed_rows(history, fixtures)
+    fixtures, rows = with_listed_dates(history, fixtures)
     is_listed, listed = rows != NONE, _rows_or_blanks(history, rows)
-    fixtures = replace(fixtures, days=np.where(is_listed, history.days[rows], fixtures.days))
-    clock = _Clock.of(fixtures, listed, is_listed & history.played[rows])
+    stated = stated_times(fixtures)
+    is_past = (fixtures.days < instants.today() - 1) & ~np.isnan(stated)
+    board = price_board(history, fixtures, np.where(is_past, stated, np.inf), prices)
+    known = first_known(board.kickoffs, listed_kickoffs(listed), listed_kickoffs(fixtures))
+    clock = _Clock.of(fixtures, known, is_listed & history.played[rows])
 
     own_seen, listed_seen = clock.odds_seen(fixtures, told), clock.odds_seen(listed)
     price_seen = _price_seen(fixtures, clock, own_seen, listed_seen, told)
     asked_at = clock.kickoff if told == "late" else np.where(told is None, clock.present, np.nan)
     moment = np.fmax.reduce([own_seen, np.where(has_price(fixtures), price_seen, np.nan), asked_at])
-    moment = first_known(moment, listed_seen, clock.usually_seen)
+    from_lists = board.listings()
+    newest_listed = np.fmax.reduce([listed_seen, *(listing.seen for listing in from_lists)])
+    moment = first_known(moment, newest_listed, clock.usually_seen)
 
     # A past match's own early odds stand alone, so that its answer owes nothing to the history's
     # row for it. What the user gives now replaces anything that is listed as of now.
     is_newer = (own_seen > clock.kickoff - DAY) & (own_seen != listed_seen)
-    takes = is_listed & (np.isnan(own_seen) | clock.is_current | is_newer)
+    takes = np.isnan(own_seen) | clock.is_current | is_newer
     is_replaced = (listed_seen == clock.present) & _adds_prices(fixtures, listed)
     listed_seen = np.where(is_replaced, listed_seen - 2 * AT_ONCE, listed_seen)
-    listings = [
-        Listing(Matches(fixtures.days, fixtures.columns), own_seen),
-        Listing(listed, np.where(takes & (listed_seen <= moment), listed_seen, np.nan)),
+    listings = [Listing(Matches(fixtures.days, fixtures.columns), own_seen)] + [
+        listing._replace(seen=np.where(takes & (listing.seen <= moment), listing.seen, np.nan))
+        for listing in (Listing(listed, listed_seen), *from_lists)
     ]
 
     seen_in_play = (np.fmax(own_seen, price_seen) > clock.kickoff) & ~fixtures.filled("minute")
     faults = {
-        **swapped_teams(history, fixtures, ~is_listed),
         **live_odds(fixtures, listed),
         **dict.fromkeys(np.flatnonzero(seen_in_play).tolist(), _SEEN_IN_PLAY),
     }
-    undated = np.flatnonzero((fixtures.numbers(IS_UNDATED) > 0) & ~is_listed).tolist()
+    undated = np.flatnonzero(fixtures.numbers(IS_UNDATED) > 0).tolist()
     remarks = [(row, Omission("doubt", _NO_DATE, "")) for row in undated]
 
-    fixtures = _with_listed_columns(fixtures, listed, takes)
+    fixtures = _with_listed_columns(fixtures, listed, takes & is_listed)
     odds, seen = newest_odds(listings, _pairs(history, fixtures, selection, price_seen))
     is_late = clock.kickoff - seen[RESULT] <= FRESH_FOR
     taken = Categories.of(["early", "late"], is_late.astype(int))
@@ -98,7 +108,14 @@ def prepared(
         remarks=[*fixtures.remarks, *remarks],
         faults=faults | dict(fixtures.faults),
         timing=Timing(
-            clock.kickoff, clock.is_known, moment, clock.has_started, price_seen, seen, listings
+            clock.kickoff,
+            clock.is_known,
+            moment,
+            clock.has_started,
+            price_seen,
+            seen,
+            listings,
+            board,
         ),
     )
 
@@ -113,9 +130,9 @@ class _Clock:
     is_current: Flags
 
     @classmethod
-    def of(cls, fixtures: Fixtures, listed: Matches, is_played: Flags) -> "_Clock":
+    def of(cls, fixtures: Fixtures, known: Floats, is_played: Flags) -> "_Clock":
+        """`known` has each kick-off for which some source has a time."""
         now, stated = instants.now(), stated_times(fixtures)
-        known = first_known(listed_kickoffs(listed), listed_kickoffs(fixtures))
         asked_at = np.where(is_match_day(fixtures.days, now), np.fmax(stated, now), stated)
         kickoff = kickoffs(fixtures.days, known, asked_at)
         lasts = np.select([np.isnan(known), is_played], [0, DAY], _UNDER_WAY_FOR)

@@ -8,18 +8,20 @@ from typing import TYPE_CHECKING, Unpack
 import numpy as np
 
 from knnbet.api.keywords import Request, ScoreOptions, several
+from knnbet.api.listing import upcoming
 from knnbet.api.loading import history_from
 from knnbet.api.preparing import prepared
-from knnbet.arrays import Flags, Ints, Table, to_frame
+from knnbet.arrays import Flags, Ints, Table, distinct_rows, to_frame
 from knnbet.errors import DataError
 from knnbet.forecast.engine import Progress
 from knnbet.matches.spelling import folded, key
-from knnbet.matches.table import History
+from knnbet.matches.table import SIDES, Fixtures, History, PriceList
 from knnbet.messages import listed, quoted
 from knnbet.pricing.sheet import Sheet, bet_sheet
 from knnbet.reading.dates import DateOrder, typed_day
-from knnbet.reading.fixtures import FixtureList, read_fixtures, upcoming
-from knnbet.reading.inputs import Source
+from knnbet.reading.fixtures import FixtureList, read_fixtures
+from knnbet.reading.inputs import Inputs, Reading, Source
+from knnbet.reading.prices.price_lists import is_price_list, read_price_list
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -100,13 +102,11 @@ def score_fixtures(
 ) -> ScoredFixtures:
     """What `score` does, short of loading pandas."""
     asked = Request.of(options, ScoreOptions)
-    given = None if fixtures is None else read_fixtures(fixtures, asked.reading)
+    given, prices = (None, None) if fixtures is None else _read(fixtures, asked.reading)
     past = history_from(history, asked.reading, given.as_written if given else ())
-    given = given or upcoming(past)
-    ready, claimed = (
-        prepared(past, given.fixtures, asked.odds_taken, asked.selection(past)),
-        several(options.get("probability")),
-    )
+    given = given or FixtureList(upcoming(past))
+    ready = prepared(past, given.fixtures, asked.odds_taken, asked.selection(past), prices)
+    claimed = several(options.get("probability"))
     sheet = bet_sheet(past, ready, asked.targets, asked.settings, asked.terms, progress, claimed)
     if leagues := several(options.get("leagues")):
         sheet = sheet.only(_in_leagues(sheet, leagues))
@@ -114,6 +114,22 @@ def score_fixtures(
         theirs = ready.days[sheet.table["_fixture"]]
         sheet = sheet.only(np.any([_is_on(theirs, day, asked.reading.dates) for day in days], 0))
     return ScoredFixtures(sheet, past, given)
+
+
+def _read(source: "Source", reading: Reading) -> tuple[FixtureList, PriceList | None]:
+    """The fixtures, and the same rows as a list of prices if they are one.
+
+    Each row of the user's own list is a fixture. The service's has a fixture for each match.
+    """
+    inputs = Inputs.of(source)
+    if not is_price_list(inputs, reading):
+        return read_fixtures(inputs, reading), None
+    prices = read_price_list(inputs, reading)
+    if not prices.filled("book_title").any():
+        return read_fixtures(inputs, reading), prices
+    rows = np.sort(distinct_rows(prices.days, *(prices.categories(s).codes for s in SIDES))[0])
+    matches = Fixtures(prices.days[rows], {n: prices.column(n)[rows] for n in ("league", *SIDES)})
+    return FixtureList(matches, {}, tuple(inputs.files), prices.omissions, rows.tolist()), prices
 
 
 def _in_leagues(sheet: Sheet, leagues: Sequence[str]) -> Flags:

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Ints
+from knnbet.arrays import Flags, Floats, Ints, distinct_rows, equal_pairs
+from knnbet.matches.books import Book, listed_book
 from knnbet.matches.columns import Categories
-from knnbet.matches.combinations import distinct_rows, equal_pairs
 from knnbet.matches.days import NO_DAY, day_of, stamps
 from knnbet.matches.finding import with_known_names
 from knnbet.matches.instants import DAY, HOUR, TIME_ZONE, UK, listed_kickoffs, now
@@ -82,6 +83,16 @@ def listed_matches(history: History, since: float) -> Matches:
     }
     days = np.array([match.day for match in coming], np.int64)
     return Matches(days, columns | {TIME_ZONE: Categories.of([UK], 0 * places)})
+
+
+def books_in_lists(history: History) -> set[Book]:
+    """The books in the history's lists of prices for the matches from today on."""
+    books = set()
+    for source in price_sources(history):
+        if source.last_day >= now() // DAY:
+            names, titles = map(source.read().texts, ("book", "book_title"))
+            books |= set(starmap(listed_book, set(zip(names, titles, strict=True))))
+    return books
 
 
 class _Listed(NamedTuple):

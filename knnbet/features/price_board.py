@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Ints, groups
+from knnbet.arrays import Flags, Floats, Ints, distinct_rows, first_known, groups
 from knnbet.betting.consensus import Consensus, Quotes, consensus, largest_by, with_usual_margin
 from knnbet.betting.margin import book_total, is_sound, remove_margin
-from knnbet.betting.selections import kind_of_bet, mirrored
+from knnbet.betting.selections import handicap_of, kind_of_bet, mirrored
 from knnbet.features.listed_prices import Joined, is_nearest, joined_lists, price_sources
 from knnbet.matches.books import (
+    HANDICAP,
+    HANDICAP_MARKET,
     OWN,
     RESULT_MARKET,
     Book,
@@ -22,10 +24,10 @@ from knnbet.matches.books import (
     market_of,
 )
 from knnbet.matches.columns import Categories, Columns, as_categories, chosen, concatenated
-from knnbet.matches.combinations import distinct_rows
 from knnbet.matches.instants import DAY, HOUR, listed_kickoffs, now
 from knnbet.matches.spelling import key
 from knnbet.matches.table import SIDES, History, Matches, PriceList
+from knnbet.matches.timing import Listing, group_of
 
 _WIDEST_SPREAD = 0.03  # Between the chances that an exchange's back and lay prices imply.
 _HIGHEST_SHARP_TOTAL = 1.03  # Of an exchange's back prices, where it has no tight lays.
@@ -68,17 +70,15 @@ class PriceBoard:
         """Those that some book has a price for."""
         return list(self._by_selection)
 
-    def prices(self, selection: str, side: str = "back") -> dict[Book, tuple[Floats, Floats]]:
-        """Each book's price, and when it was seen."""
-        return {
-            book: (self._spread(own.rows, own.prices), self._spread(own.rows, own.seen))
-            for book, own in self._by_book(selection, side).items()
-        }
-
-    def commissions(self, selection: str, side: str = "back") -> dict[Book, Floats]:
-        """The rate that a list states beside each of `prices`."""
-        by_book = self._by_book(selection, side)
-        return {book: self._spread(own.rows, own.commissions) for book, own in by_book.items()}
+    def prices(self, selection: str, side: str) -> dict[Book, tuple[Floats, Floats, Floats]]:
+        """Each book's price, when it was seen, and any rate of commission stated beside it."""
+        own, found = self._prices_of([selection]), {}
+        own = own.take(own.laid == (side == "lay"))
+        for book, places in groups(own.books):
+            its = own.take(places)
+            spread = partial(self._spread, its.rows)
+            found[self.books[book]] = spread(its.prices), spread(its.seen), spread(its.commissions)
+        return found
 
     @cached_property
     def market(self) -> Matches:
@@ -101,6 +101,35 @@ class PriceBoard:
         found = self._consensus.get(selection, _NO_CONSENSUS)
         return self._spread(found.markets, found.noise)
 
+    def listings(self) -> list[Listing]:
+        """The result, the surest handicap, and the surest total beside that on 2.5 goals.
+
+        Lines that fewer books quote are left for the scorelines to price.
+        """
+        found, market = [], self.market
+        firsts = [name for name in self._consensus if market_of(name)[0] == name]
+        for group in dict.fromkeys(map(group_of, firsts)):
+            lines = [name for name in firsts if group_of(name) == group]
+            noises = np.nan_to_num([self.noise(line) for line in lines], nan=np.inf)
+            is_surest = noises.argmin(axis=0) == np.arange(len(lines))[:, None]
+            is_surest &= np.isfinite(noises)
+            columns: dict[str, Floats] = {}
+            for line, rows in zip(lines, is_surest, strict=True):
+                handicap = handicap_of(line)
+                names = zip(
+                    market_of(line), HANDICAP_MARKET if handicap else market_of(line), strict=True
+                )
+                figures = {f"{ours}_odds": market.numbers(f"{s}_odds") for s, ours in names if s}
+                for name, figure in (
+                    figures | ({HANDICAP: handicap[1]} if handicap else {})
+                ).items():
+                    columns[name] = np.where(
+                        rows | (line == "over2.5"), figure, columns.get(name, np.nan)
+                    )
+            seen = np.fmax.reduce(np.where(is_surest, [self.seen(line) for line in lines], np.nan))
+            found.append(Listing(Matches(self._days, columns), seen, is_offered=False))
+        return found
+
     def _spread(self, rows: Ints, values: Floats) -> Floats:
         column = np.full(self._places.max(initial=-1) + 1, np.nan)
         column[rows] = values
@@ -113,11 +142,6 @@ class PriceBoard:
     def _prices_of(self, selections: Sequence[str]) -> _Prices:
         found = [self._by_selection[name] for name in selections if name in self._by_selection]
         return self._newest.take(np.concatenate([np.empty(0, int), *found]))
-
-    def _by_book(self, selection: str, side: str) -> dict[Book, _Prices]:
-        own = self._prices_of([selection])
-        own = own.take(own.laid == (side == "lay"))
-        return {self.books[book]: own.take(places) for book, places in groups(own.books)}
 
     @cached_property
     def _consensus(self) -> Mapping[str, Consensus]:
@@ -192,13 +216,12 @@ def _board(
     history: History, matches: Matches, as_of: Floats, extra: PriceList | None, within: float
 ) -> PriceBoard:
     """If `within` is finite, only prices that are known to be that near to kick-off count."""
-    empty = PriceBoard(
-        listed_kickoffs(matches), [], matches.days, np.arange(len(matches)), [], _NO_PRICES, False
-    )
+    unknown = np.full(len(matches), np.nan)
+    empty = PriceBoard(unknown, [], matches.days, np.arange(len(matches)), [], _NO_PRICES, False)
     if extra is None and not price_sources(history):
         return empty
     names = (matches.categories(name).codes for name in ("league", *SIDES))
-    firsts, places = distinct_rows(matches.days, empty.kickoffs, as_of, *names)
+    firsts, places = distinct_rows(matches.days, listed_kickoffs(matches), as_of, *names)
     distinct, as_of = matches.take(firsts), as_of[firsts]
     if not (lists := [p for p in joined_lists(history, distinct, as_of, extra) if len(p.rows)]):
         return empty
@@ -209,14 +232,15 @@ def _board(
     rows = np.concatenate([part.rows for part in lists])
     is_own = is_nearest(rows, np.concatenate([part.gaps for part in lists]))
     seen, listed = stacked("seen"), stacked("kickoff")
-    kickoffs = empty.kickoffs[firsts]
+    of_lists = unknown[firsts]
     order = np.flatnonzero(is_own & ~np.isnan(listed))
     order = order[np.argsort(seen[order], kind="stable")]
-    kickoffs[rows[order]] = listed[order]  # The newest is written last.
+    of_lists[rows[order]] = listed[order]  # The newest is written last.
+    kickoffs = first_known(of_lists, listed_kickoffs(distinct))
 
     # With no time for a match that is past, only the days before it are surely before kick-off.
-    unknown = np.where(distinct.days < now() // DAY, distinct.days * DAY, np.inf)
-    ends = np.fmin(np.where(np.isnan(kickoffs), unknown, kickoffs)[rows], listed)
+    eve = np.where(distinct.days < now() // DAY, distinct.days * DAY, np.inf)
+    ends = np.fmin(np.where(np.isnan(kickoffs), eve, kickoffs)[rows], listed)
     is_own &= ~(seen > ends) & ((seen >= kickoffs[rows] - within) | np.isinf(within))
     latest = np.fmin(np.where(np.isinf(as_of), now(), as_of), kickoffs)[rows]
     seen = np.where(np.isnan(seen), np.fmin(latest, listed), seen)
@@ -231,7 +255,7 @@ def _board(
     is_own &= (selections.codes != 0) & ~(np.isnan(prices.prices) & np.isnan(stacked("seen")))
     return replace(
         empty,
-        kickoffs=kickoffs[places],
+        kickoffs=of_lists[places],
         books=books,
         _places=places,
         _labels=selections.labels,

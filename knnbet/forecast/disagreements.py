@@ -17,7 +17,7 @@ from knnbet.forecast.scorelines import fits_grid
 from knnbet.matches.books import HANDICAP, RESULT_MARKET, market_of, odds_columns
 from knnbet.matches.events import is_two_way
 from knnbet.matches.table import Fixtures, History, Matches
-from knnbet.matches.timing import RESULT, timing_of
+from knnbet.matches.timing import timing_of
 from knnbet.neighbours.pools import pool_sizes
 
 # On the logit scale. A quarter of a goal is about 0.27, and most real lines are within 0.05.
@@ -25,7 +25,7 @@ _WIDEST_HANDICAP_GAP, _MORE_A_GOAL = 0.13, 0.1
 _LINES = np.arange(-20, 21) / 4
 _WIDEST_GOALS_GAP = 0.19  # As the log of a ratio. One goal more is about 0.32.
 # Between two markets on the result: the least gap that counts, and the most that a move explains.
-_LEAST_GAP, _WIDEST_GAP, _WIDEST_MOVES = 0.12, 0.4, 5
+_LEAST_GAP, _WIDEST_GAP, _WIDEST_MOVES = 0.2, 0.4, 5
 _CLOSER_IF_SWAPPED = 6
 _USUALLY_THREE_WAY = 0.99
 
@@ -37,7 +37,7 @@ def disagreements(history: History, fixtures: Fixtures) -> list[Note]:
     notes = [
         *_on_handicaps(fixtures, in_football),
         *_on_totals(fixtures, in_football),
-        *_on_older_odds(fixtures, result),
+        *_on_other_sources(fixtures),
         Note.where(_lacks_its_draw(history, fixtures), Remark.NO_DRAW),
     ]
     return [note for note in notes if len(note.rows)]
@@ -83,11 +83,12 @@ def _on_totals(fixtures: Fixtures, result: Floats) -> Iterator[Note]:
             yield Note.where(is_far, Remark.WRONG_TOTAL, line, goals, guessed)
 
 
-def _on_older_odds(fixtures: Fixtures, result: Floats) -> Iterator[Note]:
-    """Odds that are the listed ones with the sides swapped, or that no move could explain."""
-    timing, new = timing_of(fixtures), logit(result[::2])
-    to_come = move_to_come(timing.hours_left(timing.market_seen[RESULT]))
-    for odds, seen in timing.listings[1:]:
+def _on_other_sources(fixtures: Fixtures) -> Iterator[Note]:
+    """A row's odds that are the listed ones with the sides swapped, or that no move explains."""
+    timing = timing_of(fixtures)
+    own, *others = timing.listings
+    for odds, seen, _ in others:
+        new, to_come = logit(_result(own.odds)[::2]), move_to_come(timing.hours_left(own.seen))
         old = np.where(np.isnan(seen), np.nan, logit(_result(odds)[::2]))
         gap, if_swapped = abs(new - old).mean(axis=0), abs(new[::-1] - old).mean(axis=0)
         is_swapped = (gap > _LEAST_GAP) & (gap > _CLOSER_IF_SWAPPED * if_swapped)

@@ -12,7 +12,7 @@ from knnbet.features import markets
 from knnbet.matches.books import HANDICAP, OWN, RESULT_MARKET, OddsColumn, market_of, odds_columns
 from knnbet.matches.columns import Categories, Column, Columns, any_filled
 from knnbet.matches.table import Matches
-from knnbet.matches.timing import HANDICAPS, RESULT, Listing, group_of
+from knnbet.matches.timing import AT_ONCE, HANDICAPS, RESULT, Listing, group_of
 
 # The bets on the result that are a handicap by another name: their side, and the home side's line.
 _AS_HANDICAPS = {
@@ -54,7 +54,7 @@ def newest_odds(listings: Sequence[Listing], pairs: Pairs) -> tuple[Columns, dic
     carried, carried_at = _carried_result(odds, seen, pairs)
     is_carried = ~np.isnan(carried_at)
     seen[RESULT] = np.where(is_carried, carried_at, seen[RESULT])
-    is_superseded = seen[HANDICAPS] < seen[RESULT]
+    is_superseded = seen[HANDICAPS] < seen[RESULT] - AT_ONCE
     seen[HANDICAPS] = np.where(is_superseded, np.nan, seen[HANDICAPS])
 
     def column(name: str) -> Column:
@@ -69,7 +69,7 @@ def newest_odds(listings: Sequence[Listing], pairs: Pairs) -> tuple[Columns, dic
 def _newest(listings: Sequence[Listing], group: str) -> Ints:
     """For each fixture, the newest listing with a whole market, or else with any odds; or -1."""
     ranks = []
-    for odds, seen in listings:
+    for odds, seen, _ in listings:
         columns = odds_columns(tuple(odds.columns))
         names = [name for name in columns if group_of(columns[name].selection) == group]
         has_odds = any_filled(odds.columns, names, len(odds))
@@ -100,7 +100,7 @@ def _carried_result(
         is_its_own: Flags = pairs.selections.where(selection.__eq__)
         readings.append((selection, np.where(is_its_own, pairs.chance, np.nan), pairs.seen))
     for selection, chance, when in readings:
-        is_newer = (when > seen[RESULT]) & ~(when < at) & ~np.isnan(chance)
+        is_newer = (when > seen[RESULT] + AT_ONCE) & ~(when < at) & ~np.isnan(chance)
         if is_newer.any() and (moved := _moved(old, selection, chance)) is not None:
             is_newer &= ~np.isnan(moved[0])
             new, at = np.where(is_newer, moved, new), np.where(is_newer, when, at)

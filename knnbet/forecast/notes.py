@@ -66,6 +66,10 @@ class Remark(StrEnum):
         "the market is older than the price, which may know more: for value, add today's {}, or "
         f"{option('boost')} if it is a promotion"
     )
+    BEST_OF_ALL = (
+        "the price is the best of every book's, and few people hold every account: name yours "
+        f"with {option('books')} or KNNBET_BOOKS"
+    )
     STARTED = "it has kicked off, so it gets no stake"
     WRONG_HANDICAP = (
         "the odds on a handicap of {:+g} disagree with those on the result, by which the home "

@@ -28,6 +28,7 @@ class Offer:
     pair_seen: Floats
     is_outdated: Flags  # The price was seen before the market was.
     is_boosted: Flags
+    is_best_of_all: Flags  # No book was named, and the price is the best of every bookmaker's.
 
     @classmethod
     def none(cls, fixtures: int) -> "Offer":
@@ -46,6 +47,7 @@ class Offer:
             pair_seen=unknown,
             is_outdated=never,
             is_boosted=never,
+            is_best_of_all=never,
         )
 
     @property

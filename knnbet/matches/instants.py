@@ -3,12 +3,11 @@
 import datetime as dt
 import math
 import re
-from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from knnbet.arrays import Floats, Texts
+from knnbet.arrays import Floats, Texts, distinct_rows
 from knnbet.matches.days import NO_DAY, date_of, day_of, hours_of
 from knnbet.matches.names import SHEET_KICKOFF
 from knnbet.matches.table import Matches, cached_on_table
@@ -18,6 +17,7 @@ UK = "Europe/London"
 #: The column that names the zone of a row's `time`. Without it, that is the user's own.
 TIME_ZONE = "time_zone"
 
+_SECONDS = re.compile(r"\d\d?:\d\d:(\d\d)")
 _OFFSET = re.compile(r"(?:z|utc|gmt|([+-])(\d\d?):?(\d\d)?)\s*$", re.IGNORECASE)
 
 
@@ -30,13 +30,13 @@ def today() -> int:
     return day_of(dt.datetime.now(ZoneInfo(UK)).date())
 
 
-@lru_cache(maxsize=1 << 16)
 def instant(day: int, clock: str, zone: str = "") -> float:
     """A day and a time such as "15:00" or "15:00+01:00". Its own offset wins over the `zone`."""
     hours = hours_of(clock)
     if day == NO_DAY or not 0 <= hours < 24:
         return math.nan
-    local = dt.datetime.combine(date_of(day), dt.time()) + dt.timedelta(hours=hours)
+    seconds = int(found[1]) if (found := _SECONDS.match(clock)) else 0
+    local = dt.datetime.combine(date_of(day), dt.time()) + dt.timedelta(0, seconds, hours=hours)
     try:
         return float(round(local.replace(tzinfo=_zone_of(clock, zone)).timestamp()))
     except (KeyError, ValueError, OverflowError, OSError):
@@ -58,11 +58,7 @@ def _zone_of(clock: str, zone: str) -> dt.tzinfo | None:
 def listed_kickoffs(matches: Matches) -> Floats:
     """Each match's kick-off, where its row has a time."""
     clocks, zones = matches.categories("time"), matches.categories(TIME_ZONE)
-    shape = (len(clocks.labels), len(zones.labels))
-    labels = matches.days * math.prod(shape) + np.ravel_multi_index(
-        (clocks.codes, zones.codes), shape
-    )
-    _, firsts, places = np.unique(labels, return_index=True, return_inverse=True)
+    firsts, places = distinct_rows(matches.days, clocks.codes, zones.codes)
     rows = zip(
         matches.days[firsts].tolist(), clocks[firsts].texts(), zones[firsts].texts(), strict=True
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knnbet.arrays import Ints, Texts
+from knnbet.arrays import Texts, distinct_rows
 from knnbet.betting.market_names import BET_WORDS, read_market
 from knnbet.betting.odds import number
 from knnbet.betting.picks import Pick, read_pick
@@ -15,7 +15,7 @@ from knnbet.betting.selections import mirrored
 from knnbet.matches.books import HANDICAP, HANDICAP_MARKET, odds_columns
 from knnbet.matches.columns import Categories, any_filled, as_categories, blanked
 from knnbet.matches.everyday import teams_of
-from knnbet.matches.names import OWN_OUTPUT, YES_OR_NO, is_gap
+from knnbet.matches.names import YES_OR_NO, is_gap, is_sheet
 from knnbet.matches.spelling import key, plain
 from knnbet.matches.table import SIDES, History, Matches
 from knnbet.messages import quoted
@@ -38,7 +38,7 @@ class NamedBets(NamedTuple):
 
 def named_bets(history: History, rows: Matches) -> NamedBets:
     parts = _describing_columns(rows)
-    firsts, places = _distinct([column for part in parts for column in part], len(rows))
+    firsts, places = distinct_rows(0 * rows.days, *(c.codes for part in parts for c in part))
     cells = [[column[firsts].texts() for column in part] for part in parts]
     readings = [
         _picks(*([column[n] for column in part if column[n]] for part in cells))
@@ -49,7 +49,7 @@ def named_bets(history: History, rows: Matches) -> NamedBets:
     club = cache(lambda name: plain(known_as(name)))
     has_no_team = np.array([not any(pick.team for pick in picks) for picks in readings], bool)
     teams = [as_categories(blanked(rows.categories(s), has_no_team[places])) for s in SIDES]
-    firsts, pairings = _distinct([Categories((), places), *teams], len(rows))
+    firsts, pairings = distinct_rows(places, *(team.codes for team in teams))
     found = [
         _on_match(readings[place], home, away, club)
         for place, home, away in zip(
@@ -70,7 +70,7 @@ def _describing_columns(rows: Matches) -> list[list[Categories]]:
         found = (as_categories(rows.columns[names[name]]) for name in headings if name in names)
         return [column.relabelled(lambda text: "" if is_gap(text) else text) for column in found]
 
-    if all(key(name) in names for name in OWN_OUTPUT):
+    if is_sheet(names):
         is_other = ~rows.categories("target").where(lambda text: key(text) == "result")
         chosen = as_categories(blanked(rows.categories("selection"), is_other))
         return [[*columns(["target"]), chosen], [], [], [], [], []]
@@ -88,15 +88,6 @@ def _describing_columns(rows: Matches) -> list[list[Categories]]:
 
 def _unless_back_or_lay(side: str) -> str:
     return "" if read_market(side).terms & {"back", "lay"} or key(side) in ("b", "l") else side
-
-
-def _distinct(columns: list[Categories], count: int) -> tuple[Ints, Ints]:
-    """The first row with each combination of cells, and each row's place among those."""
-    labels: Ints = np.zeros(count, np.int64)
-    for column in columns:
-        codes = column.codes.astype(np.int64)
-        labels = np.unique(labels * (codes.max(initial=0) + 1) + codes, return_inverse=True)[1]
-    return np.unique(labels, return_index=True)[1], labels
 
 
 def _picks(

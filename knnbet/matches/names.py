@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -62,6 +63,11 @@ YES_OR_NO = {
 
 _SHORTEST_GUESS = 3
 _SIDE = re.compile(r"(?<![^_])(home|away)(?![^_])")
+
+
+def is_sheet(header: Iterable[str]) -> bool:
+    """Whether it is the header of a scored sheet or of a backtest's rows."""
+    return set(map(key, _TABLE["own_output"])) <= set(map(key, header))
 
 
 def is_gap(cell: str) -> bool:

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints
 from knnbet.betting.payoffs import is_goal_total, is_settled_by_result, market_name
 from knnbet.betting.selections import handicap_of
-from knnbet.matches.books import HANDICAP_MARKET
+from knnbet.matches.books import HANDICAP_MARKET, Book
 from knnbet.matches.instants import DAY, HOUR, UK, instant, instants_in, listed_kickoffs
 from knnbet.matches.names import ODDS_SEEN, ODDS_TAKEN, SEEN
 from knnbet.matches.table import Fixtures, Matches, cached_on_table
@@ -32,6 +32,19 @@ class Listing(NamedTuple):
 
     odds: Matches
     seen: Floats
+    is_offered: bool = True  # A market made from many books is nobody's price.
+
+
+class Board(Protocol):
+    """Each book's newest prices for each fixture, from lists of prices."""
+
+    @property
+    def books(self) -> Sequence[Book]: ...
+
+    @property
+    def selections(self) -> list[str]: ...
+
+    def prices(self, selection: str, side: str) -> dict[Book, tuple[Floats, Floats, Floats]]: ...
 
 
 @dataclass(frozen=True)
@@ -49,6 +62,7 @@ class Timing:
     price_seen: Floats
     market_seen: Mapping[str, Floats]
     listings: Sequence[Listing]
+    board: Board | None = None
 
     def seen(self, selection: str) -> Floats:
         """When the odds were seen from which a selection's chance comes."""

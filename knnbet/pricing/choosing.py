@@ -19,6 +19,7 @@ from knnbet.matches.finding import match_numbers
 from knnbet.matches.named_bets import named_bets
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures, History
+from knnbet.matches.timing import timing_of
 from knnbet.messages import option
 
 ALL = "all"
@@ -152,6 +153,8 @@ def _bets_of(history: History, name: str) -> Sequence[Target]:
 def _priced_bets(fixtures: Fixtures, named: Categories) -> list[Target]:
     columns = odds_columns(tuple(fixtures.columns))
     selections = {odds.selection for name, odds in columns.items() if fixtures.filled(name).any()}
+    if board := timing_of(fixtures).board:
+        selections |= set(board.selections)
     return list(map(event_of, sorted({*selections, *named.used} - {""}))) or [HOME_WIN]
 
 

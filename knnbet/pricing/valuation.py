@@ -89,6 +89,7 @@ class Valuation:
             *(note.among(self.forecast.answered) for note in self.forecast.disagreements),
             Note.where(is_free & self.forecast.answered, Remark.BOOKMAKER),
             Note.where(self.offer.is_outdated & self.forecast.answered, Remark.OUTDATED),
+            Note.where(self.offer.is_best_of_all & self.forecast.answered, Remark.BEST_OF_ALL),
             Note.where(needs_newer_odds, Remark.OLD_MARKET, odds_to_type(target.subject)),
             Note.where(self._has_started & self.forecast.answered, Remark.STARTED),
             Note.where(unpriced & self.forecast.target.is_binary, Remark.NO_PRICE),

@@ -22,13 +22,12 @@ from knnbet.matches.names import (
     ODDS_TAKEN,
     SEEN,
     STATE,
-    STATUS,
+    is_sheet,
 )
 from knnbet.matches.omissions import OVERLONG, Omission
 from knnbet.matches.spelling import key
 from knnbet.matches.states import FULL_TIME, HALF_TIME, State
-from knnbet.matches.table import Fixtures, History, Matches
-from knnbet.matches.timing import kickoffs
+from knnbet.matches.table import Fixtures, Matches
 from knnbet.messages import quoted
 from knnbet.reading.cache import cached
 from knnbet.reading.cleaning import clean
@@ -36,7 +35,7 @@ from knnbet.reading.cleaning.scores import split_score
 from knnbet.reading.inputs import Inputs, Reading, Source
 from knnbet.reading.layouts import layout_of
 from knnbet.reading.packing import Packed, PackedColumn
-from knnbet.reading.sheets import as_fixtures, is_sheet
+from knnbet.reading.sheets import as_fixtures
 from knnbet.reading.stacking import Stack
 from knnbet.reading.tables import MatchTable, SavedTable
 
@@ -66,7 +65,7 @@ class _FixtureTable(NamedTuple):
     rows: Ints
 
 
-def read_fixtures(source: Source, reading: Reading) -> FixtureList:
+def read_fixtures(source: "Source | Inputs", reading: Reading) -> FixtureList:
     """A list with no dates and no results is taken to be today's."""
     inputs, today = Inputs.of(source), instants.today()
     packed = cached(inputs, ("fixtures", reading, today), lambda: _parse(inputs, reading, today))
@@ -80,21 +79,6 @@ def read_fixtures(source: Source, reading: Reading) -> FixtureList:
     omissions = [Omission(*fields) for fields in facts["omissions"]]
     files = tuple(inputs.files)
     return FixtureList(fixtures, written, files, omissions, facts["rows"], is_sheet(list(written)))
-
-
-def upcoming(history: History) -> FixtureList:
-    """The history's own matches from today on, in the leagues that it has results for."""
-    league, played = history.identity("league"), history.played
-    rows = np.flatnonzero(~played & np.isin(league, league[played]) & ~history.filled(STATUS))
-    some, now = history.take(rows), np.full(len(rows), instants.now())
-    is_ahead = kickoffs(some.days, instants.listed_kickoffs(some), now) >= now
-    rows = rows[is_ahead | (some.days >= instants.today())]
-    if not len(rows):
-        raise DataError(
-            "the history lists no matches from today on. Name a fixtures file, "
-            "or run `knnbet fetch` again nearer the weekend"
-        )
-    return FixtureList(Fixtures.of(history, rows))
 
 
 def _parse(inputs: Inputs, reading: Reading, today: int) -> Packed:

@@ -10,6 +10,7 @@ import numpy as np
 
 from knnbet.errors import DataError
 from knnbet.matches.days import NO_DAY, day_of
+from knnbet.matches.names import is_sheet
 from knnbet.matches.omissions import NotMatches, Omission, OwnOutput
 from knnbet.matches.spelling import key, plain
 from knnbet.matches.table import SIDES, History
@@ -26,7 +27,6 @@ from knnbet.reading.merging.venue_countries import with_venue_countries
 from knnbet.reading.packing import Packed, PackedColumn
 from knnbet.reading.prices.price_columns import is_price_header
 from knnbet.reading.prices.price_sources import apart_from_price_lists
-from knnbet.reading.sheets import is_sheet
 from knnbet.reading.stacking import Stack
 from knnbet.reading.tables import MatchTable, SavedTable
 

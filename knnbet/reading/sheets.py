@@ -1,6 +1,5 @@
-"""A sheet that knnbet wrote: recognising one, and telling the user's cells from knnbet's."""
+"""A sheet that knnbet wrote, as fixtures: the user's cells, told from knnbet's."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +13,6 @@ from knnbet.matches.names import (
     IS_PRICE_KEPT,
     ODDS_SEEN,
     ODDS_TAKEN,
-    OWN_OUTPUT,
     SEEN,
     SHEET_KICKOFF,
 )
@@ -23,11 +21,6 @@ from knnbet.matches.table import Matches
 from knnbet.reading.tables import SavedTable
 
 _RESTORED = ("price", COMMISSION, "target", ODDS_TAKEN, SEEN, ODDS_SEEN)
-
-
-def is_sheet(header: Sequence[str]) -> bool:
-    """Whether it is the header of a scored sheet or of a backtest's rows."""
-    return set(map(key, OWN_OUTPUT)) <= set(map(key, header))
 
 
 def as_fixtures(saved: SavedTable) -> SavedTable:

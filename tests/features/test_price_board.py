@@ -55,7 +55,7 @@ def board(history):
 
 
 def by_book(board, selection="home", side="back"):
-    return {book.name: p.tolist() for book, (p, _) in board.prices(selection, side).items()}
+    return {book.name: p.tolist() for book, (p, *_) in board.prices(selection, side).items()}
 
 
 def chance(board, selection="home"):
@@ -153,7 +153,7 @@ def test_an_extra_list_without_dates_or_times_is_for_the_next_match_as_of_then(w
     extra, moments = read_price_list(frame, Reading()), np.full(2, at("01 09:00"))
     found = price_board(knnbet.load(write(RESULTS)), asked(2, 20), moments, extra)
     np.testing.assert_equal(found.seen("home"), [at("01 09:00"), np.nan])
-    assert [rates[0] for rates in found.commissions("home").values()] == [0.02]
+    assert [rates[0] for *_, rates in found.prices("home", "back").values()] == [0.02]
 
 
 def test_a_stored_price_with_no_time_is_not_known_before_a_past_kickoff(history):

@@ -12,7 +12,6 @@ from scipy.special import expit, logit
 
 import knnbet
 from knnbet import UsageError
-from knnbet.api.timing import with_timing
 from knnbet.betting.margin import remove_margin
 from knnbet.reading.fixtures import read_fixtures
 from knnbet.reading.inputs import Reading

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from knnbet.arrays import Flags, Ints
+from knnbet.arrays import Flags, Ints, distinct_rows
 from knnbet.matches.books import (
     OWN,
     RESULT_MARKET,
@@ -109,9 +109,9 @@ def read_times_seen(table: MatchTable) -> MatchTable:
         if (ours := _TIMES.get(key(name))) is None:
             continue
         written = table.categories(name)
-        pairs, places = np.unique([written.codes, table.days], axis=1, return_inverse=True)
-        texts = [_iso(written.labels[code], day) for code, day in pairs.T.tolist()]
-        times = Categories.of(texts, places.ravel())
+        firsts, places = distinct_rows(written.codes, table.days)
+        texts = map(_iso, written[firsts].texts(), table.days[firsts].tolist())
+        times = Categories.of(list(texts), places)
         unread = ~is_filled(times)
         table = replace(table, headings={**table.headings, ours: table.heading(name)})
         table = table.without([name]).with_columns({ours: written})

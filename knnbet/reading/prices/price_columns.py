@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from knnbet.betting.market_names import BET_WORDS
 from knnbet.matches.books import odds_column
-from knnbet.matches.names import COLUMNS, OWN_OUTPUT, is_outcome, our_name
+from knnbet.matches.names import COLUMNS, is_outcome, is_sheet, our_name
 from knnbet.matches.spelling import key
 from knnbet.matches.words import VOCABULARY
 from knnbet.reading.layouts import Renames
@@ -58,8 +58,7 @@ def is_price_header(header: tuple[str, ...], renames: Renames) -> bool:
         for place, name in enumerate(header)
         if place not in places.values()
     ]
-    is_sheet = set(map(key, OWN_OUTPUT)) <= set(map(key, header))
-    return not is_sheet and not any(
+    return not is_sheet(header) and not any(
         is_outcome(name) or odds_column(name) or name in ("score", "minute") for name in others
     )
 

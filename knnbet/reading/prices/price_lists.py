@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Ints, Texts
+from knnbet.arrays import Flags, Floats, Ints, Texts, distinct_rows
 from knnbet.errors import DataError
 from knnbet.matches.books import UNREADABLE
 from knnbet.matches.columns import Categories, Column, as_categories, is_filled
@@ -43,7 +43,6 @@ from knnbet.reading.tables import MatchTable, SavedTable
 SNAPSHOT_VERSION = 1
 LEAGUE_CODES = {sport: code for code, sport in SPORTS.items()}
 _LAID = {"": 0, "back": 0, "b": 0, "lay": 1, "l": 1}
-_SECONDS = re.compile(r"(?<=\d:\d\d):(\d\d)[.\d]*")
 _UNIX_TIME = re.compile(r"\d{10}(\.\d+)?")
 
 
@@ -188,9 +187,7 @@ def _days_and_instants(given: MatchTable, name: str, reading: Reading) -> tuple[
     written, zones = given.categories(name), given.categories(TIME_ZONE)
     times = given.categories("time") if name == "date" else Categories.blank(len(given))
     days = dates.column_days(written.labels, given.source, reading.dates, None)[written.codes]
-    shape = [len(column.labels) for column in (written, times, zones)]
-    labels = np.ravel_multi_index((written.codes, times.codes, zones.codes), shape)
-    _, firsts, places = np.unique(labels, return_index=True, return_inverse=True)
+    firsts, places = distinct_rows(written.codes, times.codes, zones.codes)
     cells = (column[firsts].texts() for column in (written, times, zones))
     return days, np.array(list(map(_instant, days[firsts].tolist(), *cells)), float)[places]
 
@@ -200,10 +197,7 @@ def _instant(day: int, written: str, clock: str, zone: str) -> float:
     if _UNIX_TIME.fullmatch(written):
         return math.floor(float(written))
     clock = clock or dates.readings(written).clock
-    if clock == "00:00:00":
-        return math.nan
-    seconds = _SECONDS.search(clock)
-    return instant(day, _SECONDS.sub("", clock, 1), zone) + (int(seconds[1]) if seconds else 0)
+    return math.nan if clock == "00:00:00" else instant(day, clock, zone)
 
 
 def _in_the_uk(days: Ints, kickoffs: Floats) -> Ints:
