@@ -13,7 +13,8 @@ def goal_minutes(text: str) -> list[int]:
 
 
 def has_added_time(text: str) -> bool:
-    return any(found[2] for found in _GOAL.finditer(text))
+    """Whether a goal is written as 90+3. Some sources that write 45+2 still write that as 93."""
+    return any(found[2] and int(found[1]) >= FULL_TIME for found in _GOAL.finditer(text))
 
 
 class State(NamedTuple):
