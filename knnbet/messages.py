@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_SHORTLIST = 50
 
 
 def option(keyword: str, value: object = None) -> str:
@@ -58,14 +59,15 @@ def offered(choices: Sequence[str]) -> str:
 
 def closest(name: str, choices: Iterable[str]) -> list[str]:
     """The choices whose words start like those of `name`, and then those that are spelt like it."""
-    from difflib import get_close_matches
+    from rapidfuzz import fuzz, process
 
     spellings = {choice.casefold(): choice for choice in choices}
-    wanted = name.casefold()
-    close = get_close_matches(wanted, spellings, n=3, cutoff=0.72)
-    alike = [spelling for spelling in spellings if starts_alike(spelling, wanted)]
-    close = get_close_matches(wanted, alike, n=6, cutoff=0) + close
-    return [spellings[spelling] for spelling in dict.fromkeys(close)]
+    wanted, known = name.casefold(), list(spellings)
+    near = process.extract(wanted, known, scorer=fuzz.WRatio, limit=_SHORTLIST)
+    alike = [spelling for spelling, _, _ in near if starts_alike(spelling, wanted)]
+    close = process.extract(wanted, alike, scorer=fuzz.ratio, limit=6)
+    close += process.extract(wanted, known, scorer=fuzz.ratio, limit=3, score_cutoff=72)
+    return list(dict.fromkeys(spellings[spelling] for spelling, _, _ in close))
 
 
 def starts_alike(one: str, other: str) -> bool:
@@ -73,6 +75,8 @@ def starts_alike(one: str, other: str) -> bool:
     short, long = sorted((re.findall(r"[^\W_]+", name) for name in (one, other)), key=len)
     # Alone, a word must share four letters, or "Mantova" would be like "Man Utd".
     fewest = 4 if len(short) == 1 else 3
+    if len(short) == 1 and short[0] not in long:
+        long = long[:1]  # Or "Gillingham" would be like "Union Saint-Gilloise".
     starts = [
         any(a[: min(len(b), 4)] == b[: min(len(a), 4)] for b in long if len(b) >= fewest)
         for a in short

@@ -8,8 +8,10 @@ import numpy as np
 
 from knnbet.arrays import Flags, Ints
 from knnbet.matches.clubs import NONE
+from knnbet.matches.columns import Categories
 from knnbet.matches.days import date_of, hours_of, stamps
 from knnbet.matches.everyday import teams_of
+from knnbet.matches.membership import Season, seasons_of
 from knnbet.matches.omissions import Omission
 from knnbet.matches.spelling import folded
 from knnbet.matches.table import SIDES, Fixtures, History, Matches
@@ -44,10 +46,9 @@ def find_matches(history: History, sought: Matches, within: int = 1) -> Found:
     """The nearest date wins, and on one date the match with the same side at home."""
     names, (home, away) = history.identities(*SIDES)
     place = {name: at for at, name in enumerate(names)}
-    known_as = teams_of(history).known_as
     first, second = (
-        sought.categories(side).read(lambda n: place.get(folded(known_as(n)), 0)).astype(np.int64)
-        for side in SIDES
+        teams.read(lambda team: place.get(folded(team), 0)).astype(np.int64)
+        for teams in _known_names(history, sought, seasons_of(history, sought))
     )
     held = stamps(home * len(names) + away, history.days)
     order = np.argsort(held)
@@ -70,10 +71,27 @@ def find_matches(history: History, sought: Matches, within: int = 1) -> Found:
 
 
 def with_known_names(history: History, fixtures: Fixtures) -> Fixtures:
-    """The fixtures, with each team as the history spells it wherever that can be told."""
-    known_as = teams_of(history).known_as
-    sides = filter(fixtures.find, SIDES)
-    return fixtures.with_columns({s: fixtures.categories(s).relabelled(known_as) for s in sides})
+    """The fixtures, with each team as the history spells it wherever that can be told.
+
+    A club that does not play in its fixture's league is remarked on, or refused if it has gone.
+    """
+    teams, seasons = teams_of(history), seasons_of(history, fixtures)
+    known = dict(zip(SIDES, _known_names(history, fixtures, seasons), strict=True))
+    remarks, faults = list(fixtures.remarks), dict(fixtures.faults)
+    for side in known.values():
+        for row, (team, season) in enumerate(zip(side.texts(), seasons, strict=True)):
+            doubt, has_gone = teams.doubt_about(team, season)
+            if has_gone:
+                faults.setdefault(row, doubt)
+            elif doubt:
+                remarks.append((row, Omission("doubt", "not in its league", "", 0, doubt)))
+    named = fixtures.with_columns({side: known[side] for side in filter(fixtures.find, SIDES)})
+    return replace(named, remarks=remarks, faults=faults)
+
+
+def _known_names(history: History, matches: Matches, seasons: list[Season]) -> list[Categories]:
+    known_as, rows = teams_of(history).known_as, np.arange(len(matches))
+    return [Categories.of([*map(known_as, matches.texts(side), seasons)], rows) for side in SIDES]
 
 
 def with_known_dates(history: History, fixtures: Fixtures) -> Fixtures:

@@ -16,7 +16,7 @@ COLUMNS: dict[str, list[str]] = _TABLE["columns"]
 PUBLISHERS: list[dict[str, Any]] = _TABLE["publishers"]
 OWN_OUTPUT: list[str] = _TABLE["own_output"]
 DIVISIONS = {code: country for country, codes in _TABLE["divisions"].items() for code in codes}
-EXTRA_LEAGUES: list[str] = _TABLE["extra_leagues"]["codes"]
+EXTRA_LEAGUES: dict[str, str] = _TABLE["extra_leagues"]
 
 _ALIASES = {key(name): ours for ours, others in COLUMNS.items() for name in (ours, *others)}
 _TEXT_COLUMNS = (

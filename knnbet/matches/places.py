@@ -6,11 +6,12 @@ import numpy as np
 
 from knnbet.arrays import Flags, Ints, Texts
 from knnbet.matches.columns import as_categories, blanked
-from knnbet.matches.names import DIVISIONS, NEUTRAL, VENUE_COUNTRY
+from knnbet.matches.names import DIVISIONS, EXTRA_LEAGUES, NEUTRAL, VENUE_COUNTRY
 from knnbet.matches.spelling import folded
 from knnbet.matches.table import Matches, cached_on_table
 
 COUNTRY, _LEAGUE = "country ", "league "
+_COUNTRY_OF = DIVISIONS | EXTRA_LEAGUES
 _ROUND_WORDS = (
     r"round|(?:match|game) ?(?:day|week)|week|regular season"
     r"|jornada|spieltag|giornata|journée|rodada|md|gw|r"
@@ -51,7 +52,7 @@ def _places(matches: Matches) -> tuple[list[str], list[str], Ints]:
     known, scopes = [], []
     for pair in pairs.tolist():
         name = leagues[pair // len(stated)]
-        known.append(folded(stated[pair % len(stated)] or DIVISIONS.get(name.upper(), "")))
+        known.append(folded(stated[pair % len(stated)] or _COUNTRY_OF.get(name.upper(), "")))
         scopes.append(_scope(known[-1], folded(name)))
     return known, scopes, place
 

@@ -12,11 +12,11 @@ _SELECTION_WITH_MARKS = (
     r"|score\d+[-.]\d+"
 )
 _SPARE_MARK = re.compile(rf"({_SELECTION_WITH_MARKS})|[.-]")
-_ACCENT_OR_STOP = re.compile(r"[\u0300-\u036f.]")
+_ACCENT_OR_STOP = re.compile(r"[\u0300-\u036f'\u2019]|\.(?!\w\w)")
 _WORD = re.compile(r"[^\W_]+")
 # The letters that Unicode does not split into a letter and an accent.
 _PLAIN_LETTERS = str.maketrans("\u0131øłđð", "ioldd") | {ord("æ"): "ae"}
-_PLAIN_WORDS = {"fc": "", "cf": "", "and": "", "utd": "united"}
+_PLAIN_WORDS = {"fc": "", "cf": "", "and": "", "utd": "united", "saint": "st"}
 
 
 @lru_cache(maxsize=1 << 14)
@@ -39,6 +39,10 @@ def folded(name: str) -> str:
 @lru_cache(maxsize=1 << 14)
 def plain(name: str) -> str:
     """A team's name without its case, accents, spacing, punctuation or "FC"."""
+    return "".join(_PLAIN_WORDS.get(word, word) for word in plain_words(name)) or folded(name)
+
+
+def plain_words(name: str) -> list[str]:
+    """A name's words without their case, accents or punctuation."""
     letters = unicodedata.normalize("NFKD", name.casefold().translate(_PLAIN_LETTERS))
-    words = _WORD.findall(_ACCENT_OR_STOP.sub("", letters))
-    return "".join(_PLAIN_WORDS.get(word, word) for word in words) or folded(name)
+    return _WORD.findall(_ACCENT_OR_STOP.sub("", letters))
