@@ -13,6 +13,7 @@ DUPLICATE = "duplicate"
 _USUAL_GAPS = 0.02  # As a share of the matches.
 NO_RESULTS = "no results that can be read"
 UNUSED_ODDS = "odds that were not used"
+CONTRARY_LINES = "handicaps that run against the match odds"
 
 
 class NotMatches(DataError):
@@ -46,10 +47,10 @@ class Omission(NamedTuple):
         return f"{where}: {self.detail or self.reason}"
 
 
-def refuse_unread_results(omissions: Sequence[Omission]) -> None:
-    """For a history without results: name the first file that seems to hold some."""
+def refuse_unread_results(omissions: Sequence[Omission], reason: str = NO_RESULTS) -> None:
+    """For a history without results, or handicaps: name the first file that seems to hold some."""
     for omission in omissions:
-        if omission.reason == NO_RESULTS:
+        if omission.reason == reason:
             raise DataError(str(omission))
 
 
@@ -67,7 +68,8 @@ def bearing_on_forecasts(
         if omission.what == "value":
             return omission.column in used or gaps[omission.column] > _USUAL_GAPS * matches
         if omission.what == "column":
-            return omission.reason == UNUSED_ODDS or (omission.reason == NO_RESULTS and played > 0)
+            is_lost = omission.reason == NO_RESULTS and played > 0
+            return is_lost or omission.reason in (UNUSED_ODDS, CONTRARY_LINES)
         return omission.reason != DUPLICATE
 
     return list(filter(bears, omissions))

@@ -134,7 +134,8 @@ def _places(header: tuple[str, ...]) -> dict[str, list[int]]:
 def _lacks_its_other_side(ours: str, places: dict[str, list[int]]) -> bool:
     """In `team_a` and `team_b`, the a is not for away. A price for the home side may be alone."""
     is_home_price = "home" in ours and ours.endswith(("odds", "close", "open"))
-    return other_side(ours) not in places and not is_home_price
+    other = other_side(ours).replace("draw", "home")
+    return other not in places and not is_home_price
 
 
 def _publishers(keys: set[str]) -> list[dict[str, Any]]:

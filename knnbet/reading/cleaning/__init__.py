@@ -61,10 +61,13 @@ def clean(saved: SavedTable, reading: Reading, today: int | None = None) -> Matc
     table = numbers.settle_decimal_mark(table, saved.separator)
     table = reshaping.split_pairings(table)
     table = neutral_venues.read_neutral(table)
+    table = reshaping.tidy_teams(table)
     table = _one_row_a_match(table, layout, are_fixtures=today is not None)
+    table = hints.with_unnamed_draw(table)
     table = odds_timing.use_opening_odds(table, are_fixtures=today is not None)
     table = _with_outcomes(table)
     table = _with_odds(table, layout)
+    table = handicaps.drop_contrary_lines(table, are_fixtures=today is not None)
     table = extra_time.settle_on_normal_time(table)
     table = statuses.keep_void_and_postponed(table)
     return numbers.read_own_numbers(table)
@@ -125,7 +128,8 @@ def _check_holds_matches(saved: SavedTable, layout: Layout, may_be_undated: bool
     known = [name for name in layout.places if our_name(name)]
     if not (may_be_undated and known and not any(map(form_instead_of, known))):
         found = listed(filter(None, saved.header), "and", 6) or "empty"
-        likely = hints.likely_names(dict(zip(saved.header, saved.columns, strict=True)))
+        columns = dict(zip(saved.header, saved.columns, strict=True))
+        likely = hints.likely_names(columns, saved.header)
         names = {ours: name for ours, name in likely.items() if ours not in layout.places}
         hint = option("columns", names) if "date" in names else NAME_THE_DATE
         raise NotMatches(

@@ -19,6 +19,7 @@ _MARKS = {"extra", "overtime", "penalties", "shootout"}
 _LATEST_ADDED_MINUTE = 103  # Some sources write 90+3 as 93.
 _SECOND = re.compile("(leg ?)?2|second|return", re.IGNORECASE)
 _LEGS_WITHIN_DAYS = 60
+_ROUNDS = VOCABULARY["second_leg"]["rounds"]
 
 
 def settle_on_normal_time(table: MatchTable) -> MatchTable:
@@ -40,8 +41,7 @@ def settle_on_normal_time(table: MatchTable) -> MatchTable:
     if not went_on.any():
         return table
 
-    second_leg = _is_second_leg(table)
-    margin = np.where(second_leg, _second_leg_margins(table, went_on & second_leg, penalties), 0)
+    margin = _margins_that_go_on(table, went_on & football, went_on, penalties)
     # A level score beside extra time's own is from before it, unless that was level and not 0-0.
     is_before = (np.abs(_margin(in_extra_time)) > 0) | (in_extra_time.sum(axis=0) == 0)
     is_before |= final.sum(axis=0) == 0
@@ -140,17 +140,29 @@ def _is_second_leg(table: MatchTable) -> Flags:
     return rows
 
 
-def _second_leg_margins(table: MatchTable, rows: Flags, penalties: Floats) -> Floats:
-    """A second leg goes on when its margin cancels the first leg's.
+def _margins_that_go_on(
+    table: MatchTable, football: Flags, went_on: Flags, penalties: Floats
+) -> Floats:
+    """A match goes on when it is level, and a second leg when it cancels the first leg's margin.
 
     Before a shoot-out, extra time has left the margin as it was, if the score leaves penalties out.
+    A second leg that nothing marks follows the one other match of its teams in the same round.
     """
     final, home, away = table.pair(GOALS), table.texts("home"), table.texts("away")
-    margins = np.where((final < penalties).any(axis=0), _margin(final), np.nan)
-    for row in np.flatnonzero(rows).tolist():
-        since = table.days[row] - table.days
-        near = np.flatnonzero((since > 0) & (since <= _LEGS_WITHIN_DAYS))
+    is_marked = _is_second_leg(table)
+    margins = np.where(
+        is_marked, np.where((final < penalties).any(axis=0), _margin(final), np.nan), 0
+    )
+    rounds = [table.categories(name).codes for name in table.columns if says(name, _ROUNDS)]
+    league, order = table.categories("league").codes, np.argsort(table.days)
+    days = table.days[order]
+    for row in np.flatnonzero((went_on & is_marked) | (football & np.any(rounds, axis=0))).tolist():
+        day, teams = table.days[row], [home[row], away[row]]
+        near = order[slice(*np.searchsorted(days, [day - _LEGS_WITHIN_DAYS, day]))]
+        if not is_marked[row]:
+            near = near[np.all([codes[near] == codes[row] for codes in (league, *rounds)], axis=0)]
+            near = near[np.isin(home[near], teams) | np.isin(away[near], teams)]
         legs = near[(home[near] == away[row]) & (away[near] == home[row])]
-        if len(legs) == 1:
+        if len(legs) == 1 and (is_marked[row] or len(near) == 1):
             margins[row] = _margin(final[:, legs[0]])
     return margins

@@ -1,5 +1,7 @@
 """Asian handicaps: one line for each match, and only the prices that were quoted on that line."""
 
+from itertools import chain
+
 import numpy as np
 
 from knnbet.arrays import Floats
@@ -13,10 +15,14 @@ from knnbet.matches.books import (
     odds_columns,
 )
 from knnbet.matches.columns import any_filled, blanked, is_filled
+from knnbet.matches.omissions import CONTRARY_LINES, Omission
 from knnbet.matches.spelling import key
 from knnbet.reading.tables import MatchTable
 
 _BOOK_WITH_LINE_IN = {f"{name}ah": book for name, book in BOOK_NAMES.items()}
+_CLEAR_GAP = 0.05  # Between two chances.
+_MOST_SLIPS = 0.05  # football-data.co.uk's worst season has half this share of wrong lines.
+_FEWEST, _FEWEST_FIXTURES = 5, 50  # A shorter list of fixtures is judged row by row.
 
 
 def read_handicaps(table: MatchTable) -> MatchTable:
@@ -66,3 +72,33 @@ def _join_books_line(table: MatchTable, name: str, prices: list[str]) -> MatchTa
     line = np.where(~is_filled(line) & any_filled(table.columns, prices, len(table)), own, line)
     kept = {price: blanked(table.columns[price], own != line) for price in prices}
     return table.without([name]).with_columns({HANDICAP: line, **kept})
+
+
+def drop_contrary_lines(table: MatchTable, are_fixtures: bool) -> MatchTable:
+    """Leave out a column of lines, and its odds, if many of them run against the match odds.
+
+    A start can only raise the home side's chance above that of winning with the draw void.
+    """
+    for name, time in ((HANDICAP, "odds"), (HANDICAP_CLOSE, "close")):
+        if name not in table.columns:
+            continue
+        covers = np.nan_to_num(_share(table, f"home_ah_{time}", f"away_ah_{time}"), nan=0.5)
+        wins = _share(table, f"home_{time}", f"away_{time}")
+        wins = np.where(np.isnan(wins), _share(table, "home_odds", "away_odds"), wins)
+        gain = np.sign(table.numbers(name)) * (covers - wins)
+        against, telling = (gain < -_CLEAR_GAP).sum(), (np.abs(gain) > _CLEAR_GAP).sum()
+        if against >= max(_MOST_SLIPS * telling, _FEWEST_FIXTURES if are_fixtures else _FEWEST):
+            detail = (
+                f"{table.heading(name)} runs against the match odds in {against:,} of {telling:,} "
+                "matches, so the handicaps are not used. The line must be the home side's, "
+                "negative when it is the favourite: check its sign"
+            )
+            prices = _price_columns(table, closing=name == HANDICAP_CLOSE).values()
+            omission = Omission("column", CONTRARY_LINES, table.source, 0, detail, name)
+            table = table.without([name, *chain(*prices)]).with_omissions([omission])
+    return table
+
+
+def _share(table: MatchTable, one: str, other: str) -> Floats:
+    """The chance that two prices give the first of them."""
+    return table.numbers(other) / (table.numbers(one) + table.numbers(other))

@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
-from difflib import SequenceMatcher
+from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations, islice
 
 import numpy as np
@@ -16,6 +15,7 @@ from knnbet.matches.columns import Column, as_categories, is_filled
 from knnbet.matches.days import NO_DAY
 from knnbet.matches.names import GOALS, HALF_GOALS, OPENING, is_gap, is_outcome, our_name
 from knnbet.matches.omissions import NO_RESULTS, UNUSED_ODDS, Omission
+from knnbet.matches.table import SIDES
 from knnbet.matches.words import VOCABULARY, says
 from knnbet.messages import listed, option
 from knnbet.reading import dates
@@ -25,12 +25,14 @@ from knnbet.reading.tables import MatchTable
 _SAMPLE = 60
 _MOST_CANDIDATES = 16
 _LONGEST_FIXTURE_LIST = 14
+_SHORTEST_DRAW = 2
 _OUTCOMES = {*GOALS, "final_score", "result", "home_win"}
 _UNREADABLE = {"not a count", "not a score", "not H, D or A", "not yes or no", "half a score"}
 _COUNT = re.compile(r"\d{1,3}([.,]0+)?( ?\(\d+\))?")
 _FRACTION = re.compile(r"\d+[.,]\d+")
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
-_SCORING = re.compile("goal|gol|score|point|pts|placar", re.IGNORECASE)
+_HINTS = VOCABULARY["hints"]
+_SCORING = re.compile("|".join(_HINTS["scoring"]), re.IGNORECASE)
 
 Test = Callable[[str], object]
 
@@ -88,35 +90,43 @@ def fits(ours: str, column: Column, is_a_guess: bool) -> bool:
     return test is None or _holds(column, test, if_empty=True)
 
 
-def likely_names(columns: Mapping[str, Column]) -> dict[str, str]:
-    """For the date, teams and score, the columns that look most like them."""
+def likely_names(columns: Mapping[str, Column], header: Sequence[str]) -> dict[str, str]:
+    """For the date, teams and score, the columns whose cells and names both suggest them."""
+    from rapidfuzz import fuzz
 
-    def holding(test: Test) -> list[str]:
-        found = (name for name, column in columns.items() if _holds(column, test))
+    def holding(test: Test, unless: Sequence[str] = ()) -> list[str]:
+        found = (n for n, c in columns.items() if not says(n, unless) and _holds(c, test))
         return list(islice(found, _MOST_CANDIDATES))
 
-    def share_names(pair: tuple[str, str]) -> bool:
+    def are_teams(pair: tuple[str, str]) -> bool:
         one, other = (set(as_categories(columns[name]).used) - {""} for name in pair)
-        return len(one & other) >= len(one | other) / 4
+        if len(columns[pair[0]]) < _SAMPLE:
+            return len(texts) == 2 or _side(pair[0]) * _side(pair[1]) < 0
+        return len(one & other) > max(len(one | other) / 2, 2)
 
-    def likeness(pair: tuple[str, str]) -> tuple[bool, float]:
-        return all(map(_SCORING.search, pair)), SequenceMatcher(None, *pair).ratio()
-
-    def home_first(pair: tuple[str, ...]) -> list[str]:
-        return sorted(pair, key=lambda name: "home" not in name.lower())
-
-    days = holding(lambda text: _is_date(text) and not text.isdecimal())
-    teams = max(combinations(holding(_is_name), 2), key=share_names, default=())
-    counts, scores = (
-        [name for name in holding(test) if not says(name, VOCABULARY["not_scores"])]
-        for test in (_COUNT.fullmatch, _is_score)
-    )
-    goals = max(combinations(counts, 2), key=likeness, default=())
+    days = holding(lambda text: _is_date(text) and not text.isdecimal(), _HINTS["not_dates"])
+    texts = holding(_is_name, _HINTS["not_teams"])
+    teams = next(filter(are_teams, combinations(texts, 2)), ())
+    counts = filter(_SCORING.search, holding(_COUNT.fullmatch, _HINTS["not_scores"]))
+    goals = max(combinations(counts, 2), key=lambda pair: fuzz.ratio(*pair), default=())
+    scores = holding(_is_score, _HINTS["not_scores"])
     names = dict(zip(["date"], days, strict=False))
-    names |= zip(("home", "away"), home_first(teams), strict=False)
-    if not (goals and likeness(goals)[0]) and scores:
+    names |= zip(SIDES, _home_first(teams, header), strict=False)
+    if scores and not goals:
         return names | {"final_score": scores[0]}
-    return names | dict(zip(GOALS, home_first(goals), strict=False))
+    return names | dict(zip(GOALS, _home_first(goals, header), strict=False))
+
+
+def _side(name: str) -> int:
+    """-1 for a name that has a word for the home side, 1 for the away side, and otherwise 0."""
+    home, away = (says(name, _HINTS[side]) for side in SIDES)
+    return away - home
+
+
+def _home_first(names: Sequence[str], header: Sequence[str]) -> list[str]:
+    """Names that do not say their side are taken to be in the order of those that do."""
+    is_away_first = next(filter(None, map(_side, header)), 0) > 0
+    return sorted(reversed(names) if is_away_first else names, key=_side)
 
 
 def unread_results(table: MatchTable) -> Omission | None:
@@ -130,7 +140,7 @@ def unread_results(table: MatchTable) -> Omission | None:
     )
     if not is_unreadable and (reasons or GOALS[0] in table.columns):
         return None
-    likely = likely_names(_unused(table))
+    likely = likely_names(_unused(table), table.header)
     names = {ours: name for ours, name in likely.items() if ours not in ("date", *table.columns)}
     if not names.keys() & _OUTCOMES:
         has_points = any(name.lower() in ("pts", "points") for name in table.header)
@@ -150,7 +160,8 @@ def unused_odds(table: MatchTable) -> Omission | None:
     if "home_odds" in table.columns:
         return None
     rows = spaced(len(table), _SAMPLE)
-    found = (n for n, c in _unused(table).items() if not is_outcome(n) and _holds(c, _is_price))
+    others = (n for n in _unused(table) if not (is_outcome(n) or says(n, _HINTS["not_result"])))
+    found = (name for name in others if _holds(table.columns[name], _is_price))
     prices = {
         name: table.categories(name)[rows].read(decimal_price)
         for name in islice(found, _MOST_CANDIDATES)
@@ -158,13 +169,29 @@ def unused_odds(table: MatchTable) -> Omission | None:
     gaps = np.full(len(rows), np.nan)
     for names in (*combinations(prices, 3), *combinations(prices, 2)):
         picks = RESULT_MARKET if len(names) == 3 else ("home", "away")
-        named = dict(zip(picks, names, strict=True))
+        named = dict(zip(picks, _home_first(names, table.header), strict=True))
         book = np.array([prices[named[pick]] if pick in named else gaps for pick in RESULT_MARKET])
-        if is_sound(book).sum() > 0.9 * is_filled(book[0]).sum():
+        is_a_book = is_sound(book).sum() > 0.9 * is_filled(book[0]).sum()
+        # The draw is never a clear favourite, so such a price shows that the order is another.
+        if is_a_book and (book[1] < _SHORTEST_DRAW).mean() < 0.05:
             hint = option("columns", {f"{pick}_odds": name for pick, name in named.items()})
             detail = f"{listed(names)} look like odds. If they are the result's, add {hint}"
             return Omission("column", UNUSED_ODDS, table.source, 0, detail)
     return None
+
+
+def with_unnamed_draw(table: MatchTable) -> MatchTable:
+    """Home and away odds that fall short of a book have the draw's in the column between them."""
+    sides = table.heading("home_odds"), table.heading("away_odds")
+    for before, name, after in zip(table.header, table.header[1:], table.header[2:], strict=False):
+        if {before, after} == {*sides} and name in _unused(table):
+            columns = (table.categories(each) for each in ("home_odds", name, "away_odds"))
+            book = np.array([column.read(decimal_price) for column in columns])
+            is_short = 1 / book[0] + 1 / book[2] < 1
+            is_whole = (is_short & is_sound(book)).sum() > is_filled(book[0]).sum() / 2
+            if is_whole and "draw_odds" not in table.columns:
+                return table.without([name]).with_columns({"draw_odds": book[1]})
+    return table
 
 
 def _unused(table: MatchTable) -> dict[str, Column]:

@@ -10,7 +10,9 @@ from knnbet.matches.spelling import key
 from knnbet.matches.table import SIDES
 from knnbet.reading.tables import MatchTable
 
-_NEUTRAL_MARK = re.compile(r"\s*[(\[](n|neutral)[)\]]$", re.IGNORECASE)
+_NEUTRAL = r"(n|neutral([ _-](site|venue|ground|field|court))?)"
+_NEUTRAL_MARK = re.compile(rf"\s*[(\[]{_NEUTRAL}[)\]]$", re.IGNORECASE)
+_NEUTRAL_VENUE = re.compile(rf"(^|[(\[]|, | - ){_NEUTRAL}($|[)\]:,]| [(-])", re.IGNORECASE)
 _IS_NEUTRAL = YES_OR_NO | {"neutral": "1", "x": "1", "home": "0", "away": "0"}
 
 
@@ -25,5 +27,5 @@ def read_neutral(table: MatchTable) -> MatchTable:
             neutral[teams.where(_NEUTRAL_MARK.search)] = 1
             columns[name] = teams.relabelled(lambda team: _NEUTRAL_MARK.sub("", team))
         elif key(name) in VENUES:
-            neutral[table.categories(name).where(lambda text: text.lower() == NEUTRAL)] = 1
+            neutral[table.categories(name).where(_NEUTRAL_VENUE.search)] = 1
     return table.with_columns(columns)

@@ -2,16 +2,18 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from knnbet.arrays import Ints
+from knnbet.arrays import Flags, Ints, Texts
 from knnbet.matches.books import BOOK_NAMES, OWN, odds_columns
 from knnbet.matches.columns import Categories, Column, blanked, chosen, is_filled
 from knnbet.matches.days import NO_DAY
-from knnbet.matches.names import GOALS, OPENING, YES_OR_NO, other_side
+from knnbet.matches.names import GOALS, OPENING, YES_OR_NO, is_gap, other_side
 from knnbet.matches.omissions import NotMatches, Omission
 from knnbet.matches.spelling import key
+from knnbet.matches.table import SIDES
 from knnbet.matches.words import VOCABULARY, words_in
 from knnbet.messages import listed, option
 from knnbet.reading.layouts import PLAYED_AT, TEAM_ROWS
@@ -24,6 +26,8 @@ _FOR_THE_TEAM = {
 }
 _PAIRINGS = frozenset(map(key, VOCABULARY["pairings"]))
 _VERSUS = re.compile("|".join(re.escape(f" {word} ") for word in VOCABULARY["versus"]), re.I)
+# FBref's flags, which become text beside the score: Alder eng, 1-0, it Birch.
+_COUNTRY_CODES = {"home": re.compile(r" [a-z]{2,3}$"), "away": re.compile(r"^[a-z]{2,3} ")}
 _TURNED = {"H": "A", "A": "H"}
 _VENUES = {"1": "at_home", "0": "away"} | {
     word: venue for venue in ("at_home", "away", "neutral") for word in TEAM_ROWS[venue]
@@ -50,6 +54,20 @@ def _two_teams(text: str) -> tuple[str, str]:
     return (teams[0].strip(), teams[1].strip()) if len(teams) == 2 else ("", "")
 
 
+def tidy_teams(table: MatchTable) -> MatchTable:
+    """A word such as "null" is no team. Nor is a country code that every name has part of it."""
+    for side in filter(table.columns.__contains__, SIDES):
+        teams = table.categories(side)
+        if any(map(is_gap, teams.labels[1:])):
+            table = table.with_columns({side: blanked(teams, teams.where(is_gap))})
+    codes = _COUNTRY_CODES.items()
+    if not all(all(map(code.search, table.categories(side).labels[1:])) for side, code in codes):
+        return table
+    return table.with_columns(
+        {side: table.categories(side).relabelled(partial(code.sub, "")) for side, code in codes}
+    )
+
+
 def put_home_side_first(table: MatchTable) -> MatchTable:
     """Turn round the rows of teams that were away. On neutral ground, names go in order."""
     venues = table.categories(PLAYED_AT).relabelled(_venue).texts()
@@ -60,8 +78,8 @@ def put_home_side_first(table: MatchTable) -> MatchTable:
         )
     detail = "it does not say whether the team was at home"
     table = table.reporting(venues == "", "row", "no venue", PLAYED_AT, detail)
-    neutral, out_of_order = venues == "neutral", table.texts("home") > table.texts("away")
-    away = (venues == "away") | (neutral & out_of_order)
+    neutral = (venues == "neutral") | _both_claim_one_side(table, venues)
+    away = np.where(neutral, table.texts("home") > table.texts("away"), venues == "away")
 
     turned: dict[str, Column] = {}
     for name in table.columns:
@@ -74,6 +92,13 @@ def put_home_side_first(table: MatchTable) -> MatchTable:
         turned["neutral"] = neutral.astype(float)
     table = replace(table, days=np.where(venues == "", NO_DAY, table.days))
     return table.with_columns(turned).without([PLAYED_AT])
+
+
+def _both_claim_one_side(table: MatchTable, venues: Texts) -> Flags:
+    """The games whose two rows both say home, or both away, as on neutral ground."""
+    rows = list(zip(table.days.tolist(), *map(table.texts, SIDES), venues, strict=True))
+    opponents = {(day, opponent, team, venue) for day, team, opponent, venue in rows if venue}
+    return np.array([row in opponents for row in rows], bool)
 
 
 def _result_for_the_team(text: str) -> str:
