@@ -11,8 +11,9 @@ from knnbet.arrays import Flags, Floats, Ints, Texts, one_hot, repeated
 from knnbet.errors import DataError
 from knnbet.forecast.estimates import Ballot, Estimates
 from knnbet.forecast.losses import Losses
+from knnbet.matches.books import HANDICAP_MARKET
 from knnbet.matches.names import STATUS
-from knnbet.matches.omissions import refuse_unread_results
+from knnbet.matches.omissions import CONTRARY_LINES, refuse_unread_results
 from knnbet.matches.table import Fixtures, History, cached_on_table
 from knnbet.messages import option
 from knnbet.neighbours.pools import running_means
@@ -65,6 +66,8 @@ class Target(ABC):
         if known.any():
             return known
         if history.played.any():
+            if self.subject in HANDICAP_MARKET:
+                refuse_unread_results(history.omissions, CONTRARY_LINES)
             raise DataError(
                 f"{self.name} needs {self.needs}, which the history lacks. Add that column"
             )
