@@ -67,13 +67,11 @@ class Teams:
         labels = sorted(team for side in SIDES for team in history.categories(side).used)
         self._spelt = {folded(label): label for label in labels if label}
         self._aliases = {plain(alias): team for alias, team in history.aliases.items()}
-        self._meanings: dict[tuple[str, str], tuple[list[str], bool]] = {}
+        self._meant_by = cache(self._look_up)
 
     def known_as(self, name: str, season: Season = _ANY_SEASON) -> str:
         """The history's name for a team, or `name` itself if that cannot be told."""
-        if (name, season.country) not in self._meanings:
-            self._meanings[name, season.country] = self._meant_by(name, season.country)
-        teams, is_sure = self._meanings[name, season.country]
+        teams, is_sure = self._meant_by(name, season.country)
         if season.clubs and not (is_sure and len(teams) == 1):
             teams, is_sure = [team for team in teams if folded(team) in season.clubs], True
         elif is_sure and len(teams) > 1:
@@ -104,7 +102,7 @@ class Teams:
         has_gone = bool(season.clubs) and season.day - day > YEAR
         return f"{doubt}.{offered(others)}".removesuffix("."), has_gone
 
-    def _meant_by(self, name: str, country: str) -> tuple[list[str], bool]:
+    def _look_up(self, name: str, country: str) -> tuple[list[str], bool]:
         """The teams that a name could mean, and whether it surely means one of those."""
         for _ in range(2):  # The user's name for a club may since have been joined to another.
             if self._spelt.get(folded(name)) not in self._rows:
@@ -127,17 +125,19 @@ class Teams:
         if same or listed:
             return sorted(same | listed), bool(same) or len(clubs) == 1
         # A name that is listed as one club is never taken for another.
-        return self._with_like_words(name, [t for t in among if not (clubs and self._clubs[t])])
+        among = {team for team in among if not self._clubs[team]} if clubs else among
+        return self._with_like_words(name, among)
 
-    def _with_like_words(self, name: str, among: list[str]) -> tuple[list[str], bool]:
+    def _with_like_words(self, name: str, among: set[str]) -> tuple[list[str], bool]:
         """A name is sure if it has a team's words in any order, or abbreviates a listed club's.
 
         It is not if another team has those words too, or if the affixes differ, as VfB and VfL do.
         """
-        stem, starts = stem_of(name), _starts([stem_of(name)])
+        stem, initials = stem_of(name), stem_of(name).initials
         same, longer, alike = [], [], []
-        for team in sorted(team for team in among if not starts.isdisjoint(self._stems[team][1])):
-            stems = [other for other in self._stems[team][0] if other.team == stem.team]
+        near = {team for own, team in self._initials if own <= initials or initials <= own}
+        for team in sorted(near & among):
+            stems = [other for other in self._stems[team] if other.team == stem.team]
             if any(set(stem.words) == set(other.words) for other in stems) or (
                 self._clubs[team] and any(map(stem.abbreviates, stems))
             ):
@@ -150,7 +150,7 @@ class Teams:
                 alike.append(team)
         if len(same) != 1 or longer:
             return same + longer + ([] if same else alike), False
-        affixes = [[stem], self._stems[same[0]][0]]
+        affixes = [[stem], self._stems[same[0]]]
         own, theirs = ({a for s in some for a in s.affixes if a.isalpha()} for some in affixes)
         return same, not (own and theirs and own.isdisjoint(theirs))
 
@@ -242,23 +242,23 @@ class Teams:
         return found
 
     @cached_property
-    def _stems(self) -> dict[str, tuple[set[Stem], set[str]]]:
-        """The stems of all of each team's names, and how their words start."""
-        found = {}
-        for team, clubs in self._clubs.items():
-            stems = {stem_of(team), *(stem_of(n) for club in clubs for n in _club_list()[club])}
-            found[team] = stems, _starts(stems)
-        return found
+    def _stems(self) -> dict[str, set[Stem]]:
+        """The stems of all of each team's names."""
+        return {
+            team: {stem_of(team), *(stem_of(n) for club in clubs for n in _club_list()[club])}
+            for team, clubs in self._clubs.items()
+        }
+
+    @cached_property
+    def _initials(self) -> list[tuple[set[str], str]]:
+        """The first letters of each stem's words, by which most teams are quickly ruled out."""
+        return [(stem.initials, team) for team, stems in self._stems.items() for stem in stems]
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
         """Each team under its own name and its listed club's."""
         listed = {club.name: team for team in self._rows for club in self._clubs[team]}
         return listed | {team: team for team in self._rows}
-
-
-def _starts(stems: Iterable[Stem]) -> set[str]:
-    return {word[:3] for stem in stems for word in stem.words}
 
 
 def _indexed(teams: Iterable[str], key_of: Callable[[str], _Key]) -> dict[_Key, list[str]]:

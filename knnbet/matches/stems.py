@@ -19,6 +19,10 @@ class Stem(NamedTuple):
     affixes: frozenset[str]
     team: str
 
+    @property
+    def initials(self) -> set[str]:
+        return {word[0] for word in self.words}
+
     def is_within(self, other: "Stem") -> bool:
         """As "Kyoto" is within "Kyoto Purple Sanga"."""
         return set(self.words) <= set(other.words)
@@ -37,4 +41,4 @@ def stem_of(name: str) -> Stem:
     team = next((word for word in words if word in _CLUBS["other_teams"]), "")
     affixes = frozenset(filter(_AFFIX.fullmatch, words))
     rest = tuple(word for word in words if word != team and word not in affixes)
-    return Stem(rest or (name,), affixes, team)
+    return Stem(rest or (name or "-",), affixes, team)

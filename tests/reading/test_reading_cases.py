@@ -73,6 +73,11 @@ def test_lines_with_no_sign_are_left_out():
     assert "handicap" not in knnbet.load(matches.assign(handicap=-matches.handicap.abs())).columns
 
 
+def test_lines_without_odds_of_their_own_are_judged_too():
+    matches = pd.read_csv(REVERSED).drop(columns=["home_ah_odds", "away_ah_odds"])
+    assert "handicap" not in knnbet.load(matches).columns
+
+
 def test_right_lines_are_kept_beside_one_wrong_one():
     matches = pd.read_csv(REVERSED)
     matches.loc[1:, "handicap"] *= -1
@@ -100,9 +105,14 @@ def test_n_is_the_draw():
     assert fixtures.numbers("draw_odds").tolist() == [5.8]
 
 
-@pytest.mark.parametrize("names", ["1,N,2", "1,0,2", "odds1,odds0,odds2", "odds_h,level,odds_a"])
+@pytest.mark.parametrize("names", ["1,N,2", "1,0,2", "odds1,odds0,odds2", "bwin_1,bwin_N,bwin_2"])
 def test_the_column_that_completes_a_book_is_the_draw(write, names):
     assert column(write(f"date,home_win,{names}\n2024-03-02,1,1.15,5.8,8.5"), "draw_odds") == [5.8]
+
+
+def test_shots_on_target_are_not_split_into_other_words(write):
+    header = "date,home_win,home_team_shots_on_target,away_team_shots_on_target"
+    assert column(write(f"{header}\n2024-03-02,1,7,5"), "home_shots_on_target") == [7]
 
 
 def test_a_total_between_two_way_odds_is_no_draw(write):

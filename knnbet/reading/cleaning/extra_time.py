@@ -8,6 +8,7 @@ from knnbet.arrays import Flags, Floats
 from knnbet.matches.books import RESULT_MARKET
 from knnbet.matches.columns import Categories, Column, blanked, chosen, is_filled
 from knnbet.matches.names import GOAL_MINUTES, GOALS, REGULAR_GOALS, is_yes
+from knnbet.matches.spelling import folded
 from knnbet.matches.states import FULL_TIME, goal_minutes, has_added_time
 from knnbet.matches.words import VOCABULARY, says, words_in
 from knnbet.reading.cleaning.results import result_columns
@@ -153,8 +154,9 @@ def _margins_that_go_on(
     margins = np.where(
         is_marked, np.where((final < penalties).any(axis=0), _margin(final), np.nan), 0
     )
-    rounds = [table.categories(name).codes for name in table.columns if says(name, _ROUNDS)]
-    league, order = table.categories("league").codes, np.argsort(table.days)
+    names = ["league", *(name for name in table.columns if says(name, _ROUNDS))]
+    league, *rounds = (table.categories(name).relabelled(folded).codes for name in names)
+    order = np.argsort(table.days)
     days = table.days[order]
     for row in np.flatnonzero((went_on & is_marked) | (football & np.any(rounds, axis=0))).tolist():
         day, teams = table.days[row], [home[row], away[row]]

@@ -82,10 +82,12 @@ def drop_contrary_lines(table: MatchTable, are_fixtures: bool) -> MatchTable:
     for name, time in ((HANDICAP, "odds"), (HANDICAP_CLOSE, "close")):
         if name not in table.columns:
             continue
-        covers = np.nan_to_num(_share(table, f"home_ah_{time}", f"away_ah_{time}"), nan=0.5)
+        lines, covers = table.numbers(name), _share(table, f"home_ah_{time}", f"away_ah_{time}")
+        if len(np.unique(lines[is_filled(lines)])) > 1:
+            covers = np.nan_to_num(covers, nan=0.5)  # Each match's own line is set to level it.
         wins = _share(table, f"home_{time}", f"away_{time}")
         wins = np.where(np.isnan(wins), _share(table, "home_odds", "away_odds"), wins)
-        gain = np.sign(table.numbers(name)) * (covers - wins)
+        gain = np.sign(lines) * (covers - wins)
         against, telling = (gain < -_CLEAR_GAP).sum(), (np.abs(gain) > _CLEAR_GAP).sum()
         if against >= max(_MOST_SLIPS * telling, _FEWEST_FIXTURES if are_fixtures else _FEWEST):
             detail = (

@@ -10,10 +10,18 @@ import numpy as np
 from knnbet.arrays import spaced
 from knnbet.betting.margin import is_sound
 from knnbet.betting.odds import decimal_price, number
-from knnbet.matches.books import RESULT_MARKET, odds_column
+from knnbet.matches.books import RESULT_MARKET, odds_column, odds_columns
 from knnbet.matches.columns import Column, as_categories, is_filled
 from knnbet.matches.days import NO_DAY
-from knnbet.matches.names import GOALS, HALF_GOALS, OPENING, is_gap, is_outcome, our_name
+from knnbet.matches.names import (
+    GOALS,
+    HALF_GOALS,
+    OPENING,
+    is_gap,
+    is_outcome,
+    other_side,
+    our_name,
+)
 from knnbet.matches.omissions import NO_RESULTS, UNUSED_ODDS, Omission
 from knnbet.matches.table import SIDES
 from knnbet.matches.words import VOCABULARY, says
@@ -182,15 +190,18 @@ def unused_odds(table: MatchTable) -> Omission | None:
 
 def with_unnamed_draw(table: MatchTable) -> MatchTable:
     """Home and away odds that fall short of a book have the draw's in the column between them."""
-    sides = table.heading("home_odds"), table.heading("away_odds")
-    for before, name, after in zip(table.header, table.header[1:], table.header[2:], strict=False):
-        if {before, after} == {*sides} and name in _unused(table):
-            columns = (table.categories(each) for each in ("home_odds", name, "away_odds"))
-            book = np.array([column.read(decimal_price) for column in columns])
-            is_short = 1 / book[0] + 1 / book[2] < 1
-            is_whole = (is_short & is_sound(book)).sum() > is_filled(book[0]).sum() / 2
-            if is_whole and "draw_odds" not in table.columns:
-                return table.without([name]).with_columns({"draw_odds": book[1]})
+    for home, odds in odds_columns(tuple(table.columns)).items():
+        if odds.selection != "home" or (draw := home.replace("home", "draw")) in table.columns:
+            continue
+        away, header = other_side(home), table.header
+        for before, name, after in zip(header, header[1:], header[2:], strict=False):
+            if {before, after} == {*map(table.heading, (home, away))} and name in _unused(table):
+                book = np.array(
+                    [table.categories(n).read(decimal_price) for n in (home, name, away)]
+                )
+                is_completed = is_sound(book) & (1 / book[0] + 1 / book[2] < 1)
+                if is_completed.sum() > is_filled(book[0]).sum() / 2:
+                    table = table.without([name]).with_columns({draw: book[1]})
     return table
 
 
