@@ -25,6 +25,18 @@ def counted(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}{ending}"
 
 
+def duration(seconds: float) -> str:
+    """For example "40 minutes", "6 hours" or "3 days"."""
+    minutes = round(seconds / 60)
+    if minutes < 90:
+        return counted(minutes, "minute")
+    return (
+        counted(round(minutes / 60), "hour")
+        if minutes < 48 * 60
+        else counted(round(minutes / 1440), "day")
+    )
+
+
 def listed(items: Iterable[str], last: str = "and", most: int = 8) -> str:
     """For example "a, b and c", or "a, b and 7 more" when there are too many to show."""
     names = list(items)

@@ -187,9 +187,12 @@ def _adds_prices(fixtures: Fixtures, listed: Matches) -> Flags:
 
 
 def _with_listed_columns(fixtures: Fixtures, listed: Matches, takes: Flags) -> Fixtures:
-    """A row's own cells win. A listed price and its terms serve only a row that has no price."""
+    """A row's own cells win, but for the teams' spelling.
+
+    A listed price and its terms serve only a row that has no price.
+    """
     takes_price = takes & ~has_price(fixtures)
-    is_own = {*SIDES, HANDICAP, ODDS_SEEN, ODDS_TAKEN}
+    is_own = {HANDICAP, ODDS_SEEN, ODDS_TAKEN}
     theirs = (name for name in listed.columns if name not in is_own and not odds_column(name))
     names = {fixtures.find(name) or name: name for name in theirs if takes.any()}
 
@@ -199,7 +202,8 @@ def _with_listed_columns(fixtures: Fixtures, listed: Matches, takes: Flags) -> F
         )
         if not fixtures.find(name):
             return other
-        return chosen(is_filled(own := fixtures.column(name)), own, other)
+        own = fixtures.column(name)
+        return chosen(~is_filled(other) if name in SIDES else is_filled(own), own, other)
 
     return fixtures.with_columns(Columns(names, column))
 

@@ -66,7 +66,14 @@ def _knnbet(
 ) -> None:
     """Find similar earlier matches, and see whether a price is worth taking.
 
-    Start with `knnbet demo`. Each command has its own --help, with an example.
+    Is this price worth taking?
+      knnbet predict Arsenal Chelsea --odds 1.80 3.90 4.50 --price 1.95
+    What should I bet on this weekend?
+      knnbet fetch E0 E1; knnbet score --target all --bankroll 1000
+    How have my bets done?
+      knnbet settle week1.csv
+
+    `knnbet demo` needs no files. Each command has its own --help.
     """
     if version:
         print(f"knnbet {VERSION}")

@@ -104,7 +104,7 @@ class Betting:
         _bet(
             "NAME",
             "Whose price is typed, or whose to take; of several, the best. "
-            "Default: the price given, else Bet365, else the market's odds. Repeatable.",
+            "Default: KNNBET_BOOKS. Repeatable, or with commas.",
             "--book",
         ),
     ]

@@ -2,19 +2,35 @@
 
 from typing import Annotated, Any
 
+import typer
+
 from knnbet.cli import options, output
 from knnbet.cli.flags import with_flags
 from knnbet.cli.options import in_panel, pairs, takes
+from knnbet.errors import UsageError
 
-_NOT_IN_CSV = ("nearest", "leanings", "reasons", "card", "closing_range", "features")
+_NOT_IN_CSV = (
+    "nearest",
+    "leanings",
+    "reasons",
+    "card",
+    "closing_range",
+    "features",
+    "other_results",
+    "advice",
+)
 _match = in_panel("Match")
 _bet = in_panel("Bet")
 _odds = in_panel("Pre-match odds")
 
+Teams = Annotated[
+    list[str] | None, typer.Argument(metavar="HOME AWAY", help="The two teams, by everyday names.")
+]
+
 
 class Match:
-    home: Annotated[str | None, _match("TEAM", "As the history spells it.")]
-    away: Annotated[str | None, _match("TEAM", "As the history spells it.")]
+    home: Annotated[str | None, _match("TEAM", "The same as HOME.")]
+    away: Annotated[str | None, _match("TEAM", "The same as AWAY.")]
     league: Annotated[str | None, _match("NAME", "Needed only when two clubs share a name.")]
     date: Annotated[
         str | None, _match("DATE", "Only earlier days are used. Default: as listed, or today.")
@@ -58,23 +74,29 @@ class Exchange:
     options.FileOptions,
 )
 def run(
+    teams: Teams = None,
     history: options.HistoryPaths = None,
     form: options.Form = None,
     path: options.Output = None,
     **given: Any,
 ) -> None:
-    r"""Forecast one match and say whether its price is worth taking.
+    """Forecast one match and say whether its price is worth taking.
 
-    Without --price, the odds given are the price. For a match among the
-    history's fixtures, the two teams are enough.
+    Without --price, the odds are the price. For a match among the history's
+    fixtures, the two teams are enough.
 
     Example:
-      knnbet predict --history seasons/ --home Arsenal --away Chelsea \
-        --home-odds 1.80 --draw-odds 3.90 --away-odds 4.50 --price 1.87
+      knnbet predict Arsenal Chelsea --odds 1.80 3.90 4.50 --price 1.95
     """
     from knnbet import api
     from knnbet.cli.text.prediction_page import prediction_page
 
+    if teams:
+        if len(teams) != 2 or given.keys() & {"home", "away"}:
+            raise UsageError(
+                'name the two teams once, home first. Put a name of two words in quotes: "Man City"'
+            )
+        given["home"], given["away"] = teams
     past = output.load_history(history, given, [path])
     answer, form = api.predict(past, **given), output.format_for(form, path)
     output.note_omissions(past, answer.features)

@@ -23,7 +23,7 @@ Fixtures = Annotated[
 ]
 
 _rows = in_panel("Rows")
-ShowAll = Annotated[bool, _rows("", "List the bets with no value too.", "--show-all")]
+ShowAll = Annotated[bool, _rows("", "List every row, unproven ones too.", "--show-all")]
 
 
 class RowFilters:
@@ -63,7 +63,7 @@ def run(
 ) -> None:
     """Forecast a list of fixtures: the weekend's bet sheet.
 
-    The table shows the bets worth a look, best first. CSV and JSON have every
+    The table shows the value bets in kick-off order. CSV and JSON have every
     row, and keep the input's order and columns.
 
     Example:

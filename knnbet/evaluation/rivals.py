@@ -12,7 +12,7 @@ from knnbet.errors import DataError, UsageError
 from knnbet.evaluation import baselines, ledger
 from knnbet.forecast import leaks
 from knnbet.forecast.targets import Target
-from knnbet.matches.names import form_instead_of
+from knnbet.matches.names import form_instead_of, rename_if_earlier
 from knnbet.matches.table import History
 from knnbet.messages import did_you_mean, listed, option, quoted
 from knnbet.pricing.choosing import Choice
@@ -84,7 +84,8 @@ def _column(history: History, name: str, target: Target) -> str:
         raise DataError(f"{option('compare')}: no column {quoted(name)} in the history.{offer}")
     if form_instead_of(column) or column == target.name:
         raise UsageError(
-            f"{option('compare', [name])} is known only after kick-off. Choose a forecast"
+            f"{option('compare', [name])} is known only after kick-off. Choose a forecast. "
+            f"{rename_if_earlier(name)}"
         )
     return column
 

@@ -20,6 +20,7 @@ from knnbet.matches.names import (
     column_key,
     form_instead_of,
     our_name,
+    rename_if_earlier,
 )
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures, History, Matches, cached_on_table
@@ -147,7 +148,8 @@ def named(history: History, name: str, target: str, selection: str) -> list[Feat
     if instead := form_instead_of(column or name):
         raise UsageError(
             f"{quoted(name)} is known only after kick-off, so it cannot be a feature. "
-            f"Use {option('features', [instead])}, which is built from earlier matches"
+            f"Use {option('features', [instead])}, which is built from earlier matches. "
+            f"{rename_if_earlier(name)}"
         )
     if column and history.is_numeric(column):
         return [Feature(column)]

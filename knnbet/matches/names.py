@@ -153,6 +153,11 @@ def form_instead_of(name: str) -> str | None:
     return next((feature for feature, named in figures.items() if set(named) & set(words)), None)
 
 
+def rename_if_earlier(name: str) -> str:
+    """The way out for a column that was refused by its name alone."""
+    return f"If yours is known before kick-off, rename it in the file, as in {name}_forecast"
+
+
 def is_outcome(name: str) -> bool:
     """Whether a column tells of what happened in the match."""
     is_figure = form_instead_of(name) not in (None, "drift")

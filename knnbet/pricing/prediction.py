@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from knnbet.arrays import records, to_frame
+from knnbet.arrays import records, to_frame, values_of
 from knnbet.betting.margin import expit, logit
 from knnbet.betting.record import chance_if_fair
-from knnbet.betting.value import VALUE, Bet, Side
+from knnbet.betting.value import UNPROVEN, VALUE, Bet, Side
 from knnbet.errors import DataError, UsageError
 from knnbet.features import in_play, markets
 from knnbet.features.meanings import in_words
@@ -24,12 +24,14 @@ from knnbet.forecast.targets import Target, event_of
 from knnbet.forecast.targets.priced import OUTCOMES
 from knnbet.matches.books import PRICES, RESULT_MARKET
 from knnbet.matches.days import iso
-from knnbet.matches.events import is_two_way
+from knnbet.matches.events import event_outcomes, is_two_way
 from knnbet.matches.table import Fixtures, History
+from knnbet.matches.timing import FRESH_FOR, timing_of
 from knnbet.messages import option
 from knnbet.pricing.choosing import asks_for_all
 from knnbet.pricing.offers import Terms
 from knnbet.pricing.sheet import COLUMNS, COUNTS, Sheet, bet_sheet
+from knnbet.pricing.valuation import odds_to_type
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,6 +65,7 @@ class Prediction:
     """One match's output columns, and what explains them. None means not known.
 
     `by_outcome` has the figures of each outcome of the result, under names such as `home_ev`.
+    `listed_price` is the same book's when the market was seen, `market_age` seconds ago.
     """
 
     date: dt.date
@@ -119,6 +122,11 @@ class Prediction:
     closing_range: tuple[float, float] | None
     by_scorelines: bool
     handicap_shift: float
+    other_results: dict[str, float]
+    listed_price: float | None
+    market_age: float | None
+    is_price_the_market: bool
+    advice: str
     card_rows: list[dict[str, Any]]
     notes: list[str]
     nearest_rows: list[Neighbour]
@@ -215,6 +223,11 @@ def predict_one(
         closing_range=_closing_range(history, part, why),
         handicap_shift=float(part.market.handicap_lean[0]) if part.is_price_adjusted[0] else 0.0,
         by_scorelines=why.by_scorelines,
+        other_results=_other_results(history, part, why),
+        is_price_the_market=bool(part.market.is_the_offer[0]),
+        advice=_advice(part, best),
+        listed_price=values_of(part.offer.as_listed)[0],
+        market_age=values_of(timing_of(fixture).moment - part.market.seen)[0],
         notes=_notes(sheet),
         card_rows=card if sheet.target is None else [],
         nearest_rows=_nearest(history, part.target, sheet.table["_selection"][place], why),
@@ -274,6 +287,29 @@ def _closing_range(
     ends = moves[[count - 1 - count // 10, count // 10]]
     short, long = (1 / expit(logit(market.probability) + ends)).tolist()
     return short, long
+
+
+def _advice(part: Forecast, row: dict[str, Any]) -> str:
+    """What to type for a sharper answer, unless a note has said so."""
+    age = (timing_of(part.fixtures).moment - part.market.seen)[0]
+    if not (part.is_price_adjusted[0] and age > FRESH_FOR) or row["verdict"] in (VALUE, UNPROVEN):
+        return ""
+    return f"For a sharper answer, add today's {odds_to_type(part.target.subject)}."
+
+
+def _other_results(history: History, part: Forecast, why: Explanation) -> dict[str, float]:
+    """The other outcomes share what a result leaves: as the market has them, or the neighbours."""
+    others = [pick for pick in RESULT_MARKET if pick != part.target.selection]
+    if len(others) == len(RESULT_MARKET) or part.target.of_result or why.by_scorelines:
+        return {}
+    if part.is_price_adjusted[0]:
+        weights = [markets.whole(part.fixtures, pick)[0] for pick in others]
+    else:
+        weights = [event_outcomes(history, pick)[why.rows].sum() for pick in others]
+    if not sum(weights) > 0 or part.estimates.push[0]:
+        return {}
+    shares = np.array(weights) / sum(weights) * (1 - part.estimates.probability[0])
+    return dict(zip(others, shares.tolist(), strict=True))
 
 
 def _nearest(history: History, target: Target, bet: str, why: Explanation) -> list[Neighbour]:

@@ -16,6 +16,7 @@ from knnbet.forecast.targets import Target
 from knnbet.forecast.targets.own_columns import Number
 from knnbet.matches.books import PRICES, RESULT_MARKET
 from knnbet.matches.days import iso
+from knnbet.matches.finding import match_numbers
 from knnbet.matches.instants import iso_instants
 from knnbet.matches.table import Fixtures, History
 from knnbet.matches.timing import timing_of
@@ -26,14 +27,16 @@ from knnbet.pricing.offers import Terms, checked_terms, offer_for
 from knnbet.pricing.staking import with_stakes
 from knnbet.pricing.valuation import Valuation
 
-#: The output columns in their order. Those of the second group are only on some sheets.
+#: The output columns that every sheet has.
 COLUMNS = (
-    "date", "league", "home", "away", "method", "probability", "standard_error", "low", "high",
-    "neighbours", "wins", "market", "price", "commission", "ev", "break_even", "min_price",
-    "verdict", "note", "price_shift", "book", "ask_price", "max_commission", "odds_taken", "push",
-    "distance", "target", "bet", "side", "kickoff", "seen", "market_seen",
-    "odds_seen", "source", "source_price", "assumed_commission",
+    "date", "home", "away", "target", "price", "book", "commission", "side", "league", "kickoff",
+    "bet", "verdict", "min_price", "ev", "method", "probability", "standard_error", "low", "high",
+    "push", "neighbours", "wins", "distance", "market", "price_shift", "break_even", "ask_price",
+    "max_commission", "odds_taken", "note", "seen", "market_seen", "odds_seen", "source",
+    "source_price", "assumed_commission",
 )  # fmt: skip
+# Those that a person edits come first.
+_ORDER = (*COLUMNS[:5], "stake", *COLUMNS[5:])
 #: The columns of any table that hold whole numbers.
 COUNTS = ("neighbours", "wins", "won", "pushed")
 #: The figures that a sheet of the result has for each outcome, as in `home_ev`.
@@ -46,7 +49,7 @@ class Sheet:
     """A `table` of bets, and the `forecasts` behind them. A sheet of several has no one `target`.
 
     Beside the output columns, the table has some whose names start with an underscore: each row's
-    place among the fixtures and among the forecasts, its canonical selection and its notes.
+    place among the fixtures, the matches and the forecasts, its canonical selection and its notes.
     """
 
     table: Table
@@ -72,7 +75,8 @@ class Sheet:
 
 def output_of(table: Table, labels: Sequence[str]) -> Table:
     """A sheet's table as the user gets it. Only here do `classes` become a dictionary a row."""
-    output = {name: column for name, column in table.items() if not name.startswith("_")}
+    names = dict.fromkeys([*_ORDER, *table])
+    output = {name: table[name] for name in names if name in table and not name.startswith("_")}
     if "classes" in table:
         shares, output["classes"] = table["classes"], np.full(len(table["classes"]), None)
         answered = ~np.isnan(shares[:, 0])
@@ -162,6 +166,7 @@ def sheet_of(choice: Choice, valued: Sequence[Valuation]) -> Sheet:
     if not (table["side"] == "lay").any():
         del table["max_price"], table["liability"]
     table |= {"note": joined_notes(table["_notes"]), "_fixture": rows, "_forecast": places}
+    table["_match"] = match_numbers(fixtures)[rows]
     return Sheet(table | of_result, forecasts, target)
 
 

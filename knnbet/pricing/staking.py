@@ -4,12 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Ints, Table, groups, rows_of
+from knnbet.arrays import Floats, Ints, Table, groups, rows_of
 from knnbet.betting.payoffs import can_push, market_name, payoff
 from knnbet.betting.stakes import Staking, joint_kelly
 from knnbet.betting.value import Bet
 from knnbet.forecast.notes import Note, Remark, joined_notes, notes_column
-from knnbet.matches.finding import match_numbers
 from knnbet.matches.table import Fixtures
 from knnbet.pricing.choosing import same_bets
 
@@ -23,7 +22,7 @@ def with_stakes(
 
     `grids_of` gives some fixtures' scorelines.
     """
-    matches, earns = match_numbers(fixtures)[table["_fixture"]], table["_earns_a_stake"]
+    matches, earns = table["_match"], table["_earns_a_stake"]
     rows = np.flatnonzero(earns)
     rows = rows[np.lexsort((-table["ev"][rows], matches[rows]))]
     bets = [matches[rows], same_bets(table["_selection"][rows]), table["side"][rows] == "lay"]
@@ -37,11 +36,16 @@ def with_stakes(
     liability = _cautious_bet(table).liability
     wanted[rows] = staking.stakes(kelly, liability[rows], matches[rows], days[rows])
     placed = (wanted > 0) & (wanted >= staking.min_stake)
-    covered = np.isin(np.arange(len(matches)), rows[kelly == 0])
+    has_other_bet = np.bincount(matches, placed)[matches] > placed
+    covered = (
+        chosen
+        & (wanted == 0)
+        & (has_other_bet | np.isin(np.arange(len(matches)), rows[kelly == 0]))
+    )
     notes = [
         Note.where(earns & ~chosen, Remark.STAKED_ELSEWHERE),
         Note.where(covered, Remark.COVERED),
-        Note.where(placed & _shares_a_match(matches, placed), Remark.STAKED_TOGETHER),
+        Note.where(placed & has_other_bet, Remark.STAKED_TOGETHER),
         Note.where(chosen & ~placed & ~covered, Remark.STAKE_TOO_SMALL, wanted, staking.min_stake),
     ]
     words = table["_notes"] + notes_column(notes, len(matches))
@@ -61,11 +65,6 @@ def _cautious_bet(table: Table) -> Bet[Floats]:
 def _fair(table: Table) -> Floats:
     fair: Floats = table["probability"] / (1 - table["push"])
     return fair
-
-
-def _shares_a_match(matches: Ints, rows: Flags) -> Flags:
-    shares: Flags = np.bincount(matches, rows)[matches] > 1
-    return shares
 
 
 def _kelly(bets: Table, matches: Ints, grids_of: Callable[[Ints], Floats]) -> Floats:

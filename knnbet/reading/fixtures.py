@@ -169,12 +169,15 @@ def _states(matches: Matches) -> tuple[dict[str, Column], dict[int, str]]:
 
 
 def read_state(minute: str, score: str) -> State:
-    """Raises a DataError, which says what to give, unless both are there and make sense."""
+    """Raises a DataError, which says what to give, unless both make sense.
+
+    Added time counts as the last minute of its half.
+    """
     minute = str(HALF_TIME) if minute.lower() in ("ht", "half-time") else minute
     found = re.fullmatch(r"(\d{1,2})(?:\.0|')?|(45|90) ?\+ ?\d{1,2}'?", minute)
-    if not found or int(found[1] or found[2]) > FULL_TIME:
-        raise DataError(f"in play, the minute must be HT or from 0 to 90, not {quoted(minute)}")
+    if not found:
+        raise DataError(f"in play, the minute must be HT or from 0 to 99, not {quoted(minute)}")
     home, away = split_score(score)
     if not home:
         raise DataError(f"in play, the score must be written like 1-0, not {quoted(score)}")
-    return State(int(found[1] or found[2]), int(home), int(away))
+    return State(min(int(found[1] or found[2]), FULL_TIME), int(home), int(away))

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, TypeAlias
 
-from knnbet.betting.value import UNPROVEN, VALUE
-from knnbet.cli.text.layout import BLANK, Page, headline, labelled
+from knnbet.betting.value import UNPROVEN
+from knnbet.cli.text.layout import BLANK, Lines, Page, aligned, headline
 
 if TYPE_CHECKING:
     from knnbet.betting.calculator import ExpectedValue
@@ -13,19 +13,19 @@ Answer: TypeAlias = "Prediction | ExpectedValue"
 
 
 def expected_value_page(answer: "ExpectedValue") -> Page:
-    page: Page = [headline(f"Expected value {answer.ev:+z.1%}", answer.verdict), BLANK]
-    page += labelled("Probability", estimate_text(answer), push_text(answer))
-    if answer.wins is not None:
-        record = f"{answer.wins:,} of {answer.neighbours:,} won"
-        page += labelled("Record", record, chance_text(answer))
-    page += bet_lines(answer, break_even_text(answer))
-    if answer.verdict == UNPROVEN:
-        page += labelled(
-            "Unproven",
-            "The EV is only as good as the probability",
-            "`knnbet predict` tests a price against the market",
-        )
-    return page
+    record = f"{answer.wins:,} of {answer.neighbours:,} won" if answer.wins is not None else ""
+    unproven = [
+        "The EV is only as good as the probability",
+        "`knnbet predict` tests a price against the market",
+    ]
+    lines = [
+        ("Probability", [estimate_text(answer), push_text(answer)]),
+        ("Record", [record, chance_text(answer)]),
+        *bet_lines(answer),
+        ("Break-even", [break_even_text(answer)]),
+        ("Unproven", unproven if answer.verdict == UNPROVEN else []),
+    ]
+    return [headline(f"Expected value {answer.ev:+z.1%}", answer.verdict), BLANK, *aligned(lines)]
 
 
 def percent(share: float | None) -> str:
@@ -61,32 +61,20 @@ def chance_text(answer: Answer) -> str:
     return f"If {price_text(answer.price)} were fair, a count this good comes {how_often}"
 
 
-def bet_lines(answer: Answer, advice: str, book: str = "") -> Page:
-    """`advice` says what price to ask for."""
-    if answer.commission is None:
+def bet_lines(answer: Answer, book: str = "") -> Lines:
+    """The EV, and what it comes to on any stake that was given or worked out."""
+    if answer.price is None or answer.commission is None:
         return []
-    commission = f"{answer.commission * 100:g}% commission"
-    if answer.price is None:
-        return labelled(
-            "No price", advice, f"That allows for {commission}" if answer.break_even else ""
-        )
-    terms = " ".join(filter(None, [book, f"after {commission}" if answer.commission else ""]))
-    return labelled(
-        f"{answer.side.title()} at {price_text(answer.price)}",
-        f"EV {answer.ev:+z.1%} {terms}".strip(),
-        _profit(answer),
-        advice,
-    )
-
-
-def _profit(answer: Answer) -> str:
-    if not answer.stake:
-        return "" if answer.verdict == VALUE else "No stake, since only value bets get one"
-    liability = f" (liability {answer.liability:,.2f})" if answer.side == "lay" else ""
-    text = f"Stake {answer.stake:,.2f}{liability}: expected profit {answer.expected_profit:+z,.2f}"
+    commission = f"after {answer.commission * 100:g}% commission" if answer.commission else ""
+    worth = " ".join(filter(None, [f"EV {answer.ev:+z.1%}", book, commission]))
+    lines = [(f"{answer.side.title()} at {price_text(answer.price)}", [worth])]
+    if answer.stake in (0, 1):
+        return lines
+    profit = f"Expected profit {answer.expected_profit:+z,.2f}"
     if answer.commission:
-        text += f" ({answer.expected_profit_before_commission:+z,.2f} before commission)"
-    return text
+        profit += f" ({answer.expected_profit_before_commission:+z,.2f} before commission)"
+    liability = f"Liability {answer.liability:,.2f}" if answer.side == "lay" else ""
+    return [*lines, (f"Stake {answer.stake:,.2f}", [profit, liability])]
 
 
 def or_better(price: float, answer: Answer) -> str:
@@ -96,7 +84,7 @@ def or_better(price: float, answer: Answer) -> str:
 def break_even_text(answer: Answer) -> str:
     if not answer.break_even:
         return "A chance of 0% or 100% has no break-even price"
-    text = f"Break-even price {answer.break_even:.4f}"
+    text = f"{answer.break_even:.4f}"
     if answer.ask_price:
         text += f"; EV is positive at {or_better(answer.ask_price, answer)}"
     return text

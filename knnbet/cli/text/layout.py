@@ -20,8 +20,10 @@ if TYPE_CHECKING:
     from knnbet.report.grid import Grid
 
 Page = list[RenderableType]
+#: Labels, each with some sentences. A blank sentence is left out.
+Lines = list[tuple[str, list[str]]]
 BLANK = Text()
-_WIDTH = 80
+WIDTH = 80
 LABEL_WIDTH = 14
 _SHORTEST_NAME = 7
 _VERDICT_STYLES = {VALUE: "bold green", UNPROVEN: "yellow", CHECK_PRICE: "bold red"}
@@ -30,7 +32,7 @@ _VERDICT_STYLES = {VALUE: "bold green", UNPROVEN: "yellow", CHECK_PRICE: "bold r
 def rendered(page: Page, for_terminal: bool = False) -> str:
     """The same text wherever it goes, but for colour on a terminal."""
     has_colour = for_terminal and not Console().legacy_windows
-    console = Console(width=_WIDTH, force_terminal=has_colour, legacy_windows=False)
+    console = Console(width=WIDTH, force_terminal=has_colour, legacy_windows=False)
     with console.capture() as capture:
         console.print(Group(*page), crop=False)
     return "".join(f"{line.rstrip(' ')}\n" for line in capture.get().split("\n")[:-1])
@@ -64,11 +66,17 @@ def labelled(label: str, *texts: str, label_width: int = LABEL_WIDTH) -> Page:
     if not sentences:
         return []
     grid = Table.grid(padding=(0, 1, 0, 0))
-    grid.add_column(no_wrap=True, max_width=_WIDTH // 2)
+    grid.add_column(no_wrap=True, max_width=WIDTH // 2)
     grid.add_column()
     heading = Text(visible(label).ljust(label_width), overflow="fold", no_wrap=False)
     grid.add_row(heading, Group(*sentences))
     return [grid]
+
+
+def aligned(lines: Lines) -> Page:
+    """Labelled sentences whose labels are all as wide as the widest."""
+    width = max(LABEL_WIDTH, *(cell_len(label) + 1 for label, texts in lines if any(texts)))
+    return [part for label, texts in lines for part in labelled(label, *texts, label_width=width)]
 
 
 def headline(title: str, verdict: str) -> Table:
@@ -87,11 +95,11 @@ def table(rows: Sequence[Sequence[str]], left: Collection[int] = (0,)) -> Table:
     by_column = [[visible(cell) for cell in column] for column in zip(*rows, strict=True)]
     widths = [max(map(cell_len, column)) for column in by_column]
     gaps = len(widths) - 1
-    gap = 2 if sum(widths) + 2 * gaps <= _WIDTH else 1
+    gap = 2 if sum(widths) + 2 * gaps <= WIDTH else 1
     least = [min(w, _SHORTEST_NAME) if place in left else w for place, w in enumerate(widths)]
     narrowest = sum(least) + gap * gaps
     grid = Table.grid(padding=(0, gap, 0, 0))
-    grid.width = narrowest if narrowest > _WIDTH else None
+    grid.width = narrowest if narrowest > WIDTH else None
     # Each column is one tall cell, which rich lays out many times faster than a cell a row.
     cells: Page = []
     for place, column in enumerate(by_column):

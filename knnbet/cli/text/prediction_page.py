@@ -1,10 +1,10 @@
 """One match's answer, for a terminal."""
 
-from math import inf
+import datetime as dt
 from typing import Any
 
 from knnbet.betting.record import standard_error
-from knnbet.betting.value import CHECK_PRICE, UNPROVEN, VALUE
+from knnbet.betting.value import CHECK_PRICE, NO_VALUE, UNPROVEN
 from knnbet.cli.flags import with_flags
 from knnbet.cli.text.bet import (
     bet_lines,
@@ -17,8 +17,9 @@ from knnbet.cli.text.bet import (
 )
 from knnbet.cli.text.layout import (
     BLANK,
-    LABEL_WIDTH,
+    Lines,
     Page,
+    aligned,
     columns,
     headline,
     labelled,
@@ -26,37 +27,43 @@ from knnbet.cli.text.layout import (
     table,
 )
 from knnbet.matches.books import OWN, PRICES
-from knnbet.messages import listed, shown
+from knnbet.messages import duration, listed, shown
 from knnbet.pricing.prediction import Neighbour, Prediction
 from knnbet.pricing.sheet import BY_OUTCOME
 
 _LISTED = 5
 _MOST_REASONS = 3
 _WORTH_NAMING = 0.004  # A feature's pull, on the logit scale.
+_WORTH_EXPLAINING = 0.01  # The neighbours' correction.
 _LEAST_SHOWN = 0.0005  # Anything less would be printed as 0.0 points.
-_TIMING = {
-    "early": "Taken a day or so before kick-off, with their move still to come",
-    "late": "Taken near kick-off, when their move is over",
-}
+_LONGEST_LABEL, _LONGEST_PRICE = 24, 1000
+_FRESH_FOR = 60
 
 
 def prediction_page(answer: Prediction) -> Page:
-    date = answer.date
-    title = (_teams(answer), f"{date:%a} {date.day} {date:%b %Y}", answer.state)
+    if answer.kickoff:
+        start = dt.datetime.fromisoformat(answer.kickoff)
+        when = f"{start:%a} {start.day} {start:%b %H:%M}"
+    else:
+        when = f"{answer.date:%a} {answer.date.day} {answer.date:%b %Y}"
+    title = ", ".join(filter(None, (_teams(answer), when, answer.state)))
+    page: Page = [headline(title, answer.verdict), BLANK]
     if answer.card_rows:
-        return [headline(", ".join(filter(None, title)), answer.verdict), BLANK, *card_page(answer)]
-    return [
-        headline(", ".join(filter(None, title)), answer.verdict),
-        BLANK,
-        *_outcomes(answer),
-        *_forecast(answer),
-        *_neighbours(answer),
-        *bet_lines(answer, _advice(answer), _book(answer)),
-        *labelled(answer.verdict.capitalize(), _why(answer)),
-        *labelled("Notes", *map(with_flags, answer.notes)),
-        BLANK,
-        *_nearest(answer),
+        return page + _card(answer)
+    lines = [
+        *_chance(answer),
+        *bet_lines(answer, _book(answer)),
+        _price_to_take(answer),
+        ("Other results", [_other_results(answer)]),
+        ("Market", _market(answer)),
+        ("Neighbours", _neighbours(answer)),
+        (answer.verdict.capitalize(), [_why(answer)]),
+        ("Notes", list(map(with_flags, answer.notes))),
     ]
+    page += [*_outcomes(answer), *aligned(lines), BLANK]
+    if answer.advice:
+        page += [paragraph(with_flags(answer.advice)), BLANK]
+    return page + _nearest(answer)
 
 
 def _teams(match: Prediction | Neighbour) -> str:
@@ -75,72 +82,103 @@ def _outcomes(answer: Prediction) -> Page:
     return [table(rows, left=(0, 4)), BLANK]
 
 
-def _forecast(answer: Prediction) -> Page:
+def _chance(answer: Prediction) -> Lines:
     if answer.probability is None:
         mean = f"{answer.prediction:.4g}"
         if answer.standard_error is not None:
             mean += f" +/- {answer.standard_error:.2g}"
             mean += f"; 95% interval {answer.low:.4g} to {answer.high:.4g}"
-        return labelled(answer.title, mean, "The neighbours' mean; one match varies far more")
+        return [(answer.title, [mean, "The neighbours' mean; one match varies far more"])]
     if answer.classes and not answer.by_outcome:
         shares = sorted(answer.classes.items(), key=lambda pair: -pair[1])
         votes = listed(f"{label} {share:.1%}" for label, share in shares if share)
-        return labelled(
-            answer.title,
-            f"{answer.prediction}, by the vote: {votes}",
-            f"Chance of {answer.selection or answer.prediction}: {estimate_text(answer)}",
+        chance = f"Chance of {answer.selection or answer.prediction}: {estimate_text(answer)}"
+        return [(answer.title, [f"{answer.prediction}, by the vote: {votes}", chance])]
+    chance = estimate_text(answer)
+    fair = _fair_price(answer.probability, answer.push)
+    if answer.method != "plain" and answer.standard_error and fair:
+        chance = f"{chance.partition(';')[0]}, a fair price of {fair}"
+    bet, texts = answer.bet if _teams(answer) else answer.title, [chance, push_text(answer)]
+    return [("Bet", [bet]), ("Chance", texts)] if len(bet) > _LONGEST_LABEL else [(bet, texts)]
+
+
+def _fair_price(probability: float, push: float | None) -> str:
+    at_stake = 1 - (push or 0)
+    return f"{at_stake / probability:.2f}" if probability * _LONGEST_PRICE > at_stake else ""
+
+
+def _book(answer: Prediction) -> str:
+    if answer.book == OWN.name:
+        return "at the market's odds"
+    return "" if answer.book in PRICES else f"at {answer.book}"
+
+
+def _price_to_take(answer: Prediction) -> tuple[str, list[str]]:
+    """The price that earns value if any can, and otherwise the first with positive EV."""
+    if needed := answer.min_price or answer.max_price:
+        label = "Min price" if answer.side == "back" else "Max price"
+        after = (
+            f", after {answer.commission:.0%} commission"
+            if answer.commission and not answer.price
+            else ""
         )
-    label, bet = answer.title, ""
-    if answer.by_scorelines or len(label) > LABEL_WIDTH:
-        label, bet = "Chance", answer.bet
-    chance = labelled("Bet", bet) + labelled(
-        label, estimate_text(answer), push_text(answer), *_how_sure(answer)
-    )
-    if answer.method == "plain":
-        market = f"The market says {percent(answer.market)}" if answer.market else ""
-        record = f"The neighbours' own record, matched on {listed(answer.features)}"
-        return chance + labelled("Plain", record, market)
+        return label, [f"{or_better(needed, answer)} is value{after}"]
+    if answer.method == "plain" and answer.commission is not None:
+        return "Break-even", [break_even_text(answer)]
+    if answer.ask_price and answer.verdict in (NO_VALUE, ""):
+        return "Break-even", [f"EV is positive at {or_better(answer.ask_price, answer)}"]
+    return "", []
+
+
+def _other_results(answer: Prediction) -> str:
+    names = {"home": answer.home or "home", "draw": "draw", "away": answer.away or "away"}
+    text = ", ".join(f"{names[pick]} {share:.0%}" for pick, share in answer.other_results.items())
+    return text[:1].upper() + text[1:]
+
+
+def _market(answer: Prediction) -> list[str]:
+    """What the prices say, how old they are, and what the user's own price adds."""
     if answer.state:
-        live = "Any odds typed count as pre-match; a live one is a --price"
-        how = "Scorelines for the time left, from the pre-match odds"
-        return chance + labelled("In play", how, live)
-    timing = f"{answer.odds_taken.title()} odds"
-    rests_on_move = answer.odds_taken == "early" and answer.verdict == VALUE
-    check = "If you took them near kick-off, add --odds-taken late" if rests_on_move else ""
-    return chance + labelled(timing, _TIMING[answer.odds_taken], check, *_workings(answer))
-
-
-def _how_sure(answer: Prediction) -> list[str]:
-    if answer.method == "plain" or answer.state:
-        return []
-    caution = "That is the error for such matches on average, not for this one"
-    if not answer.closing_range:
-        return [caution]
-    short, long = answer.closing_range
-    between = f"between {short:.2f} and {long:.2f}"
-    stood = (
-        f"closed {between}" if answer.odds_taken == "early" else f"stood {between} at a sharp book"
-    )
-    return [caution, f"8 in 10 such prices {stood}"]
-
-
-def _workings(answer: Prediction) -> list[str]:
-    """How the probability came about."""
-    by_price = answer.price_shift or 0.0
-    before_price, reasons = (answer.probability or 0.0) - by_price, []
+        return ["The odds from before kick-off, and the time left"] * (answer.method != "plain")
     if answer.market is None:
-        steps = f"Scorelines from the match's other odds {percent(before_price)}"
-    else:
-        by_neighbours = before_price - answer.handicap_shift - answer.market
-        moved_by = "scorelines" if answer.by_scorelines else "neighbours"
-        steps = f"Market {percent(answer.market)}; {moved_by} {by_neighbours * 100:+z.1f} points"
-        if abs(answer.handicap_shift) >= _LEAST_SHOWN:
-            steps += f"; the handicap {answer.handicap_shift * 100:+.1f}"
-        reasons = _reasons(answer) if abs(by_neighbours) >= _LEAST_SHOWN else []
-    if abs(by_price) < _LEAST_SHOWN:
-        return [steps, *reasons]
-    news = "A generous price is partly news, so it counts too"
-    return [f"{steps}; price on offer {by_price * 100:+.1f}", *reasons, news]
+        return ["None for this bet, so the match's other odds price it"] * answer.by_scorelines
+    if answer.is_price_the_market:
+        return [f"Your price implies {percent(answer.market)}, less the usual margin"]
+    age = answer.market_age or 0
+    when = "seen a day or so before kick-off" if answer.odds_taken == "early" else "at kick-off"
+    if age >= _FRESH_FOR or answer.kickoff:
+        seen = dt.datetime.fromisoformat(answer.market_seen)
+        when = f"of {seen:%a %H:%M}" + (f", {duration(age)} old" if age >= _FRESH_FOR else "")
+    texts = [f"{percent(answer.market)} by the odds {when}"]
+    if abs(answer.handicap_shift) >= _WORTH_EXPLAINING:
+        texts.append(f"The handicap adds {answer.handicap_shift * 100:+.1f} points")
+    if answer.price and abs(shift := answer.price_shift or 0) >= _LEAST_SHOWN:
+        before = answer.listed_price or answer.price
+        moved = f"has {'drifted' if answer.price > before else 'shortened'} from {before:.2f}"
+        if before == answer.price:
+            moved = "is still on offer" if answer.listed_price and age else "is news too"
+        texts.append(f"The price {moved}: {shift * 100:+.1f} points")
+    return texts
+
+
+def _neighbours(answer: Prediction) -> list[str]:
+    if not answer.neighbours:
+        return []
+    count = f"{answer.neighbours:,} earlier matches"
+    if answer.by_scorelines:
+        return [f"{count} at similar odds correct the scorelines"]
+    if answer.wins is not None:
+        share = answer.wins / answer.neighbours
+        error = standard_error(share, float(answer.neighbours))
+        verb = "won all or half" if answer.target.endswith((".25", ".75")) else "won"
+        count = f"{answer.wins:,} of {answer.neighbours:,} {'went that way' if answer.classes else verb}"
+        count += f" ({share:.1%} +/- {error * 100:.1f})"
+    if answer.method == "plain" or answer.probability is None or answer.market is None:
+        matched = f"Matched on {listed(answer.features)}, within distance {answer.distance:.2f}"
+        return [count, matched, chance_text(answer)]
+    added = answer.probability - (answer.price_shift or 0) - answer.handicap_shift - answer.market
+    reasons = _reasons(answer) if abs(added) >= _WORTH_EXPLAINING else []
+    return [f"{count}; they add {added * 100:+z.1f} points", *reasons]
 
 
 def _reasons(answer: Prediction) -> list[str]:
@@ -152,47 +190,11 @@ def _reasons(answer: Prediction) -> list[str]:
     ]
 
 
-def _book(answer: Prediction) -> str:
-    if answer.book == OWN.name:
-        return "at the market's odds"
-    return "" if answer.book in PRICES else f"at {answer.book}"
-
-
-def _advice(answer: Prediction) -> str:
-    """One price to ask for: the one that earns value, if any can."""
-    if answer.method == "plain" or (answer.price is None and not answer.min_price):
-        return break_even_text(answer)
-    if needed := answer.min_price or answer.max_price:
-        return f"Value at {or_better(needed, answer)}"
-    if answer.ask_price:
-        return f"EV is positive at {or_better(answer.ask_price, answer)}"
-    if abs(answer.ev or 0) < _LEAST_SHOWN or not answer.break_even:
-        return ""
-    return f"{break_even_text(answer)}, but such a price would move the chance"
-
-
-def _neighbours(answer: Prediction) -> Page:
-    if not answer.neighbours:
-        return []
-    count = f"{answer.neighbours:,} earlier matches"
-    if answer.wins is not None:
-        share = answer.wins / answer.neighbours
-        error = standard_error(share, float(answer.neighbours))
-        verb = "won" if answer.target == "home_win" or answer.by_scorelines else "went that way"
-        if answer.target.endswith((".25", ".75")):
-            verb = "won all or half"
-        count = f"{answer.wins:,} of {answer.neighbours:,} {verb}"
-        count += f" ({share:.1%} +/- {error * 100:.1f})"
-    remark = chance_text(answer) if answer.method == "plain" else ""
-    if answer.by_scorelines:
-        remark = "Their odds differ, so this is not the chance: it only corrects it"
-    return labelled("Neighbours", f"{count}, within distance {answer.distance:.2f}", remark)
-
-
 def _why(answer: Prediction) -> str:
-    if answer.verdict == CHECK_PRICE and answer.state:
+    """The reason for a verdict, unless a note gives it."""
+    if answer.verdict == CHECK_PRICE and answer.state and not answer.standard_error:
         return "No book offers a bet that is already settled"
-    if answer.verdict == CHECK_PRICE:
+    if answer.verdict == CHECK_PRICE and not answer.notes:
         return "This far from the market, a typo or late news is likelier than value"
     if answer.verdict != UNPROVEN:
         return ""
@@ -200,11 +202,7 @@ def _why(answer: Prediction) -> str:
         return "In play, the market sees the match and knnbet does not"
     if answer.method == "plain":
         return "A plain count is too noisy to show value against a price"
-    if answer.max_commission and answer.max_commission > (answer.commission or 0):
-        return "It depends on your rate of commission"
-    if answer.price and not (answer.min_price or 1) <= answer.price <= (answer.max_price or inf):
-        return "The EV is positive, but a loss lies within the interval"
-    return "The EV is positive, but this evidence cannot show value"
+    return "" if answer.notes else "The EV is positive, but a loss lies within the interval"
 
 
 def _nearest(answer: Prediction) -> Page:
@@ -233,7 +231,7 @@ def _outcome(outcome: float | str, answer: Prediction) -> str:
     return "yes" if outcome else "no"
 
 
-def card_page(answer: Prediction) -> Page:
+def _card(answer: Prediction) -> Page:
     def cells(name: str, form: str = "") -> list[str]:
         return [shown(row.get(name) or None, form) for row in answer.card_rows]
 
@@ -243,14 +241,13 @@ def card_page(answer: Prediction) -> Page:
         "Chance": [percent(row["probability"]) for row in answer.card_rows],
         "+/-": cells("standard_error", ".1%"),
         "Push": cells("push", ".0%"),
-        "Fair": [_fair_price(row) for row in answer.card_rows],
+        "Fair": list(map(_fair_or_settled, answer.card_rows)),
         "Price": cells("price", ".2f"),
         "EV": [shown(row["ev"], "+z.1%") for row in answer.card_rows],
         "Stake": cells("stake", ",.2f") if has_stakes else [],
         "Verdict": cells("verdict"),
     }
-    timing = f"The odds are taken as {answer.odds_taken}. " if answer.odds_taken else ""
-    legend = f"{timing}Fair is the price at which a bet breaks even before commission. "
+    legend = "Fair is the price at which a bet breaks even before commission. "
     return [
         columns(table, left=("Bet",)),
         BLANK,
@@ -259,8 +256,7 @@ def card_page(answer: Prediction) -> Page:
     ]
 
 
-def _fair_price(row: dict[str, Any]) -> str:
-    """A bet that is already won or lost has none."""
+def _fair_or_settled(row: dict[str, Any]) -> str:
     if not row["standard_error"]:
         return "won" if row["probability"] else "lost"
-    return f"{(1 - row['push']) / row['probability']:.2f}" if row["probability"] else "-"
+    return _fair_price(row["probability"], row["push"]) or "-"

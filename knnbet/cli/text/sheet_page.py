@@ -1,17 +1,22 @@
-"""The bet sheet, for a terminal: the best bets first, and a line of totals."""
+"""The bet sheet, for a terminal: the bets to place, and on request every row."""
 
 import datetime as dt
+import textwrap
 from collections import Counter
+from itertools import groupby
 from typing import Any
+
+import numpy as np
 
 from knnbet.arrays import records
 from knnbet.betting.value import CHECK_PRICE, NO_VALUE, UNPROVEN, VALUE
 from knnbet.cli.flags import with_flags
-from knnbet.cli.text.layout import BLANK, Entry, Page, columns, labelled, paragraph
-from knnbet.forecast.targets import Target
+from knnbet.cli.text.layout import BLANK, WIDTH, Entry, Page, columns, labelled, paragraph
+from knnbet.forecast.notes import Remark
 from knnbet.forecast.targets.own_columns import Labels, Number, YesOrNo
-from knnbet.forecast.targets.priced import MainHandicap
-from knnbet.messages import counted, listed, shown
+from knnbet.matches.instants import local_time
+from knnbet.matches.timing import timing_of
+from knnbet.messages import counted, duration, listed, shown
 from knnbet.pricing.sheet import COUNTS, Sheet
 
 YOUR_CLAIM = (
@@ -25,7 +30,7 @@ _SOURCES = {
     "back_price": "the back_price column",
     "lay_price": "the lay_price column",
 }
-_FEWEST_SHOWN = 10
+_NARROWEST_NAME = 24
 Row = dict[str, Any]
 
 
@@ -35,7 +40,7 @@ def totals(sheet: Sheet) -> str:
     counts = [f"{verdicts[verdict]:,} {verdict}" for verdict in _ORDER[:-1] if verdicts[verdict]]
     if unanswered:
         counts.append(f"{unanswered:,} not forecast")
-    line = counted(len(set(table["_fixture"].tolist())), "match")
+    line = counted(len(set(table["_match"].tolist())), "match")
     if sheet.target is None:
         line = f"{counted(len(sheet), 'bet')} on {line}"
     line += f": {', '.join(counts)}." if counts else "."
@@ -51,180 +56,187 @@ def totals(sheet: Sheet) -> str:
 
 
 def sheet_page(sheet: Sheet, show_all: bool = False, is_default_target: bool = False) -> Page:
+    """A sheet with no prices has no bets, so it shows every forecast."""
+    rows = _rows(sheet)
+    answered = [row for row in rows if row["method"]]
+    show_all |= not any(row["verdict"] for row in rows)
+    to_bet = UNPROVEN if sheet.has_second_opinion else VALUE
+    bets = [row for row in answered if row["verdict"] == to_bet]
+    page: Page = [paragraph(YOUR_CLAIM), BLANK] if sheet.has_second_opinion else []
+    page.append(paragraph(totals(sheet)))
+    if show_all and answered:
+        answered.sort(key=lambda row: (_ORDER.index(row["verdict"]), -(row["ev"] or 0)))
+        page += [BLANK, *_with_notes(_every_figure(sheet, answered), answered)]
+    elif bets:
+        bets.sort(key=lambda row: (row["day"], row["time"], row["_match"]))
+        page += [BLANK, *_with_notes(_bets_to_place(sheet, bets), bets)]
+    legend = [*_on_prices(sheet, answered), _on_forecasts(sheet, answered) if show_all else ""]
+    if is_default_target and sheet.target and not sheet.has_second_opinion:
+        legend.append("These are home wins, the default; --target all takes every priced bet.")
+    if not show_all and len(bets) < len(answered):
+        legend.append(f"--show-all lists the other {len(answered) - len(bets):,}.")
+    page += [BLANK, paragraph(" ".join(filter(None, legend)))] if any(legend) else []
+    suspect = [] if show_all else [row for row in rows if row["verdict"] == CHECK_PRICE]
+    for title, some in (
+        ("Check price", suspect),
+        ("Not forecast", [r for r in rows if not r["method"]]),
+    ):
+        if some:
+            page += [BLANK, paragraph(title), *map(Entry, dict.fromkeys(map(_why_not, some)))]
+    return page
+
+
+def _rows(sheet: Sheet) -> list[Row]:
+    """Each with its match in words, and its day and time on the user's clock."""
     rows = list(records(sheet.table | sheet.output, COUNTS))
     for row in rows:
         has_teams = row["home"] or row["away"]
         row["match"] = (
             f"{row['home']} v {row['away']}" if has_teams else f"row {row['_fixture'] + 1}"
         )
-        row["notes"] = list(map(with_flags, row["_notes"]))
-    answered = [row for row in rows if row["method"]]
-    answered.sort(key=lambda row: (_ORDER.index(row["verdict"]), -(row["ev"] or 0)))
-    page: Page = [paragraph(totals(sheet))]
-    if sheet.has_second_opinion:
-        page = [paragraph(YOUR_CLAIM), BLANK, *page]
-    elif is_default_target and sheet.target:
-        page.append(
-            paragraph("These are home wins, the default. --target all takes every priced bet.")
-        )
-    if answered:
-        page += [
-            BLANK,
-            *_table(sheet, answered if show_all else _worth_a_look(answered), len(answered)),
-        ]
-    if len(answered) < len(rows):
-        page += [BLANK, paragraph("Not forecast")]
-        page += [Entry(_why_not(sheet, row)) for row in rows if not row["method"]]
-    return page
+        row["day"], row["time"] = row["kickoff"][:10] or row["date"], row["kickoff"][11:16]
+        row["notes"] = [with_flags(text) for text in row["_notes"] if text != Remark.BEST_OF_ALL]
+    return rows
 
 
-def _worth_a_look(best_first: list[Row]) -> list[Row]:
-    """All but the bets with no value, unless those are among the first few."""
-    return [r for n, r in enumerate(best_first) if n < _FEWEST_SHOWN or r["verdict"] != NO_VALUE]
+def _why_not(row: Row) -> str:
+    if row["notes"]:
+        return f"{row['match']}: {'; '.join(row['notes'])}"
+    return f"{_bet_in_full(row)}: {row['price']:g} is too far from the market to be believed"
 
 
-def _why_not(sheet: Sheet, row: Row) -> str:
-    bet = "" if sheet.target else f", {row['bet']}"
-    return f"{row['match']}{bet}: {'; '.join(row['notes'])}"
-
-
-def _table(sheet: Sheet, rows: list[Row], answered: int) -> Page:
-    marks = _mark_notes(rows)
-    cells = _cells(sheet, rows)
-    if sheet.target is None or sheet.has_second_opinion or _names_each_bet(sheet.target):
-        page = _two_lines_a_bet(cells, rows)
+def _bet_in_full(row: Row) -> str:
+    """The bet with both teams, each named once."""
+    bet, home, away = row["bet"], row["home"], row["away"]
+    side = row["_selection"][:4] if home and away else ""
+    if side not in ("home", "away") or row["_selection"] == "home_or_away":
+        bet = f"{row['match']}: {bet}"
     else:
-        page = [columns(cells, left=("Match", "Book", "Vote"))]
-    if hidden := answered - len(rows):
-        page.append(paragraph(f"and {hidden:,} more with no value, which --show-all lists"))
-    page += [BLANK, paragraph(_legend(sheet, rows))]
-    return page + [
-        part for note, mark in marks.items() for part in labelled(f"{mark}:", note, label_width=0)
-    ]
+        bet += f" v {away}" if side == "home" else f" at {home}"
+    return f"Lay {bet}" if row["side"] == "lay" else bet
 
 
-def _names_each_bet(target: Target) -> bool:
-    return isinstance(target, MainHandicap) or len(target.parts) > 1
+def _figures(rows: list[Row], name: str, form: str = "") -> list[str]:
+    return [shown(row.get(name), form) for row in rows]
 
 
-def _two_lines_a_bet(cells: dict[str, list[str]], rows: list[Row]) -> Page:
-    """The match, and under it the bet, so that neither is cut short."""
-    dates = cells.pop("Date") or [""] * len(rows)
-    matches = [
-        f"{date} {match}".strip() for match, date in zip(cells.pop("Match"), dates, strict=True)
-    ]
-    bets = [
-        line
-        for match, row in zip(matches, rows, strict=True)
-        for line in (match, f"  {row['bet']}")
-    ]
-    spaced = {
-        name: [line for cell in column for line in ("", cell)] for name, column in cells.items()
-    }
-    return [columns({"Bet": bets} | spaced, left=("Bet", "Book"))]
+def _if_varied(rows: list[Row], name: str) -> list[str]:
+    return _figures(rows, name) if len({row[name] for row in rows} - {""}) > 1 else []
 
 
-def _mark_notes(rows: list[Row]) -> dict[str, int]:
-    """Number the distinct notes, and give each row the numbers of its own."""
-    marks: dict[str, int] = {}
-    for row in rows:
-        row["marks"] = ",".join(
-            str(marks.setdefault(note, len(marks) + 1)) for note in row["notes"]
-        )
-    return marks
+def _money(rows: list[Row], name: str) -> list[str]:
+    return [shown(row.get(name) or None, ",.2f") for row in rows]
 
 
-def _cells(sheet: Sheet, rows: list[Row]) -> dict[str, list[str]]:
-    def figures(name: str, form: str = "") -> list[str]:
-        return [shown(row.get(name), form) for row in rows]
-
-    def if_varied(name: str) -> list[str]:
-        return figures(name) if len({row[name] for row in rows} - {""}) > 1 else []
-
-    def money(name: str) -> list[str]:
-        return [shown(row.get(name) or None, ",.2f") for row in rows]
-
-    def without_pushes(name: str) -> list[str]:
-        return [shown(row[name] and row[name] / (1 - row["push"]), ".1%") for row in rows]
-
-    is_lay = rows[0]["side"] == "lay"
-    if sheet.has_second_opinion:
-        return {
-            "Date": list(map(_day_and_month, if_varied("date"))),
-            "Match": figures("match"),
-            "Yours": without_pushes("probability"),
-            "Price": figures("price", ".2f"),
-            "Book": if_varied("book"),
-            "EV": figures("ev", "+z.1%"),
-            "Ask": figures("ask_price", ".2f"),
-            "Stake": money("stake"),
-            "Liability": money("liability") if is_lay else [],
-            "knnbet": without_pushes("knnbet_probability"),
-            "Its EV": figures("knnbet_ev", "+z.1%"),
-            "Verdict": figures("verdict"),
-            "Note": figures("marks"),
-        }
-    if isinstance(sheet.target, Number):
-        forecast = {"Mean": figures("prediction", ".4g"), "+/-": figures("standard_error", ".2g")}
-    else:
-        forecast = {
-            "Chance": figures("probability", ".1%"),
-            "+/-": figures("standard_error", ".1%"),
-            "Push": [shown(row["push"] or None, ".0%") for row in rows],
-        }
-    needs = figures("max_price" if is_lay else "min_price", ".2f")
+def _bets_to_place(sheet: Sheet, rows: list[Row]) -> dict[str, list[str]]:
+    """A claim's least price is the first with positive EV, since it can never be value."""
+    limits = ("ask_price",) * 2 if sheet.has_second_opinion else ("min_price", "max_price")
+    backed, laid = (
+        [row if row["side"] == side else {} for row in rows] for side in ("back", "lay")
+    )
     return {
-        "Date": list(map(_day_and_month, if_varied("date"))),
-        "Match": figures("match"),
-        "Vote": figures("prediction") if isinstance(sheet.target, Labels | YesOrNo) else [],
-        **forecast,
-        "k": if_varied("neighbours") if sheet.target else [],
-        "Price": figures("price", ".2f"),
-        "Book": if_varied("book"),
-        "Odds": if_varied("odds_taken"),
-        "EV": figures("ev", "+z.1%"),
-        "Needs": [] if "stake" in sheet.table else needs,
-        "Stake": money("stake"),
-        "Liability": money("liability") if is_lay else [],
-        "Verdict": figures("verdict"),
-        "Note": figures("marks"),
+        "Bet": list(map(_bet_in_full, rows)),
+        "Book": ["" if row["book"] in _SOURCES else row["book"] for row in rows],
+        "Price": _figures(rows, "price", ".2f"),
+        "Min": _figures(backed, limits[0], ".2f"),
+        "Max": _figures(laid, limits[1], ".2f"),
+        "Stake": _money(rows, "stake"),
+        "Liability": _money(laid, "liability"),
+        "EV": _figures(rows, "ev", "+z.1%"),
+        "knnbet": _figures(rows, "knnbet_ev", "+z.1%"),
     }
 
 
-def _day_and_month(date: str) -> str:
-    return f"{dt.date.fromisoformat(date):%d %b}"
+def _every_figure(sheet: Sheet, rows: list[Row]) -> dict[str, list[str]]:
+    target = sheet.target
+    is_one_bet = target and len({row["target"] for row in rows}) == len(target.parts) == 1
+    if isinstance(target, Number):
+        chance = {
+            "Mean": _figures(rows, "prediction", ".4g"),
+            "+/-": _figures(rows, "standard_error", ".2g"),
+        }
+    else:
+        chance = {
+            "Vote": _figures(rows, "prediction") if isinstance(target, Labels | YesOrNo) else [],
+            "Chance": _figures(rows, "probability", ".1%"),
+            "+/-": _figures(rows, "standard_error", ".1%"),
+            "knnbet": _figures(rows, "knnbet_probability", ".1%"),
+        }
+    for row in rows:  # These rows are in order of merit, and so are not grouped by day.
+        row["day"] = row["time"] = ""
+    return {
+        "Bet": [row["match"] if is_one_bet else _bet_in_full(row) for row in rows],
+        **chance,
+        "k": _if_varied(rows, "neighbours") if target else [],
+        "Price": _figures(rows, "price", ".2f"),
+        "EV": _figures(rows, "ev", "+z.1%"),
+        "Stake": _money(rows, "stake"),
+        "Verdict": _figures(rows, "verdict"),
+    }
+
+
+def _with_notes(cells: dict[str, list[str]], rows: list[Row]) -> Page:
+    """A table under each day's heading, and its notes. A long name runs on, and is never cut."""
+    marks: dict[str, int] = {}
+    cells["Note"] = [
+        ",".join(str(marks.setdefault(note, len(marks) + 1)) for note in row["notes"])
+        for row in rows
+    ]
+    names = cells.pop("Bet")
+    cells = {title: column for title, column in cells.items() if set(column) - {"", "-"}}
+    room = WIDTH - sum(1 + max(map(len, [title, *column])) for title, column in cells.items())
+    lines: list[tuple[str, int | None]] = []
+    for day, places in groupby(range(len(rows)), lambda place: rows[place]["day"]):
+        lines += [(f"{dt.date.fromisoformat(day):%a %d %b}", None)] if day else []
+        for place in places:
+            time = f"{rows[place]['time']:>1} " if day else ""
+            first, *rest = textwrap.wrap(
+                names[place], max(room, _NARROWEST_NAME), initial_indent=time,
+                subsequent_indent=" " * (len(time) + 2), break_on_hyphens=False,
+            )  # fmt: skip
+            lines += [(first, place), *((line, None) for line in rest)]
+    table = {"Bet": [line for line, _ in lines]} | {
+        title: ["" if place is None else column[place] for _, place in lines]
+        for title, column in cells.items()
+    }
+    notes = (labelled(f"{mark}:", note, label_width=0) for note, mark in marks.items())
+    return [columns(table, left=("Bet", "Book", "Vote")), *(part for n in notes for part in n)]
+
+
+def _on_prices(sheet: Sheet, rows: list[Row]) -> list[str]:
+    """Whose prices they are and how old, and what the least price to take is."""
+    priced = [row for row in rows if row["price"]]
+    if not priced:
+        return ["No bet has a price at your books."] if any(row["market"] for row in rows) else []
+    timing, at = timing_of(sheet.forecasts[0].fixtures), [row["_fixture"] for row in priced]
+    seen = np.array([dt.datetime.fromisoformat(row["seen"]).timestamp() for row in priced])
+    oldest, ages = local_time(seen.min()), timing.moment[at] - seen
+    sentences = []
+    if ages.max() >= 60:
+        up_to = "up to " if np.ptp(seen) > 3600 else ""
+        sentences.append(
+            f"The prices are {up_to}{duration(ages.max())} old ({oldest:%a %H:%M}), and each is "
+            "valued as if it were still on offer."
+        )
+    if any(Remark.BEST_OF_ALL in row["_notes"] for row in priced):
+        sentences.append(f"Each time {with_flags(Remark.BEST_OF_ALL)}.")
+    else:
+        terms = sorted({(_SOURCES.get(r["book"], r["book"]), r["commission"]) for r in priced})
+        books = (f"{book} ({rate * 100:g}% commission)" if rate else book for book, rate in terms)
+        sentences.append(f"Priced at {listed(books)}.")
+    if started := len(set(sheet.table["_match"][timing.has_started[sheet.table["_fixture"]]])):
+        sentences.append(f"{counted(started, 'match')} had kicked off, and got no stake.")
+    if any(row["verdict"] == VALUE for row in rows):
+        sentences.append("Min is the least price to take.")
+    return sentences
 
 
 def _on_forecasts(sheet: Sheet, rows: list[Row]) -> str:
-    if sheet.has_second_opinion:
-        return (
-            "Ask is the first price with positive EV on your figure. The knnbet column is the "
-            "neighbours' forecast, as a second opinion."
-        )
+    if not rows or sheet.has_second_opinion:
+        return ""
     methods = listed(sorted({row["method"] for row in rows}), "or")
     counts = {row["neighbours"] for row in rows}
     neighbours = counted(max(counts), "neighbour") if len(counts) == 1 else "k neighbours"
-    subject = (
-        f"{sheet.target.title}: {methods}, from {neighbours}"
-        if sheet.target
-        else methods.capitalize()
-    )
-    return f"{subject}; +/- is one standard error."
-
-
-def _legend(sheet: Sheet, rows: list[Row]) -> str:
-    sentences = [_on_forecasts(sheet, rows)]
-    if any(row["push"] for row in rows):
-        sentences.append(
-            "Where a stake can be returned, both chances leave that out of the count."
-            if sheet.has_second_opinion
-            else "Chance is the share of a stake that wins, and Push the share that is returned."
-        )
-    if timings := sorted({row["odds_taken"] for row in rows} - {""}):
-        sentences.append(f"The odds are taken as {listed(timings, 'or')}.")
-    if terms := sorted({(row["book"], row["commission"]) for row in rows if row["price"]}):
-        at = (f"{_SOURCES.get(book, book)} ({rate * 100:g}% commission)" for book, rate in terms)
-        sentences.append(f"{rows[0]['side'].title()}ing at {listed(at)}.")
-    if "stake" not in sheet.table and any(row["min_price"] or row.get("max_price") for row in rows):
-        sentences.append("Needs is the price that would earn value.")
-    return " ".join([*sentences, "`knnbet predict` explains any one match."])
+    subject = f"{sheet.target.title}: {methods}, from {neighbours}" if sheet.target else methods
+    pushes = " Chance is the share of a stake that wins." * any(row["push"] for row in rows)
+    return f"{subject[0].upper()}{subject[1:]}; +/- is one standard error.{pushes}"
