@@ -1,11 +1,15 @@
 """Settling a user's bets."""
 
+from dataclasses import replace
 from typing import Unpack
 
 from knnbet.api.keywords import SettleOptions, check_known, reading_of, terms_of
 from knnbet.api.loading import history_from
+from knnbet.errors import DataError
 from knnbet.evaluation.statement import Statement, statement_of
 from knnbet.matches.table import History
+from knnbet.messages import option
+from knnbet.reading.bet_columns import ONLY_OF_BETS
 from knnbet.reading.bets import BetList, read_bets
 from knnbet.reading.inputs import Source
 
@@ -26,7 +30,13 @@ def settling(
     """What `settle` gives, and what it was made from."""
 
     check_known(options, SettleOptions)
-    terms, reading = terms_of({"commission": options.get("commission")}), reading_of(options)
-    given = read_bets(bets, reading)
+    terms = terms_of({"commission": options.get("commission")})
+    columns = dict(options.get("columns") or {})
+    of_bets = tuple((ours, columns.pop(ours)) for ours in sorted(ONLY_OF_BETS & columns.keys()))
+    reading = reading_of(options | SettleOptions(columns=columns))
+    given = read_bets(bets, replace(reading, renames=(*reading.renames, *of_bets)))
+    for ours, theirs in of_bets:
+        if not given.written.find(theirs):
+            raise DataError(f"{option('columns', {ours: theirs})}: the bets have no such column")
     past = history_from(history, reading, given.written.columns)
     return statement_of(past, given, terms), past, given

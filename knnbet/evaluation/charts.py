@@ -1,6 +1,7 @@
 """Charts as matplotlib figures, and as inline SVG. No text of the user's goes into one."""
 
 import io
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter, ScalarFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter, ScalarFormatter
 
 from knnbet.arrays import Floats, Ints, spaced
 from knnbet.betting.record import Z95
@@ -19,6 +20,7 @@ from knnbet.evaluation.tuning import Tuning
 
 _INK, _ACCENT, _MUTED, _BAND = "#1b4f8a", "#b4531a", "#6b7280", "#e3e7ed"
 _MOST_POINTS = 600
+_Scale = Callable[[Axes, Ints, list[Floats]], tuple[Ints, list[Floats]]]
 
 
 @dataclass(frozen=True)
@@ -40,16 +42,18 @@ def backtest_charts(result: Backtest) -> list[Chart]:
     charts = [_calibration(result)] if result.figures.calibration else []
     betting = result.figures.betting
     name = next((n for n in (STAKED, VALUE_BETS, POSITIVE_EV) if betting.get(n)), None)
-    return charts + (_of_bets(result.ledgers[name].placed(), f"bets: {name}") if name else [])
+    if name:
+        charts += _of_bets(result.ledgers[name].placed(), f"bets: {name}", _by_date)
+    return charts
 
 
 def statement_charts(result: Statement) -> list[Chart]:
-    return _of_bets(result.ledger, "your bets")
+    return _of_bets(result.ledger, "your bets", _by_number)
 
 
-def _of_bets(bets: Ledger, name: str) -> list[Chart]:
-    charts, closed = [_profit(bets, name)] if len(bets.days) else [], bets.closed()
-    return charts + ([_closing_value(closed)] if len(closed.days) else [])
+def _of_bets(bets: Ledger, name: str, along: _Scale) -> list[Chart]:
+    charts = [_profit(bets, name, along)] if len(bets.days) else []
+    return charts + ([] if np.isnan(bets.close.win).all() else [_closing_value(bets, along)])
 
 
 def _calibration(result: Backtest) -> Chart:
@@ -68,27 +72,28 @@ def _calibration(result: Backtest) -> Chart:
     )
 
 
-def _profit(bets: Ledger, name: str) -> Chart:
+def _profit(bets: Ledger, name: str, along: _Scale) -> Chart:
     axes = _axes("", "Profit")
     luck = Z95 * np.sqrt(np.cumsum(bets.variances))
-    dates, (profit, band) = _by_date(axes, bets.days, np.cumsum(bets.profits), luck)
-    axes.fill_between(dates, -band, band, color=_BAND, linewidth=0, label="luck alone (95%)")
-    axes.plot(dates, profit, color=_INK, linewidth=1.3, label=name)
-    axes.legend(frameon=False, loc="upper left")
-    caption = "Bets with no edge would be inside the band 95% of the time, at any one date."
+    places, (profit, band) = along(axes, bets.days, [np.cumsum(bets.profits), luck])
+    axes.fill_between(places, -band, band, color=_BAND, linewidth=0, label="luck alone (95%)")
+    axes.plot(places, profit, color=_INK, linewidth=1.3, label=name)
+    _legend(axes)
+    caption = "Bets with no edge would be inside the band 95% of the time, at any one point."
     return _chart(axes, "Cumulative profit", caption)
 
 
-def _closing_value(bets: Ledger) -> Chart:
+def _closing_value(bets: Ledger, along: _Scale) -> Chart:
     axes = _axes("", "Expected profit")
-    totals = (np.cumsum(bets.worth(payoff)) for payoff in (bets.forecast, bets.close))
-    dates, (claimed, real) = _by_date(axes, bets.days, *totals)
+    has_close = ~np.isnan(bets.close.win)
+    worths = (np.where(has_close, bets.worth(payoff), 0) for payoff in (bets.forecast, bets.close))
+    places, (claimed, real) = along(axes, bets.days, [np.cumsum(worth) for worth in worths])
     caption = "Cumulative EV. The line rises while the prices taken beat the close."
     if not np.isnan(claimed).any():
-        axes.plot(dates, claimed, color=_ACCENT, linewidth=1.3, linestyle="--", label="claimed")
+        axes.plot(places, claimed, color=_ACCENT, linewidth=1.3, linestyle="--", label="claimed")
         caption = "Cumulative EV. An honest forecast keeps the two lines together."
-    axes.plot(dates, real, color=_INK, linewidth=1.3, label="at the fair closing price")
-    axes.legend(frameon=False, loc="best")
+    axes.plot(places, real, color=_INK, linewidth=1.3, label="at the fair closing price")
+    _legend(axes)
     return _chart(axes, "Closing-line value", caption)
 
 
@@ -112,7 +117,21 @@ def _axes(x: str, y: str) -> Axes:
     return axes
 
 
-def _by_date(axes: Axes, days: Ints, *series: Floats) -> tuple[Ints, list[Floats]]:
+def _legend(axes: Axes) -> None:
+    """Above the axes, where it can cover nothing."""
+    axes.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
+
+
+def _by_number(axes: Axes, days: Ints, series: list[Floats]) -> tuple[Ints, list[Floats]]:
+    """Running totals after each bet, from 0 before the first, and few enough of them to draw."""
+    kept = spaced(len(days) + 1, _MOST_POINTS)
+    axes.set_xlabel("Bet number")
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.axhline(0, color=_MUTED, linewidth=0.8)
+    return kept, [np.append(0, totals)[kept] for totals in series]
+
+
+def _by_date(axes: Axes, days: Ints, series: list[Floats]) -> tuple[Ints, list[Floats]]:
     """Running totals at the end of each day, from 0 on the eve, and few enough of them to draw.
 
     Matplotlib too counts days from 1970.

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from knnbet.arrays import Table, Texts, groups, to_frame
+from knnbet.betting.live_handicaps import live_title
 from knnbet.betting.payoffs import market_name, title
-from knnbet.betting.selections import handicap_of
+from knnbet.betting.selections import handicap_of, same_bet
 from knnbet.errors import DataError
 from knnbet.evaluation import conclusion
+from knnbet.evaluation.bet_matching import Placing
 from knnbet.evaluation.ledger import Ledger, Returns
-from knnbet.evaluation.settling import OPEN, OUTCOMES, VOID, Settled, settle_bets
+from knnbet.evaluation.settling import COPY, OPEN, OUTCOMES, Settled, settle_bets
 from knnbet.evaluation.summaries import for_json, frame_of, returns_row
 from knnbet.features.markets import BEST, EXCHANGES
 from knnbet.forecast.targets import event_of
@@ -23,6 +25,8 @@ from knnbet.matches.spelling import key
 from knnbet.matches.table import SIDES, History, Matches
 from knnbet.messages import counted
 from knnbet.pricing.terms import Terms
+from knnbet.reading.bet_columns import DESCRIBING
+from knnbet.reading.bet_results import CASHED_OUT, VOID
 from knnbet.reading.bets import BetList
 
 if TYPE_CHECKING:
@@ -31,6 +35,7 @@ if TYPE_CHECKING:
 
 
 _FROM_THE_BET = ("date", "home", "away", "target", "side", "book", "price", "stake", "commission")
+_EVERY_OUTCOME = (*reversed(OUTCOMES), CASHED_OUT, VOID, OPEN, COPY)
 _MARKETS = {
     "result": "Result",
     "double_chance": "Double chance",
@@ -42,7 +47,7 @@ _MARKETS = {
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Statement:
-    """`finding` is the conclusion in a phrase. `returns` leaves out void and open bets.
+    """`finding` is the conclusion in a phrase. `returns` leaves out void and open bets, and copies.
 
     `outcomes` counts the bets of each outcome, and `slices` has the returns by month, market
     and book.
@@ -111,7 +116,7 @@ def statement_of(history: History, listed: BetList, terms: Terms) -> Statement:
             "no value. If you placed a bet, put its stake in its row"
         )
     settled = settle_bets(history, listed.bets, terms)
-    order = np.argsort(listed.bets.days, kind="stable")
+    order = np.argsort(settled.placing.days, kind="stable")
     order = order[settled.ledger.stakes[order] > 0]
     ledger, counts = settled.ledger.placed(order), Counter(settled.outcomes.tolist())
     returns = ledger.returns()
@@ -132,7 +137,7 @@ def statement_of(history: History, listed: BetList, terms: Terms) -> Statement:
     return Statement(
         finding=finding,
         conclusion=sentences + _caveats(listed, settled, counts),
-        outcomes={name: counts[name] for name in (*reversed(OUTCOMES), VOID, OPEN)},
+        outcomes={name: counts[name] for name in _EVERY_OUTCOME},
         returns=returns,
         slices=slices,
         table=_table(listed, settled),
@@ -148,11 +153,21 @@ def _market(selection: str) -> str:
 
 def _caveats(listed: BetList, settled: Settled, counts: Counter[str]) -> list[str]:
     sentences = []
-    if apart := [f"{counts[name]:,} {name}" for name in (OPEN, VOID) if counts[name]]:
+    stakes = np.fmax(listed.bets.numbers("stake"), 0)
+    apart = [
+        f"{counts[name]:,} {name} ({stakes[settled.outcomes == name].sum():,.2f} staked)"
+        for name in (OPEN, VOID)
+        if counts[name]
+    ]
+    if apart:
         sentences.append(f"Not counted: {' and '.join(apart)}.")
+    if counts[COPY]:
+        sentences.append(f"Left out as a copy of a bet in another file: {counts[COPY]:,}.")
+    if listed.passed_over:
+        sentences.append(f"Passed over as settle's own output: {', '.join(listed.passed_over)}.")
     if listed.repeats:
         sentences.append(f"Left out as repeats, by their bet ID: {listed.repeats:,}.")
-    if alike := _alike(listed.bets):
+    if alike := _alike(listed.bets, settled):
         sentences.append(
             f"Counted, though the same as another in match, price and stake: {alike:,}."
         )
@@ -176,11 +191,13 @@ def _caveats(listed: BetList, settled: Settled, counts: Counter[str]) -> list[st
     return [" ".join(sentences)] if sentences else []
 
 
-def _alike(bets: Matches) -> int:
-    """How many bets without an ID repeat another, as when a sheet is given with its copy."""
-    names = (bets.categories(name).codes for name in (*SIDES, "target", "bet_id"))
-    figures = (bets.numbers(name) for name in ("price", "stake", "laid"))
-    rows = np.column_stack([bets.days, *names, *figures])
+def _alike(bets: Matches, settled: Settled) -> int:
+    """How many of the counted bets repeat another in their own file, with no ID to part them."""
+    placing, ledger = settled.placing, settled.ledger
+    names = (placing.in_history.relabelled(same_bet), bets.categories("bet_id"), settled.books)
+    figures = (ledger.bets.price, ledger.stakes, ledger.bets.laid)
+    rows = np.column_stack([placing.matches, *(name.codes for name in names), *figures])
+    rows = rows[(ledger.stakes > 0) & (placing.in_history.codes > 0)]
     return len(rows) - len(set(map(bytes, rows)))
 
 
@@ -188,33 +205,47 @@ def _table(listed: BetList, settled: Settled) -> Table:
     """Our columns, and then the user's own. What knnbet wrote before is replaced."""
     bets, ledger, selections = listed.bets, settled.ledger, settled.placing.selections
     names = selections.relabelled(lambda selection: selection and event_of(selection).name).texts()
+    # In play, draw no bet is another bet than a handicap of 0.
+    is_apart = bets.filled("no_draw") & settled.placing.in_play
+    names[is_apart] = [name.replace("+0", "_dnb") for name in names[is_apart]]
+    has_profit = ~np.isin(settled.outcomes, (OPEN, COPY))
     table: Table = {
-        "date": iso(bets.days),
+        "date": iso(ledger.days),
         **{side: bets.texts(side) for side in SIDES},
         "target": np.where(names == "", bets.texts("target"), names),
-        "bet": _titles(bets, selections),
+        "bet": _titles(bets, settled.placing),
         "side": np.array(["back", "lay"], object)[ledger.bets.laid.astype(int)],
         "book": settled.books.texts(),
         "price": ledger.bets.price,
         "stake": bets.numbers("stake"),
         "commission": ledger.bets.commission,
         "outcome": settled.outcomes,
-        "profit": np.where(settled.outcomes == OPEN, np.nan, ledger.profits.round(8)),
+        "profit": np.where(has_profit, ledger.profits.round(8), np.nan),
         "close": ledger.close.win,
         "ev_at_close": ledger.bets.ev(ledger.close),
         "note": settled.notes,
     }
-    is_ours = bets.filled("on_sheet") | bool(listed.written.find("ev_at_close"))
     for name, column in listed.written.columns.items():
         cells = column.texts() if isinstance(column, Categories) else column
+        is_ours = key(name) in ("bet", "note") and bets.filled("on_sheet").all()
         if key(name) not in map(key, table):
             table[name] = cells
-        elif key(name) not in _FROM_THE_BET and not is_ours.all():
+        elif key(name) not in _FROM_THE_BET and not is_ours:
             table[f"input_{name}"] = cells
     return table
 
 
-def _titles(bets: Matches, selections: Categories) -> Texts:
-    columns = selections.texts(), bets.texts("target"), *map(bets.texts, SIDES)
-    rows = zip(*columns, strict=True)
-    return np.array([title(s, home, away) if s else own for s, own, home, away in rows], object)
+def _titles(bets: Matches, placing: Placing) -> Texts:
+    """Each bet as a sheet names it, or else in the list's own words."""
+    selections, home, away = placing.selections.texts(), *map(bets.texts, SIDES)
+    parts = [bets.texts(name) for name in DESCRIBING if name in bets.columns and name != "type"]
+    goals = bets.numbers("home_then"), bets.numbers("away_then")
+
+    def named(n: int) -> str:
+        if not selections[n]:
+            return ", ".join(dict.fromkeys(part[n] for part in parts if part[n]))
+        if placing.later_goals[n]:
+            return live_title(selections[n], int(goals[0][n]), int(goals[1][n]), home[n], away[n])
+        return title(selections[n], home[n], away[n])
+
+    return np.array([named(n) for n in range(len(bets))], object)

@@ -75,7 +75,7 @@ def _describing_columns(rows: Matches) -> list[list[Categories]]:
         is_other = ~rows.categories("target").where(lambda text: key(text) == "result")
         chosen = as_categories(blanked(rows.categories("selection"), is_other))
         return [[*columns(["target"]), chosen], [], [], [], [], []]
-    sides = [side.relabelled(_unless_back_or_lay) for side in columns(["side"])]
+    sides = [side.relabelled(unless_back_or_lay) for side in columns(["side"])]
     texts = columns(_HEADINGS["selection"]) or [*sides, *columns(_HEADINGS["last_resort"])][:1]
     if not any(text.used != [""] for text in texts):
         texts = columns(_HEADINGS["last_resort"])
@@ -87,8 +87,10 @@ def _describing_columns(rows: Matches) -> list[list[Categories]]:
     return [texts, *others, handicaps]
 
 
-def _unless_back_or_lay(side: str) -> str:
-    return "" if read_market(side).terms & {"back", "lay"} or key(side) in ("b", "l") else side
+def unless_back_or_lay(side: str) -> str:
+    """A `side` may be home, over or a team, and is then a part of the bet's name."""
+    is_back_or_lay = read_market(side).terms & {"back", "lay"} or key(side) in ("b", "l")
+    return "" if is_back_or_lay or is_gap(side) else side
 
 
 def _distinct(columns: list[Categories], count: int) -> tuple[Ints, Ints]:

@@ -1,40 +1,45 @@
 """Which column of a list of bets is which."""
 
-import re
+from collections.abc import Callable
+from dataclasses import replace
 
+from knnbet.betting.market_names import BET_WORDS
+from knnbet.betting.odds import number
 from knnbet.errors import DataError
+from knnbet.matches.books import HANDICAP
+from knnbet.matches.columns import as_categories
+from knnbet.matches.days import NO_DAY
 from knnbet.matches.names import OWN_OUTPUT
 from knnbet.matches.omissions import NotMatches
 from knnbet.matches.spelling import key
 from knnbet.messages import listed, option, quoted
+from knnbet.reading import dates
+from knnbet.reading.bet_cells import LIST_WORDS, bare_amount, english_date, heading_key, status_of
 from knnbet.reading.layouts import Renames, layout_of
 from knnbet.reading.tables import SavedTable
 
-_AS_IN_FIXTURES = ("date", "time", "home", "away", "minute", "commission")
-# Our name for each of the others, and the names that it goes by. The first one in a file wins.
-_NAMES = {
-    "target": ("target", "selection", "pick", "bet"),
-    "selection": ("selection",),
-    "market": ("market",),
-    "price": ("price", "odds", "price taken", "odds taken"),
-    "stake": ("stake", "amount", "wager"),
-    "side": ("side", "back/lay"),
-    "book": ("book", "bookmaker", "bookie", "sportsbook", "exchange"),
-    "probability": ("probability",),
-    "push": ("push",),
-    "verdict": ("verdict",),
-    "placed": ("placed", "bet placed", "placed at"),
-    "settled": ("settled", "settled date"),
-    "description": ("description",),
+#: The columns with which `settle` starts its own rows.
+SETTLED_COLUMNS = (
+    "date", "home", "away", "target", "bet", "side", "book", "price", "stake", "commission",
+    "outcome", "profit", "close", "ev_at_close", "note",
+)  # fmt: skip
+_WORKED_OUT = ("bet", "outcome", "profit", "close", "ev_at_close", "note")
+PRICE_COLUMNS = ("matched_price", "decimal_price", "price", "american_price")
+
+Cells = tuple[str, ...]
+
+_PARTS: dict[str, list[str]] = BET_WORDS["headings"]
+_HEADINGS: dict[str, list[str]] = LIST_WORDS["headings"]
+#: The columns that describe a bet, which keep their names for the grammar of bets.
+DESCRIBING = (
+    *(name for part, names in _PARTS.items() if part != "last_resort" for name in names),
+    HANDICAP,
+)
+_AS_IN_FIXTURES = ("date", "home", "away", "minute", "commission")
+#: The names that a user may give to a column of bets, and that mean nothing in a history.
+ONLY_OF_BETS = frozenset({*_HEADINGS, *DESCRIBING}) - {
+    *("date", "time", "time_zone", "match", "status", "result", "score", HANDICAP)
 }
-_IN_AN_EXPORT = {
-    "date": _NAMES["settled"],
-    "side": ("type",),
-    "paid": ("profit/loss",),
-    "stated": ("status",),
-}
-_SIDE_OF_A_TYPED_BET = ("type", "bet type")
-_CURRENCY = re.compile(r"\(.{1,4}\)$|[£$€]")
 
 
 def is_sheet(saved: SavedTable) -> bool:
@@ -42,40 +47,90 @@ def is_sheet(saved: SavedTable) -> bool:
     return set(map(key, OWN_OUTPUT)) <= set(map(key, saved.header))
 
 
+def is_settled(saved: SavedTable) -> bool:
+    """Whether `settle` wrote it."""
+    return tuple(map(key, saved.header[: len(SETTLED_COLUMNS)])) == tuple(map(key, SETTLED_COLUMNS))
+
+
+def without_own_results(saved: SavedTable) -> SavedTable:
+    """The table without what knnbet worked out from a history, which is no word of the user's."""
+    header = saved.header
+    if is_settled(saved):
+        ours = ["" if name in _WORKED_OUT else name for name in SETTLED_COLUMNS]
+        header = (*ours, *(name.removeprefix("input_") for name in header[len(ours) :]))
+    elif is_sheet(saved) and "close" in map(key, header):
+        header = tuple("" if key(name) in ("profit", "close") else name for name in header)
+    return replace(saved, header=header)
+
+
 def bet_columns(saved: SavedTable, renames: Renames) -> dict[str, int]:
     """The place of each column that settling reads. Any others are only carried along."""
-    keys = [key(_CURRENCY.sub("", name.strip())) for name in saved.header]
-
-    def first_of(names: dict[str, tuple[str, ...]]) -> dict[str, int]:
-        return {
-            ours: keys.index(key(name))
-            for ours, theirs in names.items()
-            for name in reversed(theirs)
-            if key(name) in keys
-        }
-
-    layout, written = layout_of(saved.header, renames), list(map(key, saved.header))
-    places = {name: layout.places[name][0] for name in _AS_IN_FIXTURES if name in layout.places}
-    places |= first_of(_NAMES)
-    is_export = {"description", "settled"} <= places.keys()
-    places = first_of(_IN_AN_EXPORT if is_export else {"type": _SIDE_OF_A_TYPED_BET}) | places
-    places |= {
-        ours: written.index(key(theirs))
-        for ours, theirs in renames
-        if key(theirs) in written and (ours in _NAMES or ours in _AS_IN_FIXTURES)
+    keys, written = list(map(heading_key, saved.header)), list(map(key, saved.header))
+    places = {
+        ours: written.index(key(theirs)) for ours, theirs in renames if key(theirs) in written
     }
+
+    def claim(ours: str, headings: list[str], fits: Callable[[Cells], bool] | None = None) -> None:
+        for place in (keys.index(key(name)) for name in headings if key(name) in keys):
+            is_free = place not in places.values() or ours == "time"
+            if is_free and (not fits or fits(as_categories(saved.columns[place]).labels)):
+                places.setdefault(ours, place)
+
+    if is_sheet(saved) or is_settled(saved):
+        claim("date", ["date"])
+        claim("price", ["price"])
+    claim("target", [*_PARTS["selection"], "selezione", "seleção"])
+    claim("target", _PARTS["last_resort"], lambda cells: not any(map(status_of, cells)))
+    claim("date", LIST_WORDS["match_dates"], _are_dates)
+    for ours, headings in _HEADINGS.items():
+        claim(ours, headings)
+    claim("stake", ["bet"], _are_amounts)
+    for name in DESCRIBING:
+        claim(name, [name])
+    claim("market", ["mercato", "mercado"])
+    layout = layout_of(saved.header, ())
+    for ours in _AS_IN_FIXTURES:
+        claim(ours, [keys[place] for place in layout.places.get(ours, [])])
+    claim("placed", ["date"])
+    _check(saved, places)
+    return places
+
+
+def _are_dates(cells: Cells) -> bool:
+    """A column such as `kickoff` may hold only the time of day."""
+    return any(max(dates.readings(english_date(text))[:2]) != NO_DAY for text in cells)
+
+
+def _are_amounts(cells: Cells) -> bool:
+    return all(number(bare_amount(text) or "0") >= 0 for text in cells)
+
+
+def _check(saved: SavedTable, places: dict[str, int]) -> None:
+    written = list(map(key, saved.header))
     for place in places.values():
         if written.count(written[place]) > 1:
             name = quoted(saved.header[place])
             raise DataError(f"{saved.source}: two columns are named {name}. Rename one")
 
-    needed = ["side", "paid"] if is_export else ["date", "home", "away", "target"]
-    needed += ["price"] if is_sheet(saved) else ["price", "stake"]
-    if lacking := [name for name in needed if name not in places]:
+    has = places.keys()
+    if {"market", "settled", "profit"} <= has and has.isdisjoint([*PRICE_COLUMNS, "stake"]):
+        raise NotMatches(
+            f"{saved.source}: Betfair's profit and loss has no prices or stakes. Download the "
+            "settled bets (ExchangeBets_Settled.csv) or the betting history instead"
+        )
+    says_the_rest = ("profit", "returns", "description")
+    serves_as = {
+        "date": ("placed", "settled"),
+        "home": ("match", *says_the_rest),
+        "away": ("match", *says_the_rest),
+        "target": ("market", "side", *says_the_rest),
+        "price": PRICE_COLUMNS,
+        "stake": ("verdict",) if is_sheet(saved) else (),
+    }
+    if lacking := [name for name, others in serves_as.items() if has.isdisjoint([name, *others])]:
         found = listed(filter(None, saved.header), "and", 8) or "empty"
-        advice = f"Add what is missing, or name it with {option('columns', {lacking[0]: 'NAME'})}"
         raise NotMatches(
             f"{saved.source}: these bets have no {listed(lacking, 'or')} column. Its header is "
-            f"{found}. {'Export them from Betfair again' if is_export else advice}"
+            f"{found}. Add what is missing, or name it with "
+            f"{option('columns', {lacking[0]: 'NAME'})}"
         )
-    return places

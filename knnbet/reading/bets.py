@@ -1,7 +1,7 @@
-"""Reading bets: a scored sheet, a backtest's rows, a typed list or Betfair's export."""
+"""Reading bets: a scored sheet, a backtest's rows, a typed list or Betfair's exports."""
 
+import os
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -9,49 +9,73 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Ints
+from knnbet.arrays import Flags
+from knnbet.betting.market_names import read_market
+from knnbet.betting.odds import decimal_price
 from knnbet.betting.value import VALUE
 from knnbet.errors import DataError
-from knnbet.matches.books import UNREADABLE
-from knnbet.matches.columns import Categories, Column, any_filled, blanked, is_filled, replaced
-from knnbet.matches.days import NO_DAY, hours_of
-from knnbet.matches.names import MISSING
+from knnbet.matches.columns import (
+    Categories,
+    Column,
+    any_filled,
+    blanked,
+    chosen,
+    is_filled,
+)
+from knnbet.matches.named_bets import unless_back_or_lay
 from knnbet.matches.spelling import key
 from knnbet.matches.table import SIDES, Matches
-from knnbet.messages import quoted
-from knnbet.reading import betfair, dates
-from knnbet.reading.bet_columns import bet_columns, is_sheet
-from knnbet.reading.cleaning import clean
+from knnbet.reading import betfair
+from knnbet.reading.bet_cells import (
+    bare_amount,
+    first_filled,
+    marked,
+    split_cells,
+    teams_in,
+)
+from knnbet.reading.bet_columns import (
+    DESCRIBING,
+    PRICE_COLUMNS,
+    bet_columns,
+    is_settled,
+    is_sheet,
+    without_own_results,
+)
+from knnbet.reading.bet_faults import faults_of, is_listed
+from knnbet.reading.bet_results import join_legs, says, stated_results
+from knnbet.reading.bet_times import with_times
+from knnbet.reading.cleaning.numbers import settle_decimal_mark
+from knnbet.reading.cleaning.prices import read_commission
 from knnbet.reading.fixtures import as_written
 from knnbet.reading.inputs import Inputs, Reading, Source
 from knnbet.reading.stacking import Stack
-from knnbet.reading.tables import MatchTable, SavedTable
+from knnbet.reading.tables import MatchTable, SavedTable, is_first
 
-_CLEANED = ("date", "time", *SIDES, "price", "commission", "stake", "paid", "probability", "push")
-_NAMING = (*SIDES, "target", "description", "price")
-_LAID = {"": 0, "back": 0, "b": 0, "lay": 1, "l": 1}
-_CURRENCY = re.compile(r"[£$€¥]|\b(GBP|EUR|USD|AUD)\b")
+_AMOUNTS = ("stake", "profit", "returns", "cashed_out", "free")
+_SIDE_FIRST = re.compile(r"^(back|lay) +", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class BetList:
     """Every bet in the order given, and beside it the columns that it came with.
 
-    `bets` has the teams, `target`, `market`, `price`, `stake`, `laid`, `book` and `commission`.
-    A sheet's have `probability`, `push` and `on_sheet`, and `one_unit` if it had no stakes.
-    Betfair's have `exported`, their profit before commission as `paid`, and their status as
-    `stated`. `placed`, `settled` and `kickoff` are in hours since 1970, on the file's own clock.
+    `bets` has the teams, the columns that describe a bet, `price`, `stake`, `laid`, `book`,
+    `commission`, and the `fault` of a row that cannot be read. `file`, `table` and `row` say where
+    it was. `stated`, `paid` and `free` are what the list says became of it. The rest are explained
+    where they are made. `passed_over` has the files in a folder that `settle` wrote.
     """
 
     bets: Matches
     written: Matches
     repeats: int
     files: tuple[Path, ...]
+    passed_over: tuple[str, ...]
 
 
 class _BetTable(NamedTuple):
     cleaned: MatchTable
     written: MatchTable
+    is_settled: bool
 
 
 def read_bets(source: Source, reading: Reading) -> BetList:
@@ -62,145 +86,144 @@ def read_bets(source: Source, reading: Reading) -> BetList:
     tables, refused = parse_tables(inputs, reading, partial(_bet_table, reading=reading), True)
     if refused:  # A total that lacked a whole file would be a wrong one.
         raise DataError(str(refused[0]))
-    bets, written = (Stack(part) for part in zip(*tables, strict=True))
-    ids = bets.matches.categories("bet_id").codes
-    rows = np.union1d(np.flatnonzero(ids == 0), np.unique(ids, return_index=True)[1])
-    repeats = len(ids) - len(rows)
-    return BetList(bets.take(rows), written.take(rows), repeats, tuple(inputs.files))
+    parts = source if isinstance(source, list | tuple) else [source]
+    named = {Path(part).expanduser() for part in parts if isinstance(part, str | os.PathLike)}
+    found = {str(path) for path in inputs.files if path not in named}
+    ours = {table.cleaned.source for table in tables if table.is_settled} & found
+    tables = [table for table in tables if table.cleaned.source not in ours]
+    if not tables:
+        raise DataError(f"{min(ours)} was written by settle. Give the bets that it was made from")
+
+    bets = Stack([table.cleaned for table in tables])
+    all_bets = bets.matches.with_columns({"table": bets.origin.astype(float)})
+    facts = [all_bets.categories(name).codes for name in ("bet_id", "price", "stake", "laid")]
+    is_new = is_first(np.unique(facts, axis=1, return_inverse=True)[1].ravel())
+    rows = np.flatnonzero(is_new | ~all_bets.filled("exported") | (facts[0] == 0))
+    return BetList(
+        all_bets.take(rows),
+        Stack([table.written for table in tables]).take(rows),
+        len(all_bets) - len(rows),
+        tuple(path for path in inputs.files if str(path) not in ours),
+        tuple(sorted(ours)),
+    )
 
 
 def _bet_table(saved: SavedTable, reading: Reading) -> _BetTable:
-    places = bet_columns(saved, reading.renames)
-    cells = {name: saved.columns[place] for name, place in places.items()}
-    names_a_bet, has_figures = (
-        any_filled(cells, cells.keys() & names, len(saved.lines)) for names in (_NAMING, _CLEANED)
-    )
-    if not (is_listed := names_a_bet & has_figures).all():  # The others are remarks or totals.
-        saved = saved.take(np.flatnonzero(is_listed))
+    theirs = without_own_results(saved)
+    places = bet_columns(theirs, reading.renames)
     headings = {name: saved.header[place] for name, place in places.items()}
-    columns = {name: saved.columns[place] for name, place in places.items()}
-    given = MatchTable(saved.source, saved.header, saved.lines, saved.lines, columns, (), headings)
+    cells = {name: saved.columns[place] for name, place in places.items()}
+    given = MatchTable(saved.source, saved.header, saved.lines, saved.lines, cells, (), headings)
+    on_sheet = np.full(len(given), is_sheet(saved))
+    if is_settled(saved):
+        on_sheet &= is_filled(given.column("verdict"))
 
-    exported = given.categories("description").where(betfair.has_bet_id)
-    exported |= "target" not in places
-    table = _cleaned(saved, places, given, reading)
-    table = table.with_columns(_bet_of(given, table, exported, is_sheet(saved)))
-    stakes = table.numbers("stake")
-    is_bet = stakes != 0
-    if is_sheet(saved):
-        is_bet &= is_filled(given.columns.get("stake", stakes))
-    _check(given, table, is_bet, saved.overlong)
+    table = _with_description(_with_figures(given, saved.separator), on_sheet)
+    exported = is_filled(table.numbers("exported"))
+    table = _with_prices(with_times(table, reading), on_sheet | exported | is_settled(saved))
+    table = table.with_columns(stated_results(table, on_sheet, exported))
+    table, is_later_leg = join_legs(table)
+    is_bet = is_listed(given, table) & ~is_later_leg & (table.numbers("stake") != 0)
+    if is_sheet(saved) and not is_settled(saved) and "stake" in places:
+        is_bet &= is_filled(given.column("stake"))
+    facts: dict[str, Column] = {
+        "fault": faults_of(given, table, is_bet, on_sheet, saved.overlong),
+        "on_sheet": marked(on_sheet),
+        "file": Categories.of([saved.source], np.zeros(len(table), int)),
+        "row": saved.lines.astype(float),
+    }
 
     def of_bets(columns: dict[str, Column]) -> MatchTable:
         kept = {name: column[is_bet] for name, column in columns.items()}
         return replace(table, lines=table.lines[is_bet], days=table.days[is_bet], columns=kept)
 
-    return _BetTable(of_bets(dict(table.columns)), of_bets(as_written(saved)))
+    named = [place for place, name in enumerate(saved.header) if theirs.header[place] or not name]
+    header, columns = tuple(theirs.header[n] for n in named), [saved.columns[n] for n in named]
+    written = as_written(replace(saved, header=header, columns=columns))
+    return _BetTable(of_bets({**table.columns, **facts}), of_bets(written), is_settled(saved))
 
 
-def _cleaned(
-    saved: SavedTable, places: dict[str, int], given: MatchTable, reading: Reading
-) -> MatchTable:
-    """The dates, teams and figures, read as those of fixtures are."""
-    columns = {name: given.columns[name] for name in _CLEANED if name in places}
-    for name in ("stake", "paid"):
-        if isinstance(column := columns.get(name), Categories):
-            columns[name] = column.relabelled(_without_currency)
-    if "paid" in columns:  # Betfair's odds are decimal, even where most are 100 or more.
-        columns["decimal"] = columns["price"]
-    columns["number"] = saved.lines.astype(float)  # So that no row is dropped as a stray mark.
-    when = saved.datetimes.get(places["date"])
-    narrow = replace(
-        saved,
-        header=tuple(columns),
-        columns=list(columns.values()),
-        datetimes={} if when is None else {0: when},
+def _with_figures(given: MatchTable, separator: str) -> MatchTable:
+    """Amounts and rates as numbers. A sheet without stakes has `one_unit` on each value bet."""
+    names = [n for n in (*_AMOUNTS, *PRICE_COLUMNS, "probability", "push") if n in given.columns]
+    figures = {name: given.categories(name) for name in names}
+    figures |= {name: figures[name].relabelled(bare_amount) for name in _AMOUNTS if name in names}
+    settled = settle_decimal_mark(replace(given, columns=figures), separator)
+    table = read_commission(given.with_columns(settled.columns))
+    if "stake" in names:
+        stakes = table.categories("stake")
+        is_share = stakes.where(lambda text: "%" in text)
+        amounts = np.where(stakes.where(lambda text: set(text) == {"-"}), 0, stakes.numbers)
+        return table.with_columns({"stake": np.where(is_share, np.nan, amounts)})
+    units = given.categories("verdict").where(lambda verdict: verdict.lower() == VALUE) * 1.0
+    return table.with_columns({"stake": units, "one_unit": units})
+
+
+def _with_description(table: MatchTable, on_sheet: Flags) -> MatchTable:
+    """The teams, the side and the parts of the bet. `no_draw` marks what is called draw no bet."""
+    no_draw = np.zeros(len(table), bool)
+    for name in table.columns.keys() & DESCRIBING:
+        no_draw |= table.categories(name).where(lambda text: read_market(text).holds == {"no_draw"})
+    is_result = table.categories("target").where(lambda text: key(text) == "result")
+    target = chosen(on_sheet & is_result, table.categories("selection"), table.categories("target"))
+    described = {n: blanked(table.column(n), on_sheet) for n in DESCRIBING if n in table.columns}
+    table = table.with_columns({**described, "target": target, "no_draw": marked(no_draw)})
+
+    sides = table.categories("side")
+    laid = says(table, "lay") | sides.where(lambda text: key(text) == "l")
+    named = first_filled(table.categories("outcome name"), sides.relabelled(unless_back_or_lay))
+    target = table.categories("target").relabelled(partial(_SIDE_FIRST.sub, ""))
+    parts: dict[str, Column] = {"laid": laid * 1.0, "outcome name": named, "target": target}
+    table = table.without(["side"]).with_columns(parts)
+    teams = split_cells(table.categories("match"), teams_in, SIDES)
+    has_teams = any_filled(table.columns, table.columns.keys() & SIDES, len(table))
+    return _with_exported(_with_parts(table, teams, ~has_teams))
+
+
+def _with_parts(table: MatchTable, parts: dict[str, Categories], rows: Flags) -> MatchTable:
+    return table.with_columns(
+        {n: chosen(rows & is_filled(part), part, table.categories(n)) for n, part in parts.items()}
     )
-    return clean(narrow, replace(reading, renames=()), today=NO_DAY)
 
 
-def _without_currency(text: str) -> str:
-    """Accounts put a loss in brackets."""
-    return re.sub(r"^\((.*)\)$", r"-\1", _CURRENCY.sub("", text).strip())
+def _with_exported(table: MatchTable) -> MatchTable:
+    """The parts of Betfair's descriptions. An `exported` row's profit is before commission."""
+    descriptions, names = table.categories("description"), betfair.Description._fields
+    is_export = "target" not in table.columns and {"settled", "profit"} <= table.columns.keys()
+    in_settled = descriptions.where(betfair.has_bet_id) | (is_export & is_filled(descriptions))
+    in_history = is_filled(table.column("matched_price"))
+    for rows, column, split in (
+        (in_settled, descriptions, betfair.description_of),
+        (in_history, table.categories("market"), betfair.market_path),
+    ):
+        if rows.any():
+            table = _with_parts(table, split_cells(column, split, names), rows)
+    exported = in_settled | in_history
+    book = Categories.of(["Betfair"], np.zeros(len(table), int))
+    ids = table.categories("bet_id").relabelled(lambda text: text.removeprefix("1:"))
+    table = table.with_columns({"exported": marked(exported), "bet_id": ids})
+    return _with_parts(table, {"book": book}, exported)
 
 
-def _bet_of(
-    given: MatchTable, table: MatchTable, exported: Flags, on_sheet: bool
-) -> dict[str, Column]:
-    target, side = given.categories("target"), given.categories("side")
-    of_result = np.flatnonzero(target.where(lambda text: key(text) == "result"))
-    if "side" not in given.columns:  # A column of types may also say "single" or "value".
-        side = given.categories("type").relabelled(lambda text: text if key(text) == "lay" else "")
-    market = given.categories("market")
-    days, rows = table.days, np.flatnonzero(exported)
-    columns: dict[str, Column] = {
-        **{name: table.categories(name) for name in SIDES},
-        **{name: given.categories(name) for name in ("book", "stated")},
-        **{name: table.numbers(name) for name in ("stake", "probability", "push")},
-        "target": replaced(target, of_result, given.categories("selection")[of_result]),
-        "market": market,
-        "laid": side.read(lambda text: _LAID.get(key(text), np.nan)),
-        "minute": blanked(minute := given.categories("minute"), minute.where(_is_gap)),
-        "price": np.where(exported, table.numbers("decimal"), table.numbers("price")),
-        "paid": np.where(exported, table.numbers("paid"), np.nan),
-        "exported": np.where(exported, 1.0, np.nan),
-        "on_sheet": np.full(len(table), 1.0 if on_sheet else np.nan),
-        "placed": _moments(given.categories("placed"), days),
-        "settled": _moments(given.categories("settled"), days),
-        "kickoff": np.where(exported, np.nan, 24 * days + table.categories("time").read(hours_of)),
+def _with_prices(table: MatchTable, are_decimal: Flags) -> MatchTable:
+    """Decimal prices. Where a 150 may also be +150, `american` has that reading.
+
+    It is `among_american` if other prices in its table have a sign.
+    """
+    name = next(name for name in PRICE_COLUMNS if name in table.columns)
+    written = first_filled(*map(table.categories, PRICE_COLUMNS))
+    decimal, american = (written.read(partial(decimal_price, american=x)) for x in (False, True))
+    values, is_signed = written.numbers, written.where(lambda text: text.startswith(("+", "-")))
+    is_signed &= decimal > 1
+    in_doubt = (values >= 100) & (values % 1 == 0) & ~is_signed & ~are_decimal
+    in_doubt &= name != "decimal_price"
+    are_all_american = (in_doubt | is_signed)[decimal > 1].all() and is_signed.any()
+    if name == "american_price" or are_all_american:
+        decimal, in_doubt = np.where(in_doubt, american, decimal), np.zeros(len(table), bool)
+    columns = {
+        "price": decimal,
+        "american": np.where(in_doubt, american, np.nan),
+        "among_american": marked(in_doubt & (is_signed.any() or in_doubt[decimal > 1].all())),
     }
-    if "stake" not in given.columns:
-        is_value = given.categories("verdict").where(lambda verdict: verdict.lower() == VALUE)
-        columns["stake"] = columns["one_unit"] = np.where(is_value, 1.0, 0.0)
-    if len(rows):
-        written = given.categories("description")[rows]
-        parts = zip(*map(betfair.description_of, written.labels), strict=True)
-        for name, labels in zip(("bet_id", *SIDES, "target", "market"), parts, strict=True):
-            column = columns.get(name, Categories.blank(len(table)))
-            columns[name] = replaced(column, rows, Categories.of(labels, written.codes))
-        columns["book"] = replaced(columns["book"], rows, Categories.of(["Betfair"], 0 * rows))
-    return columns
-
-
-def _is_gap(text: str) -> bool:
-    return text.lower().strip("-") in MISSING
-
-
-def _moments(column: Categories, near: Ints) -> Floats:
-    """Hours since 1970. Of two ways to read a date, the one nearer to the bet's own is right."""
-    each = [(*both, hours_of(clock)) for *both, clock in map(dates.readings, column.labels)]
-    parts: Floats = np.array(each)[column.codes].T
-    day = np.where(abs(parts[0] - near) <= abs(parts[1] - near), parts[0], parts[1])
-    hours: Floats = 24 * day + parts[2]
-    return np.where(day == NO_DAY, np.nan, hours)
-
-
-def _check(given: MatchTable, table: MatchTable, is_bet: Flags, overlong: Sequence[int]) -> None:
-    """Refuse the first bet that has a cell which cannot be read."""
-    typed = ~is_filled(table.numbers("exported"))
-    is_decided = given.categories("stated").where(lambda text: text.lower() in ("won", "lost"))
-    has_profit = is_decided | ~given.categories("paid").where(_is_gap)
-    is_share = given.categories("stake").where(lambda text: "%" in text)
-    faults = {
-        "date": (table.days == NO_DAY, "a date such as 2024-03-02"),
-        **{side: (typed & ~is_filled(table.categories(side)), "a team") for side in SIDES},
-        "target": (typed & ~is_filled(table.categories("target")), "a bet such as over2.5"),
-        "description": (~typed & ~is_filled(given.categories("description")), "Betfair's own"),
-        "price": (~(table.numbers("price") > 1), "odds such as 2.5, 6/4 or +150"),
-        "stake": (~(table.numbers("stake") > 0) | is_share, "an amount above 0"),
-        "side": (np.isnan(table.numbers("laid")), "back or lay"),
-        "commission": (table.numbers("commission") == UNREADABLE, "a rate such as 2%"),
-        "paid": (~typed & has_profit & np.isnan(table.numbers("paid")), "an amount"),
-    }
-    is_overlong = np.isin(table.lines, overlong)
-    is_faulty = is_bet & np.any([is_overlong, *(rows for rows, _ in faults.values())], axis=0)
-    if not is_faulty.any():
-        return
-    row = is_faulty.argmax()
-    where = f"{table.source}, line {table.lines[row]}"
-    if is_overlong[row]:
-        raise DataError(f"{where}: there are more cells than columns. Put any commas in quotes")
-    name = next(name for name, (rows, _) in faults.items() if rows[row])
-    cell, heading = given.texts(name)[row], given.heading(name)
-    fault = f"cannot read {quoted(cell)} in {heading}" if cell else f"{heading} is empty"
-    raise DataError(f"{where}: {fault}. It must be {faults[name][1]}")
+    headings = {**table.headings, "price": table.heading(name)}
+    return replace(table, columns={**table.columns, **columns, "odds": written}, headings=headings)

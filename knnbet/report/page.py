@@ -29,7 +29,7 @@ def write_report(
         drawn, grids = charts.backtest_charts(result), backtest_grids(result)
     elif isinstance(result, Statement):
         title, heading = "Settled bets", result.finding
-        drawn, grids = charts.statement_charts(result), statement_grids(result)
+        drawn, grids = charts.statement_charts(result), statement_grids(result, in_full=True)
     else:
         title = f"Tuning for {result.model.settings.target}"
         heading = "new settings" if result.changed else "the starting settings stay"

@@ -1,6 +1,7 @@
 """Settling a user's own bets."""
 
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -135,6 +136,8 @@ def test_tomorrows_game_of_a_series_is_not_settled_by_todays(write):
         ("2024-04-06,Alder,Birch,home", "open", "no results after 2024-03-30"),
         ("2024-03-02,Aldar,Birch,home", "open", 'Did you mean "Alder"?'),
         ("2024-03-02,Alder,Birch,Cedar", "open", "not one of the teams"),
+        ("2024-03-02,Alder,Birch,", "open", "names no bet"),
+        ("2024-03-02,Alder,Birch,away_ah", "open", "needs its line"),
         ("2024-03-02,Alder,Birch,Over", "open", "no line"),
     ],
 )
@@ -154,15 +157,14 @@ def test_a_bet_that_cannot_be_settled_keeps_its_place(settle, bet, outcome, reas
         ("home,2,-5", '"-5" in stake'),
         ("home,2,2%", '"2%" in stake'),
         ("home,2,", "stake is empty"),
-        ("home,2,10,bak", '"bak" in side'),
         ("home,2,10,,,5", '"5" in commission'),
-        (",2,10", "target is empty"),
         ("home,2,5,10,back,Betfair,2%", "more cells than columns"),
     ],
 )
-def test_a_cell_that_cannot_be_read_is_an_error_with_its_line(settle, bet, message):
-    with pytest.raises(knnbet.DataError, match=f"bets.csv, line 3: .*{message}"):
-        settle("home,2,10", bet)
+def test_a_row_that_cannot_be_read_is_open_and_has_its_line(settle, bet, message):
+    rows = settle("home,2,10", bet).rows
+    assert list(rows.outcome) == ["won", "open"]
+    assert re.search(f"bets.csv, line 3: .*{message}", rows.note[1])
 
 
 def test_a_file_that_is_not_bets_is_never_passed_over(write, history):
@@ -222,7 +224,7 @@ def test_an_export_an_hour_ahead_of_the_history_and_its_settled_rows(run, write,
     first = run("settle", write(export, "bets.csv"), "--history", history, "-o", path)
     rows = pd.read_csv(path)
     assert list(rows.outcome) == ["won", "won", "half won", "won", "lost"]
-    assert list(rows.close[[0, 1, 3, 4]].notna()) == [True, False, False, False]
+    assert list(rows.close[[0, 1, 3, 4]].notna()) == [True, False, True, False]
     assert (rows.note[1], rows.price[1]) == ("placed in play", 150)
     assert "differs" in rows.note[3]
     assert run("settle", path, "--history", history).out == first.out
@@ -255,7 +257,7 @@ def at_random(league, rng, count, prices):
 def test_splitting_a_stake_makes_nothing_surer(league):
     prices = league[["home_odds", "draw_odds", "away_odds"]].to_numpy().T
     bets = at_random(league, np.random.default_rng(0), 500, prices)
-    once, four_times = (knnbet.settle([bets] * n, league) for n in (1, 4))
+    once, four_times = (knnbet.settle(pd.concat([bets] * n), league) for n in (1, 4))
     assert once.finding == "you are losing to the close"
     assert four_times.returns.bets == 2000
     assert "the same as another" in four_times.conclusion[-1]
