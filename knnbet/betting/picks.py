@@ -22,6 +22,7 @@ _DIRECTION = "|".join(word for word, name in _NAMES.items() if name in ("over", 
 _LEVEL = r"pk|pick'?\s?em|level"
 _TOTAL = re.compile(rf"(?:(.+?)[ _])??({_DIRECTION})[ _]?\(?({LINE})?\)?", re.IGNORECASE)
 _SCORE = re.compile(r"(?:score )?(\d{1,3})(?:[-:]| [-:] )(\d{1,3})", re.IGNORECASE)
+_WON_BY = re.compile(r"(.+) (\d)-(\d)")
 _EITHER = re.compile(r"(.+?)(?: win)? or (.+)", re.IGNORECASE)
 _ON_A_SIDE = re.compile(
     rf"(.+?)(?:[ _]?\(?((?=[+-]|(?<=[ (])0(?!\d)){LINE}|(?<=[ (])(?:{_LEVEL}))\)?)?", re.IGNORECASE
@@ -69,9 +70,15 @@ def _check_parts(text: str, market: str, period: str) -> None:
             raise _NotUnderstood(f"{quoted(part)} {why}, which knnbet does not cover")
     if not read_market(market).is_known:
         raise _NotUnderstood(f"knnbet does not know the market {quoted(market)}")
+    if fault := period_fault(period):
+        raise _NotUnderstood(fault)
+
+
+def period_fault(period: str) -> str:
+    """A blank if a period is the full match."""
     when = read_market(period)
-    if not (when.is_known and when.is_any and set(when.lines) <= {"0", "90"}):
-        raise _NotUnderstood(f"the period {quoted(period)} is not the full match")
+    is_full = when.is_known and when.is_any and set(when.lines) <= {"0", "90"}
+    return "" if is_full else f"the period {quoted(period)} is not the full match"
 
 
 def _read(text: str, market_name: str, line: str) -> Pick:
@@ -123,6 +130,9 @@ def _selection(text: str, market: MarketName, line: str) -> Pick:
         return _total(total, market, line)
     if (score := _SCORE.fullmatch(name)) and market.holds != {"handicap", "no_draw"}:
         return Pick(f"score{int(score[1])}-{int(score[2])}")
+    if market.holds == {"score"} and (won := _WON_BY.fullmatch(name)) and won[2] > won[3]:
+        side, team = _side(won[1])
+        return Pick(f"score{won[2]}-{won[3]}" if side == "home" else "", team)
     if either := _EITHER.fullmatch(name.replace("/", " or ") if _is_double(market) else name):
         return _double_chance(*either.groups())
     selection = canonical(name) or ""

@@ -12,8 +12,8 @@ Bets = Annotated[
     list[Path],
     typer.Argument(
         metavar="BETS...",
-        help="Scored sheets, Betfair's exports of settled bets, or lists with date, home, away, "
-        "target, price and stake.",
+        help="Scored sheets, Betfair's settled bets or betting history, or your own lists with a "
+        "date, match, selection, price and stake.",
         readable=False,
     ),
 ]

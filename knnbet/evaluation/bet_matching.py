@@ -152,6 +152,7 @@ def _why_no_match(history: History, bets: Matches, found: Found, lost: Flags) ->
     home, away = map(bets.texts, SIDES)
     for row in np.flatnonzero(found.findings == Finding.UNKNOWN_TEAM).tolist():
         reasons[row] = unknown(home[row]) or unknown(away[row]) or reasons[row]
+    reasons[(home == "") | (away == "")] = "it does not name two teams"
     return reasons
 
 

@@ -113,7 +113,8 @@ def settle_bets(history: History, listed: Matches, terms: Terms) -> Settled:
     is_unjudged = is_far | np.isin(outcomes, (COPY, OPEN))
     close = Payoff(np.where(is_unjudged, np.nan, close.win), close.push)
     account = Account(placing.matches, placing.in_history, profits)
-    stakes, forecast = np.where(counts, stakes, 0), Payoff(forecast.win, push)
+    stakes = np.where(counts, stakes, 0)
+    forecast = Payoff(np.where(is_far, np.nan, forecast.win), push)
     return Settled(
         Ledger(bets, stakes, forecast, outcome, close, placing.days, account),
         placing,

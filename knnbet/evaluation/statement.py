@@ -14,7 +14,7 @@ from knnbet.errors import DataError
 from knnbet.evaluation import conclusion
 from knnbet.evaluation.bet_matching import Placing
 from knnbet.evaluation.ledger import Ledger, Returns
-from knnbet.evaluation.settling import COPY, OPEN, OUTCOMES, Settled, settle_bets
+from knnbet.evaluation.settling import COPY, DIFFERS, FAR_OFF, OPEN, OUTCOMES, Settled, settle_bets
 from knnbet.evaluation.summaries import for_json, frame_of, returns_row
 from knnbet.features.markets import BEST, EXCHANGES
 from knnbet.forecast.targets import event_of
@@ -161,6 +161,8 @@ def _caveats(listed: BetList, settled: Settled, counts: Counter[str]) -> list[st
     ]
     if apart:
         sentences.append(f"Not counted: {' and '.join(apart)}.")
+    if doubts := np.isin(settled.notes, (DIFFERS, FAR_OFF)).sum():
+        sentences.append(f"Counted, but at odds with the score or the close: {doubts:,}.")
     if counts[COPY]:
         sentences.append(f"Left out as a copy of a bet in another file: {counts[COPY]:,}.")
     if listed.passed_over:

@@ -10,12 +10,12 @@ import numpy as np
 from knnbet.arrays import Ints, Texts
 from knnbet.betting.market_names import BET_WORDS, read_market
 from knnbet.betting.odds import number
-from knnbet.betting.picks import Pick, read_pick
+from knnbet.betting.picks import Pick, period_fault, read_pick
 from knnbet.betting.selections import mirrored
 from knnbet.matches.books import HANDICAP, HANDICAP_MARKET, odds_columns
-from knnbet.matches.columns import Categories, any_filled, as_categories, blanked
+from knnbet.matches.columns import Categories, any_filled, as_categories, blanked, is_filled
 from knnbet.matches.everyday import teams_of
-from knnbet.matches.names import OWN_OUTPUT, YES_OR_NO, is_gap
+from knnbet.matches.names import OWN_OUTPUT, is_gap
 from knnbet.matches.spelling import key, plain
 from knnbet.matches.table import SIDES, History, Matches
 from knnbet.messages import quoted
@@ -23,7 +23,6 @@ from knnbet.messages import quoted
 _HEADINGS = {part: list(map(key, names)) for part, names in BET_WORDS["headings"].items()}
 #: `side` and `handicap` can describe a bet too, but they have another use, and are not here.
 BET_COLUMNS = frozenset(name for names in _HEADINGS.values() for name in names)
-_NO_BET = Pick("")
 
 
 @dataclass(frozen=True)
@@ -76,15 +75,14 @@ def _describing_columns(rows: Matches) -> list[list[Categories]]:
         chosen = as_categories(blanked(rows.categories("selection"), is_other))
         return [[*columns(["target"]), chosen], [], [], [], [], []]
     sides = [side.relabelled(unless_back_or_lay) for side in columns(["side"])]
-    texts = columns(_HEADINGS["selection"]) or [*sides, *columns(_HEADINGS["last_resort"])][:1]
-    if not any(text.used != [""] for text in texts):
-        texts = columns(_HEADINGS["last_resort"])
+    others = [c for c in (*sides, *columns(_HEADINGS["last_resort"])) if is_filled(c).any()]
+    texts = [c for c in columns(_HEADINGS["selection"]) if is_filled(c).any()] or others[:1]
     odds = odds_columns(tuple(rows.columns))
     listed = (name for name in odds if odds[name].selection in HANDICAP_MARKET)
     is_listed = any_filled(rows.columns, listed, len(rows))
     handicaps = [as_categories(blanked(column, is_listed)) for column in columns([HANDICAP])]
-    others = (columns(_HEADINGS[part]) for part in ("market", "beside", "period", "line"))
-    return [texts, *others, handicaps]
+    parts = (columns(_HEADINGS[part]) for part in ("market", "beside", "period", "line"))
+    return [texts, *parts, handicaps]
 
 
 def unless_back_or_lay(side: str) -> str:
@@ -113,13 +111,14 @@ def _picks(
     """Every reading of one row's cells, which must all agree. There is none if it names no bet."""
     texts = _without_figures(texts)
     markets = [name for name in markets if math.isnan(number(name))] + (types if texts else [])
+    # Some lists have the bet itself as its market, such as Draw, and some the other way round.
+    texts += [name for name in markets if _is_a_bet(name, may_be_a_team=not texts)]
     own = [text for text in texts if not _names_a_market(text)] or texts[:1]
-    market = " ; ".join(markets + [text for text in texts if text not in own])
-    period = " ; ".join(periods)
-    whole = read_market(" ; ".join([market, *own]))
-    if whole.is_known and "result" in whole.holds and all(map(_names_a_market, own)):
-        pick = read_pick("" if whole.terms & set(SIDES) else "draw", market, period)
-        return [pick] if pick.selection != "draw" else []
+    market = " ; ".join(name for name in dict.fromkeys(markets + texts) if name not in own)
+    period, whole = " ; ".join(periods), read_market(" ; ".join([market, *own]))
+    has_no_side = all(map(_names_a_market, own)) and not whole.terms & set(SIDES)
+    if whole.is_known and "result" in whole.holds and has_no_side:
+        return [Pick("", "", fault)] if (fault := period_fault(period)) else []
 
     picks = [read_pick(t, market, period, line) for t in own or [""] for line in lines or [""]]
     # A `handicap` is the match's own line, unless the bet is incomplete without it.
@@ -133,15 +132,25 @@ def _picks(
 
 
 def _without_figures(texts: list[str]) -> list[str]:
-    """A number is a label or a stake, unless it comes first and is 1, 2 or 12."""
-    words = [text for text in texts if math.isnan(number(text))]
-    if texts and all(map(_names_a_market, words)) and (figures := set(texts) - set(words)):
-        first = number(min(figures, key=texts.index))
-        words += [f"{first:g}"] if first in (1, 2, 12) else []
-    elif texts and number(texts[0]) in (1, 2, 12):
-        words.insert(0, f"{number(texts[0]):g}")
-    is_named = any(not _names_a_market(text) and text.lower() not in YES_OR_NO for text in words)
-    return [text for text in words if not (is_named and text.lower() in ("yes", "true"))]
+    """The cells that may name a bet.
+
+    A number is a label or a stake, unless it is 1, 2 or 12 and nothing before it names the bet. A
+    "yes" after that only says that the bet was placed.
+    """
+    kept: list[str] = []
+    for text in texts:
+        figure, is_named = number(text), not all(map(_names_a_market, kept))
+        if figure in (1, 2, 12) and not is_named:
+            kept.append(f"{figure:g}")
+        elif math.isnan(figure) and not (is_named and text.lower() in ("yes", "true")):
+            kept.append(text)
+    return kept
+
+
+def _is_a_bet(market: str, may_be_a_team: bool) -> bool:
+    pick = read_pick(market)
+    is_read = bool(pick.selection) and (may_be_a_team or not pick.team)
+    return is_read and not read_market(market).is_known
 
 
 def _names_a_market(text: str) -> bool:
@@ -164,4 +173,4 @@ def _on_match(picks: list[Pick], home: str, away: str, club: Callable[[str], str
             return Pick("", "", f"{quoted(pick.team)} {fault}")
     if len(selections) > 1:
         return Pick("", "", f"its columns name different bets: {' and '.join(sorted(selections))}")
-    return Pick(selections.pop()) if selections else _NO_BET
+    return Pick(selections.pop() if selections else "")

@@ -39,6 +39,12 @@ def bare_amount(text: str) -> str:
     return re.sub(r"^\( ?(.*?) ?\)$|^- +(.*)", r"-\1\2", bare)
 
 
+def bare_id(text: str) -> str:
+    """A bet's ID without Betfair's prefix. A spreadsheet's 4.2E+11 is no longer one."""
+    is_lost = re.fullmatch(r"[\d.,]+e\+\d+|0|no|false", text.lower())
+    return "" if is_lost or is_blank(text) else text.removeprefix("1:")
+
+
 def english_date(text: str) -> str:
     """A date with its month in English, and without the midnight that stands for no time."""
     text = _MONTH.sub(lambda month: _MONTHS[month[0]], text.lower())

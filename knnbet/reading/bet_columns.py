@@ -123,7 +123,7 @@ def _check(saved: SavedTable, places: dict[str, int]) -> None:
         "date": ("placed", "settled"),
         "home": ("match", *says_the_rest),
         "away": ("match", *says_the_rest),
-        "target": ("market", "side", *says_the_rest),
+        "target": ("market", "bet type", "side", *says_the_rest),
         "price": PRICE_COLUMNS,
         "stake": ("verdict",) if is_sheet(saved) else (),
     }

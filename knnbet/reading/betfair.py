@@ -5,6 +5,7 @@ the away side and the selection, so they are told apart by what a selection can 
 """
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 from knnbet.betting.market_names import BET_WORDS, LINE, any_of
@@ -42,7 +43,7 @@ def has_bet_id(text: str) -> bool:
 
 def description_of(text: str) -> Description:
     """A row of the settled bets."""
-    text = " ".join(text.split())
+    text = " ".join(unicodedata.normalize("NFKC", text).split())
     bet, bet_id = text.partition("|")[0].strip(), "".join(_BET_ID.findall(text)[:1])
     noted = {name.lower().startswith("event"): time for name, time in _NOTED_TIME.findall(text)}
     rest = bet_id, noted.get(False, ""), noted.get(True, "")

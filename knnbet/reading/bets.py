@@ -28,6 +28,7 @@ from knnbet.matches.table import SIDES, Matches
 from knnbet.reading import betfair
 from knnbet.reading.bet_cells import (
     bare_amount,
+    bare_id,
     first_filled,
     marked,
     split_cells,
@@ -166,7 +167,8 @@ def _with_description(table: MatchTable, on_sheet: Flags) -> MatchTable:
         no_draw |= table.categories(name).where(lambda text: read_market(text).holds == {"no_draw"})
     is_result = table.categories("target").where(lambda text: key(text) == "result")
     target = chosen(on_sheet & is_result, table.categories("selection"), table.categories("target"))
-    described = {n: blanked(table.column(n), on_sheet) for n in DESCRIBING if n in table.columns}
+    carried = table.columns.keys() & {*DESCRIBING, "bet_id", "legs"}
+    described = {name: blanked(table.column(name), on_sheet) for name in carried}
     table = table.with_columns({**described, "target": target, "no_draw": marked(no_draw)})
 
     sides = table.categories("side")
@@ -200,7 +202,7 @@ def _with_exported(table: MatchTable) -> MatchTable:
             table = _with_parts(table, split_cells(column, split, names), rows)
     exported = in_settled | in_history
     book = Categories.of(["Betfair"], np.zeros(len(table), int))
-    ids = table.categories("bet_id").relabelled(lambda text: text.removeprefix("1:"))
+    ids = table.categories("bet_id").relabelled(bare_id)
     table = table.with_columns({"exported": marked(exported), "bet_id": ids})
     return _with_parts(table, {"book": book}, exported)
 

@@ -41,6 +41,7 @@ ON_A_TEAM = {
     "{} 0": "home+0", "{} PK": "home+0", "{} (DNB)": "home+0", "{} AH -1": "home-1",
     "{} \N{MINUS SIGN}1 (AH)": "home-1", "Draw or {}": "home_or_draw", "{} -1.5 goals": "home-1.5",
     "{} over 1.5": "home_over1.5", "{}|spreads||-1.5": "home-1.5", "{}|||+0.5": "home+0.5",
+    "{} 2-1|Correct score": "score2-1",
 }  # fmt: skip
 # Each has the part that its fault must name.
 REFUSED = {
@@ -53,7 +54,7 @@ REFUSED = {
     "over2.3": "quarters", "Alder -0.5,-2": "-0.5,-2", "Alder|||abc": "abc", "draw|||1": "line",
     "away|AH -0.5": "either side", "Alder|totals": "Alder", "Over 1.5|Team total": "Team total",
     "Yes|Result and BTTS": "Result and BTTS", "Yes|Over/Under 2.5": "Yes", "7": "7",
-    "": "not a bet",
+    "": "not a bet", "2-3|Goals": "Goals",
     "Alder|Double chance": "Double chance", "Alder|h2h||-1.5": "line", "2|Goals": "2",
 }  # fmt: skip
 

@@ -94,8 +94,19 @@ def test_settled_rows_settle_alike_again(results, name):
 @pytest.mark.parametrize("name", ["backtest", "laid", "own_prices", "result", "several"])
 def test_sheets_of_the_last_release_settle_as_they_did(sample, name):
     then = pd.read_csv(SHEETS / "settled.csv").query("sheet == @name").drop(columns="sheet")
-    now = knnbet.settle(SHEETS / f"{name}.csv", sample).rows[then.columns]
-    pd.testing.assert_frame_equal(now, then.reset_index(drop=True), check_dtype=False, atol=5e-3)
+    now = knnbet.settle(SHEETS / f"{name}.csv", sample).rows
+    assert now.ev_at_close.notna().all()
+    now = now[then.columns]
+    pd.testing.assert_frame_equal(now, then.reset_index(drop=True), check_dtype=False)
+
+
+def test_a_sheets_columns_may_come_in_any_order(sample, write):
+    sheet = pd.read_csv(SHEETS / "several.csv")
+    times = dict.fromkeys(["kickoff", "seen", "odds_seen"], "2026-02-09T02:00:00+11:00")
+    turned = write(sheet.assign(source="row", bet_id=7, **times).iloc[:, ::-1])
+    assert profits(knnbet.settle(turned, sample).rows) == list(
+        knnbet.settle(sheet, sample).rows.profit
+    )
 
 
 def test_the_answer_says_what_it_leaves_out(results):
@@ -164,6 +175,11 @@ def test_legs_with_one_id_are_one_bet(settle):
     assert profits(settle("bet id", "home,2,10,7", "under2.5,2.5,,7")) == [OPEN]
 
 
+@pytest.mark.parametrize("mark", ["-", "n/a", "4.2E+11"])
+def test_a_mark_that_is_no_id_joins_no_bets(settle, mark):
+    assert profits(settle("bet id", f"home,2,10,{mark}", f"draw,3,10,{mark}")) == [10, -10]
+
+
 def test_disagreements_and_far_prices_are_listed(run, write):
     bets = "date,match,pick,odds,stake,result\n"
     bets += "2024-03-02,Alder v Birch,2,4,10,Won\n2024-03-16,Alder v Cedar,1,21,10,\n"
@@ -171,6 +187,11 @@ def test_disagreements_and_far_prices_are_listed(run, write):
     assert "Birch to win: your list's result counts" in text
     assert "Alder to win: the price is too far from the close" in text
     assert "worth -10.3%" in text  # The first bet alone, at 4 for a fair 22.4%.
+
+
+def test_a_far_price_claims_no_ev(write, results):
+    bets = write("date,match,pick,odds,stake,probability\n2024-03-16,Alder v Cedar,1,21,10,0.5")
+    assert np.isnan(knnbet.settle(bets, results).returns.claimed_ev)
 
 
 def test_an_unsigned_price_among_decimals_is_open(settle):
