@@ -180,10 +180,7 @@ def on_yield(returns: Returns) -> str:
         return f"{text}; luck alone does that well at most {chance:.1%} of the time"
     if made.high < 0:
         return f"{text}: a loss that luck does not explain"
-    text += ", which luck alone could give"
-    if returns.bets_needed:
-        text += f"; telling this yield from zero would take about {returns.bets_needed:,} bets"
-    return text
+    return f"{text}, which luck alone could give"
 
 
 def on_own_bets(returns: Returns | None, closed: Returns | None) -> tuple[str, list[str]]:

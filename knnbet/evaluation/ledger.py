@@ -1,7 +1,6 @@
 """What a set of bets made, and how much of that could be luck."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -45,39 +44,6 @@ class Returns:
 
 
 @dataclass(frozen=True)
-class Bets:
-    """Like a `Bet`, but some may be backed and others laid."""
-
-    laid: Flags
-    price: Floats
-    commission: Floats
-
-    @classmethod
-    def of(cls, bet: Bet[Floats]) -> "Bets":
-        return cls(np.broadcast_to(bet.laid, len(bet.price)), bet.price, bet.commission)
-
-    def __getitem__(self, rows: Ints) -> "Bets":
-        return Bets(self.laid[rows], self.price[rows], self.commission[rows])
-
-    @property
-    def gain(self) -> Floats:
-        return self._by_side(lambda bet: bet.gain)
-
-    @property
-    def liability(self) -> Floats:
-        return self._by_side(lambda bet: bet.liability)
-
-    def ev(self, payoff: Payoff[Floats]) -> Floats:
-        return self._by_side(lambda bet: bet.ev(payoff.win, payoff.push))
-
-    def _by_side(self, figure: Callable[[Bet[Floats]], Floats]) -> Floats:
-        backed = figure(Bet("back", self.price, self.commission))
-        if not self.laid.any():
-            return backed
-        return np.where(self.laid, figure(Bet("lay", self.price, self.commission)), backed)
-
-
-@dataclass(frozen=True)
 class Account:
     """What sets an account's bets apart: several can be on one match, and share a commission.
 
@@ -100,7 +66,7 @@ class Ledger:
     the fair closing prices expected.
     """
 
-    bets: Bets
+    bets: Bet[Floats]
     stakes: Floats
     forecast: Payoff[Floats]
     outcome: Payoff[Floats]
@@ -115,7 +81,12 @@ class Ledger:
             Payoff(p.win[rows], p.push[rows]) for p in (self.forecast, self.outcome, self.close)
         )
         days, account = self.days[rows], self.account[rows] if self.account else None
-        return Ledger(self.bets[rows], self.stakes[rows], forecast, outcome, close, days, account)
+        bets = Bet(
+            np.broadcast_to(self.bets.side, len(self.days))[rows],
+            self.bets.price[rows],
+            self.bets.commission[rows],
+        )
+        return Ledger(bets, self.stakes[rows], forecast, outcome, close, days, account)
 
     def closed(self) -> "Ledger":
         """Just the bets that have a closing price."""
@@ -126,7 +97,7 @@ class Ledger:
 
     def worth(self, payoff: Payoff[Floats]) -> Floats:
         """What each stake makes under a payoff."""
-        return np.where(self.stakes > 0, self.stakes * self.bets.ev(payoff), 0)
+        return np.where(self.stakes > 0, self.stakes * self.bets.ev(payoff.win, payoff.push), 0)
 
     @cached_property
     def profits(self) -> Floats:

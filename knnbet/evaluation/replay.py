@@ -14,7 +14,6 @@ from knnbet.evaluation.ledger import (
     POSITIVE_EV,
     STAKED,
     VALUE_BETS,
-    Bets,
     Ledger,
 )
 from knnbet.features import in_play, markets
@@ -158,7 +157,7 @@ def ledgers_of(table: Table, days: Ints, share: Floats | None = None) -> dict[st
     bet, is_value = Bet(table["side"], table["price"], table["commission"]), verdict == VALUE
     ours, outcome = Payoff(table["probability"], push), Payoff(table["won"], table["pushed"])
     close = Payoff(table["close"], table["_closing_push"])
-    value = Ledger(Bets.of(bet), is_value.astype(float), ours, outcome, close, days)
+    value = Ledger(bet, is_value.astype(float), ours, outcome, close, days)
     ledgers = {VALUE_BETS: value, POSITIVE_EV: value.on(is_value | (verdict == UNPROVEN), ours)}
     others: dict[str, Floats] = {}
     if share is not None and (table["method"] == "anchored").any():

@@ -8,6 +8,7 @@ import numpy as np
 
 from knnbet.arrays import Flags, Floats, Texts, groups, repeated
 from knnbet.betting.ladder import price_to_ask
+from knnbet.betting.selections import kind_of_bet
 from knnbet.betting.value import (
     BASE_COMMISSION,
     CHECK_PRICE,
@@ -155,10 +156,13 @@ class Valuation:
         # The rungs are whole hundredths, so limits within one hundredth share an answer.
         laid, hundredths = self.offer.sign < 0, np.round(limits * 100, 7)
         rounded, asked = np.where(laid, np.ceil(hundredths), np.floor(hundredths)), limits.copy()
+        is_handicap = kind_of_bet(self.forecast.target.subject) == "handicap"
         for kind, rows in groups(laid + 2 * self.offer.on_exchange):
             side, on_exchange = get_args(Side)[kind % 2], kind > 1
             distinct, place = np.unique(rounded[rows] / 100, return_inverse=True)
-            prices = [price_to_ask(limit, side, on_exchange) for limit in distinct.tolist()]
+            prices = [
+                price_to_ask(limit, side, on_exchange, is_handicap) for limit in distinct.tolist()
+            ]
             asked[rows] = np.array(prices)[place]
         return asked
 

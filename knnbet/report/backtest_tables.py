@@ -20,7 +20,6 @@ BETTING: dict[str, Callable[[Returns], str]] = {
     "EV claimed": lambda r: shown(r.claimed_ev, "+.1%"),
     "EV at the close": lambda r: f"{r.closing_ev.mean:+.1%}" if r.closing_ev else "-",
     "Chance with no edge": lambda r: f"{r.chance_with_no_edge:.1%}",
-    "Bets needed to tell": lambda r: shown(r.bets_needed, ","),
 }
 _COMPARED_BETS = ["Bets", "EV claimed", "EV at the close", "Yield", "  95% from", "  95% to"]
 _SLICED_BETS = {VALUE_BETS: "Value", POSITIVE_EV: "+EV"}

@@ -171,7 +171,8 @@ def _neighbours(answer: Prediction) -> list[str]:
         share = answer.wins / answer.neighbours
         error = standard_error(share, float(answer.neighbours))
         verb = "won all or half" if answer.target.endswith((".25", ".75")) else "won"
-        count = f"{answer.wins:,} of {answer.neighbours:,} {'went that way' if answer.classes else verb}"
+        verb = "went that way" if answer.classes and not answer.by_outcome else verb
+        count = f"{answer.wins:,} of {answer.neighbours:,} {verb}"
         count += f" ({share:.1%} +/- {error * 100:.1f})"
     if answer.method == "plain" or answer.probability is None or answer.market is None:
         matched = f"Matched on {listed(answer.features)}, within distance {answer.distance:.2f}"

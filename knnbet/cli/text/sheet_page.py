@@ -30,6 +30,7 @@ _SOURCES = {
     "back_price": "the back_price column",
     "lay_price": "the lay_price column",
 }
+_NOT_BY_ROW = (Remark.BEST_OF_ALL, Remark.STAKED_TOGETHER)
 _NARROWEST_NAME = 24
 Row = dict[str, Any]
 
@@ -61,7 +62,8 @@ def sheet_page(sheet: Sheet, show_all: bool = False, is_default_target: bool = F
     answered = [row for row in rows if row["method"]]
     show_all |= not any(row["verdict"] for row in rows)
     to_bet = UNPROVEN if sheet.has_second_opinion else VALUE
-    bets = [row for row in answered if row["verdict"] == to_bet]
+    worthy = [row for row in answered if row["verdict"] == to_bet]
+    bets = [row for row in worthy if row.get("stake", 1)]
     page: Page = [paragraph(YOUR_CLAIM), BLANK] if sheet.has_second_opinion else []
     page.append(paragraph(totals(sheet)))
     if show_all and answered:
@@ -73,6 +75,8 @@ def sheet_page(sheet: Sheet, show_all: bool = False, is_default_target: bool = F
     legend = [*_on_prices(sheet, answered), _on_forecasts(sheet, answered) if show_all else ""]
     if is_default_target and sheet.target and not sheet.has_second_opinion:
         legend.append("These are home wins, the default; --target all takes every priced bet.")
+    if not show_all and (unstaked := len(worthy) - len(bets)):
+        legend.append(f"Covered by another bet, or too small to stake: {unstaked:,}.")
     if not show_all and len(bets) < len(answered):
         legend.append(f"--show-all lists the other {len(answered) - len(bets):,}.")
     page += [BLANK, paragraph(" ".join(filter(None, legend)))] if any(legend) else []
@@ -95,7 +99,7 @@ def _rows(sheet: Sheet) -> list[Row]:
             f"{row['home']} v {row['away']}" if has_teams else f"row {row['_fixture'] + 1}"
         )
         row["day"], row["time"] = row["kickoff"][:10] or row["date"], row["kickoff"][11:16]
-        row["notes"] = [with_flags(text) for text in row["_notes"] if text != Remark.BEST_OF_ALL]
+        row["notes"] = [with_flags(text) for text in row["_notes"] if text not in _NOT_BY_ROW]
     return rows
 
 
@@ -221,7 +225,9 @@ def _on_prices(sheet: Sheet, rows: list[Row]) -> list[str]:
     if any(Remark.BEST_OF_ALL in row["_notes"] for row in priced):
         sentences.append(f"Each time {with_flags(Remark.BEST_OF_ALL)}.")
     else:
-        terms = sorted({(_SOURCES.get(r["book"], r["book"]), r["commission"]) for r in priced})
+        terms = sorted(
+            {(_SOURCES.get(r["book"]) or str(r["book"]), r["commission"]) for r in priced}
+        )
         books = (f"{book} ({rate * 100:g}% commission)" if rate else book for book, rate in terms)
         sentences.append(f"Priced at {listed(books)}.")
     if started := len(set(sheet.table["_match"][timing.has_started[sheet.table["_fixture"]]])):
