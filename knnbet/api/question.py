@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knnbet.betting.margin import book_total, is_sound
+from knnbet.betting.market_names import says_no_draw
 from knnbet.betting.odds import LONGEST_PRICE, parse_number, parse_price
 from knnbet.betting.payoffs import title
 from knnbet.betting.selections import canonical, handicap_of
@@ -68,7 +69,9 @@ class Question:
         if asks_for_all([text]) or history.find(text):
             return text
         row = _one_row({"home": self.home, "away": self.away, "target": text})
-        (selection,) = named_bets(history, Matches(np.zeros(1, int), row)).selections.texts()
+        selection: str = named_bets(history, Matches(np.zeros(1, int), row)).selections.texts()[0]
+        if selection.endswith("+0") and says_no_draw(text):
+            return selection.replace("+0", "_dnb")
         return event_of(selection).name if selection else text
 
     def fixture(

@@ -58,6 +58,11 @@ def tidied(text: str) -> str:
     return _DECIMAL_COMMA.sub(r"\1.\2", text)
 
 
+def says_no_draw(text: str) -> bool:
+    """Whether a bet is called draw no bet, which in play is not the same as a handicap of 0."""
+    return read_market(text).holds == {"no_draw"}
+
+
 @lru_cache(maxsize=1 << 14)
 def read_market(name: str) -> MarketName:
     parts = _PART.findall(re.sub(r"(?<=\d)_(?=\d)", ".", tidied(name).lower()))

@@ -53,7 +53,7 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] 
     """Refuse, before any long work, to write over an input or where nothing can be written."""
     paths, read = [path for path in outputs if path], [path for path in inputs if path]
     if len({os.path.realpath(path) for path in paths}) < len(paths):
-        raise UsageError("--output and --report name the same file. Give each its own")
+        raise UsageError("two outputs name the same file. Give each its own")
     for path in paths:
         if path.is_file() and any(other.exists() and path.samefile(other) for other in read):
             raise UsageError(

@@ -1,5 +1,6 @@
 """knnbet predict"""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -26,6 +27,7 @@ _odds = in_panel("Pre-match odds")
 Teams = Annotated[
     list[str] | None, typer.Argument(metavar="HOME AWAY", help="The two teams, by everyday names.")
 ]
+Log = Annotated[Path | None, _bet("FILE", "Add this bet to a list that `knnbet settle` reads.")]
 
 
 class Match:
@@ -78,6 +80,7 @@ def run(
     history: options.HistoryPaths = None,
     form: options.Form = None,
     path: options.Output = None,
+    log: Log = None,
     **given: Any,
 ) -> None:
     """Forecast one match and say whether its price is worth taking.
@@ -97,9 +100,14 @@ def run(
                 'name the two teams once, home first. Put a name of two words in quotes: "Man City"'
             )
         given["home"], given["away"] = teams
-    past = output.load_history(history, given, [path])
+    past = output.load_history(history, given, [path, log])
     answer, form = api.predict(past, **given), output.format_for(form, path)
     output.note_omissions(past, answer.features)
+    if log:
+        from knnbet.cli.records import add_to_log
+
+        add_to_log(log, answer, given.get("columns"), given.get("encoding"))
+        output.note(f"Added a stake of {answer.stake:,.2f} at {answer.price:g} to {log}.")
     if form == "table":
         output.show(prediction_page(answer), path)
         return

@@ -89,11 +89,18 @@ def run(
     ):
         output.warning(_NO_ODDS)
     form = output.format_for(form, path)
+    text = "" if form == "table" else "".join(output.table_text(scored.table, form))
+    if path:
+        from knnbet.cli.records import keep_old_sheet, note_as_written
+
+        if kept := keep_old_sheet(path, text.encode()):
+            output.note(f"Kept the sheet that was there as {kept}, since it may record your bets.")
+        note_as_written(sheet, text.encode())
     if form == "table":
         is_default = not given.keys() & {"target", "model"}
         output.show(sheet_page(sheet, show_all, is_default), path)
     else:
-        output.write(output.table_text(scored.table, form), path)
+        output.write(text, path)
         if sheet.has_second_opinion:
             output.note(YOUR_CLAIM)
     if path:

@@ -15,8 +15,7 @@ from knnbet.forecast.forecasts import Explanation, Forecast
 from knnbet.forecast.notes import Note, Remark, earlier_matches
 from knnbet.forecast.scorelines import Markets, Nearest, Scorelines, forecast_scorelines
 from knnbet.forecast.targets.priced import Event, MainHandicap, Outcome
-from knnbet.matches.books import RESULT_MARKET
-from knnbet.matches.events import by_line
+from knnbet.matches.books import HANDICAP_MARKET, RESULT_MARKET
 from knnbet.matches.states import HALF_TIME
 from knnbet.matches.table import Fixtures, History
 
@@ -48,10 +47,8 @@ def _wanted(history: History, forecast: Forecast) -> dict[str, Flags]:
     gaps[[*fixtures.faults, *form.lineup(fixtures, history).faults]] = False
     gaps &= fixtures.days > history.days[history.filled("home_goals").argmax()]
     gaps &= has_result(fixtures) | target.is_on_goals
-    wanted = {
-        selection: gaps & rows for selection, rows in by_line(fixtures, target.subject).items()
-    }
-    return {selection: rows for selection, rows in wanted.items() if rows.any()}
+    asked = set(forecast.selections[gaps].tolist()) - set(HANDICAP_MARKET)
+    return {selection: gaps & (forecast.selections == selection) for selection in sorted(asked)}
 
 
 def has_result(fixtures: Fixtures) -> Flags:
@@ -107,7 +104,7 @@ def _on_play(
     minute = forecast.fixtures.numbers("minute")
     yield Note.where(rows, Remark.ELEVEN_A_SIDE)
     if handicap_of(forecast.target.subject) or isinstance(forecast.target, MainHandicap):
-        yield Note.where(rows, Remark.FINAL_SCORE)
+        yield Note.where(rows & ~forecast.offer.on_later_goals, Remark.FINAL_SCORE)
     few = np.flatnonzero(rows & (figures.pool < _FEW_IN_PLAY))
     yield Note(Remark.RARE_LEAD, few, (earlier_matches(figures.pool[few]),))
     by_half_time = (matched_minute == HALF_TIME) & (minute != HALF_TIME) & (figures.pool > 0)

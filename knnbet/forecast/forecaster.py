@@ -36,6 +36,10 @@ from knnbet.matches.books import OWN, market_of
 from knnbet.matches.table import Fixtures, History
 
 _UNCORRECTED_ERROR = 0.04  # Of a market that no earlier match can correct, on the logit scale.
+_NEEDS_SCORELINES = (
+    "a handicap on the goals to come needs scorelines. Give the result's odds from before "
+    "kick-off, with the default method"
+)
 
 
 class Forecaster:
@@ -129,8 +133,12 @@ class Forecaster:
         if forecast.answered.all() and len(self._fixtures):
             return forecast
         target, market = forecast.target, forecast.market
+        # A count of earlier matches is of their final scores.
+        uncounted = np.flatnonzero(market.offer.on_later_goals & ~forecast.answered).tolist()
+        asked = ~forecast.answered & ~market.offer.on_later_goals
         try:
-            plan = Plan.of(self._history, target, market, self._settings, ~forecast.answered)
+            plan = Plan.of(self._history, target, market, self._settings, asked)
+            plan.faults.update(dict.fromkeys(uncounted, _NEEDS_SCORELINES))
         except DataError as error:
             if not forecast.answered.any() and (len(self._targets) == 1 or target.of_result):
                 raise

@@ -6,12 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints, Texts
+from knnbet.betting.live_handicaps import live_title, on_final_score
+from knnbet.betting.selections import handicap_of
 from knnbet.forecast.estimates import Estimates
 from knnbet.forecast.fair_market import FairMarket
 from knnbet.forecast.notes import Note
 from knnbet.forecast.offer import Offer
 from knnbet.forecast.plan import Faults, Job
 from knnbet.forecast.targets import Target
+from knnbet.matches.events import selections_of
+from knnbet.matches.names import IS_NO_DRAW, STATE
 from knnbet.matches.table import Fixtures
 
 
@@ -67,6 +71,32 @@ class Forecast:
     @property
     def in_play(self) -> Flags:
         return self.fixtures.filled("minute")
+
+    @cached_property
+    def selections(self) -> Texts:
+        """What each row's bet is on, as a canonical selection on the final score."""
+        selections = selections_of(self.fixtures, self.target.selection or "")
+        scores = np.array([self.fixtures.numbers(name) for name in STATE[1:]])
+        for row in np.flatnonzero(self.offer.on_later_goals).tolist():
+            selections[row] = on_final_score(selections[row], *scores[:, row].astype(int).tolist())
+        return selections
+
+    def names(self) -> tuple[Texts, Texts]:
+        """For each fixture, the target's name and the bet in full, as it was struck."""
+        fixtures, (names, titles) = self.fixtures, self.target.names_in(self.fixtures)
+        for row in np.flatnonzero(self.offer.on_later_goals).tolist():
+            home, away = (int(fixtures.numbers(name)[row]) for name in STATE[1:])
+            teams = fixtures.text("home", row), fixtures.text("away", row)
+            titles[row] = (
+                live_title(names[row], home, away, *teams)
+                if handicap_of(names[row])
+                else titles[row]
+            )
+        no_draw = np.flatnonzero(fixtures.filled(IS_NO_DRAW))
+        names[no_draw] = [
+            name.replace("+0", "_dnb") if name.endswith("+0") else name for name in names[no_draw]
+        ]
+        return names, titles
 
     @cached_property
     def is_price_adjusted(self) -> Flags:

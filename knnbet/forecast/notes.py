@@ -30,7 +30,7 @@ class Remark(StrEnum):
     UNCORRECTED = "no earlier match has odds for {}, so its own are taken as they stand"
     USUAL_SIDES = "no odds for the result, so the sides are taken to be of usual strength"
     ELEVEN_A_SIDE = "in play, this assumes eleven a side"
-    FINAL_SCORE = "the handicap is on the final score, but many books count only the goals to come"
+    FINAL_SCORE = "the handicap is on the final score, but a bookmaker counts only later goals"
     ALREADY_WON = "this bet is already won"
     ALREADY_LOST = "this bet is already lost"
     RARE_LEAD = "only {} had this lead"

@@ -28,6 +28,7 @@ class Offer:
     pair_seen: Floats
     is_outdated: Flags  # The price was seen before the market was.
     is_boosted: Flags
+    on_later_goals: Flags  # A handicap struck in play at a bookmaker, so goals so far do not count.
     is_best_of_all: Flags  # No book was named, and the price is the best of every bookmaker's.
 
     @classmethod
@@ -47,6 +48,7 @@ class Offer:
             pair_seen=unknown,
             is_outdated=never,
             is_boosted=never,
+            on_later_goals=never,
             is_best_of_all=never,
         )
 

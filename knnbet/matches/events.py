@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats
+from knnbet.arrays import Flags, Floats, Texts
 from knnbet.betting.payoffs import SIMPLEST_SCORES, is_settled_by_result, payoff
 from knnbet.betting.selections import on_handicap
 from knnbet.matches.books import HANDICAP, HANDICAP_MARKET
+from knnbet.matches.columns import Categories
 from knnbet.matches.names import GOALS
 from knnbet.matches.table import History, Matches
 
@@ -31,6 +32,17 @@ def by_line(matches: Matches, selection: str, column: str = HANDICAP) -> dict[st
         return {selection: np.ones(len(matches), bool)}
     lines, side = matches.numbers(column), selection.removesuffix("_ah")
     return {on_handicap(side, x): lines == x for x in np.unique(lines[~np.isnan(lines)]).tolist()}
+
+
+def selections_of(matches: Matches, named: Categories | str) -> Texts:
+    """Each row's selection, with `home_ah` and `away_ah` on the row's own line if it has one."""
+    if isinstance(named, str):
+        named = Categories.of([named], np.zeros(len(matches), int))
+    selections = named.texts()
+    for side in set(HANDICAP_MARKET).intersection(filter(None, named.labels)):
+        for selection, rows in by_line(matches, side).items():
+            selections[rows & named.where(side.__eq__)] = selection
+    return selections
 
 
 def is_two_way(matches: Matches) -> Flags:

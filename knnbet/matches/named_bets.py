@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from knnbet.arrays import Texts, distinct_rows
 from knnbet.betting.market_names import BET_WORDS, read_market
@@ -17,7 +18,7 @@ from knnbet.matches.columns import Categories, any_filled, as_categories, blanke
 from knnbet.matches.everyday import teams_of
 from knnbet.matches.names import is_gap, is_sheet
 from knnbet.matches.spelling import key, plain
-from knnbet.matches.table import SIDES, History, Matches
+from knnbet.matches.table import SIDES, History, Matches, cached_on_table
 from knnbet.messages import quoted
 
 _HEADINGS = {part: list(map(key, names)) for part, names in BET_WORDS["headings"].items()}
@@ -82,6 +83,22 @@ def _describing_columns(rows: Matches) -> list[list[Categories]]:
     handicaps = [as_categories(blanked(column, is_listed)) for column in columns([HANDICAP])]
     parts = (columns(_HEADINGS[part]) for part in ("market", "beside", "period", "line"))
     return [texts, *parts, handicaps]
+
+
+@cached_on_table
+def stated_sides(rows: Matches) -> NDArray[np.str_]:
+    """Back or lay where a row says which, in `side` or in naming its bet; otherwise a blank."""
+    sides = np.full(len(rows), "", "U4")
+    for name in (name for name in rows.columns if key(name) in (*BET_COLUMNS, "side", "back/lay")):
+        if isinstance(column := rows.columns[name], Categories):
+            for side in ("back", "lay"):
+                is_named = column.where(partial(_names_side, side))
+                sides = np.where(is_named, side, sides)
+    return sides
+
+
+def _names_side(side: str, text: str) -> bool:
+    return key(text) == side[0] or side in read_market(text).terms
 
 
 def unless_back_or_lay(side: str) -> str:

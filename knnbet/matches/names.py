@@ -33,6 +33,8 @@ SEEN, ODDS_SEEN = "seen", "odds_seen"
 SHEET_KICKOFF = "sheet_kickoff"
 #: Marks a fixture that is today's for want of a date: 1 in a file, and 0 if it was typed.
 IS_UNDATED = "is_undated"
+#: Marks a fixture in play whose bet is called draw no bet, and so is on the final score.
+IS_NO_DRAW = "is_no_draw"
 #: Marks a price of the user's on a sheet, which no book's takes the place of.
 IS_PRICE_KEPT = "is_price_kept"
 #: "void" or "postponed" for such a match, and otherwise blank.

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knnbet.arrays import Flags, Ints, Texts
+from knnbet.betting.market_names import says_no_draw
 from knnbet.betting.payoffs import market_name
 from knnbet.betting.selections import same_bet
 from knnbet.errors import UsageError
@@ -14,9 +15,10 @@ from knnbet.forecast.targets import Target, event_of, target_of
 from knnbet.forecast.targets.priced import HOME_WIN, OUTCOMES, Event
 from knnbet.matches.books import HANDICAP_MARKET, market_of, odds_columns
 from knnbet.matches.columns import Categories
-from knnbet.matches.events import by_line
+from knnbet.matches.events import selections_of
 from knnbet.matches.finding import match_numbers
-from knnbet.matches.named_bets import named_bets
+from knnbet.matches.named_bets import BET_COLUMNS, named_bets
+from knnbet.matches.names import IS_NO_DRAW
 from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures, History
 from knnbet.matches.timing import timing_of
@@ -80,23 +82,24 @@ def one_target(history: History, fixtures: Fixtures, target: Target) -> Choice:
     return Choice(target, target.parts, is_own, np.ones_like(is_own), faults)
 
 
+def with_no_draw_marked(fixtures: Fixtures, names: Sequence[str]) -> Fixtures:
+    """Mark the rows in play whose bet is called draw no bet, by `names` or by their own cells."""
+    in_play = fixtures.filled("minute")
+    if not in_play.any():
+        return fixtures
+    is_no_draw = np.full(len(fixtures), any(map(says_no_draw, names)))
+    for name in fixtures.columns:
+        if key(name) in BET_COLUMNS:
+            is_no_draw |= fixtures.categories(name).where(says_no_draw)
+    return fixtures.with_columns({IS_NO_DRAW: np.where(in_play & is_no_draw, 1.0, np.nan)})
+
+
 def _names_the_bet(fixtures: Fixtures, named: Categories, bet: Target) -> Flags:
     """The rows that name a bet, under that name or by the handicap that is listed with them."""
     if not bet.selection or not named.codes.any():
         return np.zeros(len(fixtures), bool)
     names_it: Flags = selections_of(fixtures, named) == selections_of(fixtures, bet.selection)
     return names_it
-
-
-def selections_of(fixtures: Fixtures, named: Categories | str) -> Texts:
-    """Each row's selection, with `home_ah` and `away_ah` on the row's own line if it has one."""
-    if isinstance(named, str):
-        named = Categories.of([named], np.zeros(len(fixtures), int))
-    selections = named.texts()
-    for side in set(HANDICAP_MARKET).intersection(filter(None, named.labels)):
-        for selection, rows in by_line(fixtures, side).items():
-            selections[rows & named.where(side.__eq__)] = selection
-    return selections
 
 
 def same_bets(selections: Texts) -> Ints:

@@ -22,10 +22,10 @@ from knnbet.matches.books import (
     odds_column,
 )
 from knnbet.matches.days import day_of
-from knnbet.matches.names import IS_PRICE_KEPT, is_yes
-from knnbet.matches.spelling import key
+from knnbet.matches.named_bets import stated_sides
+from knnbet.matches.names import IS_NO_DRAW, IS_PRICE_KEPT, is_yes
 from knnbet.matches.table import Fixtures
-from knnbet.matches.timing import AT_ONCE, timing_of
+from knnbet.matches.timing import AT_ONCE, HANDICAPS, group_of, timing_of
 from knnbet.messages import listed, option
 from knnbet.pricing.quoted import BookPrices, Quoted, books_called, column_prices, own_price
 
@@ -93,10 +93,12 @@ def offer_for(fixtures: Fixtures, target: Target, terms: Terms, is_own: Flags) -
     if terms.books:
         at_exchanges = np.fmax.reduce(np.where(each.at_exchange & ~is_old, each.price, np.nan))
         back = np.where(np.isnan(back) & np.isnan(lay) & ~laid, at_exchanges, back)
+    on_exchange = laid | taken.at_exchange | (~taken.at_bookmaker & ~is_free)
+    is_live_handicap = fixtures.filled("minute") & (group_of(target.subject) == HANDICAPS)
     return Offer(
         bet=Bet(side, taken.price, rates[chosen]),
         book=np.where(has_price, taken.book, ""),
-        on_exchange=laid | taken.at_exchange | (~taken.at_bookmaker & ~is_free),
+        on_exchange=on_exchange,
         source=np.where(taken.is_quoted, taken.source, ""),
         is_listed=taken.is_listed,
         is_rate_assumed=is_assumed[chosen],
@@ -107,6 +109,7 @@ def offer_for(fixtures: Fixtures, target: Target, terms: Terms, is_own: Flags) -
         pair_seen=timing.price_seen,
         is_outdated=has_price & is_old[chosen],
         is_boosted=is_own & ~taken.is_listed & fixtures.categories("boost").where(is_yes),
+        on_later_goals=is_live_handicap & has_price & ~on_exchange & ~fixtures.filled(IS_NO_DRAW),
         is_best_of_all=(place > 0)
         & (place <= len(compared))
         & (len(compared) > 1 and not terms.books),
@@ -114,7 +117,7 @@ def offer_for(fixtures: Fixtures, target: Target, terms: Terms, is_own: Flags) -
 
 
 def _sides(fixtures: Fixtures, terms: Terms) -> Side | Texts:
-    laid = fixtures.categories("side").where(lambda text: key(text) == "lay")
+    laid = stated_sides(fixtures) == "lay"
     if terms.side or not laid.any():
         return terms.side or "back"
     return np.where(laid, "lay", "back").astype(object)

@@ -116,6 +116,8 @@ class Prediction:
     expected_profit_before_commission: float | None
     chance_if_fair: float | None
     state: str | None
+    minute: int | None
+    score: str | None
     features: dict[str, float]
     leanings: dict[str, float]
     reasons: dict[str, str]
@@ -212,6 +214,8 @@ def predict_one(
         expected_profit_before_commission=None,
         chance_if_fair=None,
         state=str(state) if state else None,
+        minute=state.minute if state else None,
+        score=f"{state.home}-{state.away}" if state else None,
         features=why.features,
         leanings=why.leanings,
         reasons={

@@ -12,8 +12,8 @@ from knnbet.features import markets
 from knnbet.forecast.offer import GIVEN
 from knnbet.matches.books import HANDICAP, HANDICAP_MARKET, PRICES, Book, book_named, books_named
 from knnbet.matches.events import by_line
+from knnbet.matches.named_bets import stated_sides
 from knnbet.matches.names import COMMISSION, IS_PRICE_KEPT
-from knnbet.matches.spelling import key
 from knnbet.matches.table import Fixtures
 from knnbet.matches.timing import timing_of
 
@@ -118,8 +118,7 @@ def own_price(fixtures: Fixtures, laid: Flags) -> Quoted:
 
     Beside a lay price, a `price` is taken to be one to back.
     """
-    sides = fixtures.categories("side").relabelled(key)
-    is_for_other_side = np.where(laid, sides.where("back".__eq__), sides.where("lay".__eq__))
+    is_for_other_side = stated_sides(fixtures) == np.where(laid, "back", "lay")
     price = column_prices(fixtures, "price").only(~is_for_other_side)
     for name, rows in (("back_price", ~laid & ~price.is_quoted), ("lay_price", laid)):
         if fixtures.find(name):

@@ -18,10 +18,17 @@ from knnbet.matches.books import PRICES, RESULT_MARKET
 from knnbet.matches.days import iso
 from knnbet.matches.finding import match_numbers
 from knnbet.matches.instants import iso_instants
+from knnbet.matches.named_bets import stated_sides
 from knnbet.matches.table import Fixtures, History
 from knnbet.matches.timing import timing_of
 from knnbet.messages import option
-from knnbet.pricing.choosing import Choice, asks_for_all, choose_bets, rows_shown, selections_of
+from knnbet.pricing.choosing import (
+    Choice,
+    asks_for_all,
+    choose_bets,
+    rows_shown,
+    with_no_draw_marked,
+)
 from knnbet.pricing.claims import claimed_columns, claims_in
 from knnbet.pricing.offers import Terms, checked_terms, offer_for
 from knnbet.pricing.staking import with_stakes
@@ -107,6 +114,7 @@ def bet_sheet(
     if choice.by_row:  # A row is not answered with some other bet than the one that it names.
         unread = {row: choice.faults[row] for row in np.flatnonzero(choice.faults).tolist()}
         fixtures = replace(fixtures, faults={**unread, **fixtures.faults})
+    fixtures = with_no_draw_marked(fixtures, names)
     terms = checked_terms(fixtures, choice.bets, terms)
     columns = claimed_columns(fixtures, claimed, choice) if claimed else []
     forecaster = forecaster_for(history, fixtures, choice, settings, terms, progress)
@@ -177,7 +185,7 @@ def _on_own_prices(choice: Choice, place: int, valued: Valuation) -> list[Note]:
     has_price = np.any([fixtures.filled(name) for name in PRICES], axis=0) & forecast.answered
     is_unread = choice.faults != ""
     is_shown_elsewhere = choice.is_own.any(axis=0) & (len(choice.bets) > 1)
-    is_for_other_side = is_own & (fixtures.texts("side") != "") & forecast.offer.is_listed
+    is_for_other_side = is_own & (stated_sides(fixtures) != "") & forecast.offer.is_listed
     is_unused = (~is_own & ~is_unread & ~is_shown_elsewhere) | is_for_other_side
     return [
         Note.where(has_price & is_unused, Remark.OTHER_BETS_PRICE),
@@ -193,7 +201,7 @@ def _rows_for(valued: Valuation) -> Table:
     at_stake = 1 - np.nan_to_num(estimates.push)
     is_read = ~np.isin(np.arange(count), list(fixtures.faults))
     has_odds = ~np.isnan(market.probability) & ~forecast.in_play
-    (names, titles), timing = target.names_in(fixtures), timing_of(fixtures)
+    (names, titles), timing = forecast.names(), timing_of(fixtures)
 
     def if_a_bet(column: Floats, rows: Flags | bool = True) -> Floats:
         return np.where(target.is_binary & rows, column, np.nan)
@@ -237,7 +245,7 @@ def _rows_for(valued: Valuation) -> Table:
         "source": offer.source,
         "source_price": bet.price,
         "assumed_commission": if_a_bet(bet.commission, is_read & offer.is_rate_assumed),
-        "_selection": selections_of(fixtures, target.selection or ""),
+        "_selection": forecast.selections,
         "_earns_a_stake": valued.earns_a_stake,
         "_cautious_rate": offer.cautious.commission,
     }

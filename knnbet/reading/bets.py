@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knnbet.arrays import Flags
-from knnbet.betting.market_names import read_market
+from knnbet.betting.market_names import says_no_draw
 from knnbet.betting.odds import decimal_price
 from knnbet.betting.value import VALUE
 from knnbet.errors import DataError
@@ -165,7 +165,7 @@ def _with_description(table: MatchTable, on_sheet: Flags) -> MatchTable:
     """The teams, the side and the parts of the bet. `no_draw` marks what is called draw no bet."""
     no_draw = np.zeros(len(table), bool)
     for name in table.columns.keys() & DESCRIBING:
-        no_draw |= table.categories(name).where(lambda text: read_market(text).holds == {"no_draw"})
+        no_draw |= table.categories(name).where(says_no_draw)
     is_result = table.categories("target").where(lambda text: key(text) == "result")
     target = chosen(on_sheet & is_result, table.categories("selection"), table.categories("target"))
     carried = table.columns.keys() & {*DESCRIBING, "bet_id", "legs"}
