@@ -65,11 +65,11 @@ def prices(matches: Matches, book: Book, selection: str, closing: bool = False) 
     return np.where(is_main & np.isnan(own), prices(matches, book, f"{side}_ah", closing), own)
 
 
-def has_prices(matches: Matches, book: Book, selection: str | None) -> bool:
+def has_prices(matches: Matches, book: Book, selection: str | None, closing: bool = False) -> bool:
     """Whether there is a column for a selection, or for a handicap a price on that line."""
     if selection and handicap_of(selection):
-        return not np.isnan(prices(matches, book, selection)).all()
-    return bool(selection and matches.find(OddsColumn(book, selection).name))
+        return not np.isnan(prices(matches, book, selection, closing)).all()
+    return bool(selection and matches.find(OddsColumn(book, selection, closing).name))
 
 
 def is_outdated(fixtures: Fixtures, book: Book, selection: str) -> bool:
@@ -169,7 +169,21 @@ def blend(books: Floats, exchange: Floats) -> Floats:
 
 @cached_on_table
 def closing(history: History, selection: str) -> Floats:
-    """The fair closing probability. Only a History has one: Fixtures never hold closing odds.
+    """The fair closing probability: the bookmakers' and the first sound exchange's, blended.
+
+    Only a History has one, since Fixtures never hold closing odds.
+    """
+    books, exchange = _books_close(history, selection), np.full(len(history), np.nan)
+    for book in EXCHANGES:
+        if has_prices(history, book, selection, closing=True):
+            exchange = np.where(np.isnan(exchange), fair(history, book, selection, True), exchange)
+    is_whole = ~np.isnan(books + fair(history, OWN, selection, closing=True))
+    return books if np.isnan(exchange).all() else np.where(is_whole, blend(books, exchange), books)
+
+
+@cached_on_table
+def _books_close(history: History, selection: str) -> Floats:
+    """The fair closing probability by the one book that is trusted most.
 
     It counts only beside early odds of its own kind. A lone price still holds its margin, and a
     two-way book is not about the same bet as a three-way one, nor a handicap as another line.
@@ -201,7 +215,17 @@ def at_kickoff(history: History, selection: str) -> tuple[Floats, Floats]:
 @cached_on_table
 def moves(history: History, selection: str) -> Floats:
     """How far each price moved by kick-off, on the logit scale."""
-    move = logit(closing(history, selection)) - logit(quote(history, selection).probability)
+    return _move_to(closing(history, selection), history, selection)
+
+
+@cached_on_table
+def book_moves(history: History, selection: str) -> Floats:
+    """The same to one book's close, which is what the features that a model names are made of."""
+    return _move_to(_books_close(history, selection), history, selection)
+
+
+def _move_to(close: Floats, history: History, selection: str) -> Floats:
+    move = logit(close) - logit(quote(history, selection).probability)
     return np.clip(move, -_WIDEST_MOVE, _WIDEST_MOVE)
 
 

@@ -108,11 +108,11 @@ def luck(history: History, matches: Matches, selection: str) -> Floats:
 
 
 def drift(history: History, matches: Matches, selection: str) -> Floats:
-    return both_sides(history, matches, markets.moves, selection, _DRIFT_RATE)
+    return both_sides(history, matches, markets.book_moves, selection, _DRIFT_RATE)
 
 
 def long_drift(history: History, matches: Matches, selection: str) -> Floats:
-    return both_sides(history, matches, markets.moves, selection, _SLOW_RATE)
+    return both_sides(history, matches, markets.book_moves, selection, _SLOW_RATE)
 
 
 def goal_run(history: History, matches: Matches, _: str) -> Floats:

@@ -91,20 +91,22 @@ def lean(
 
 
 def short_tide(history: History, matches: Matches, selection: str) -> Floats:
-    return lean(history, matches, markets.moves(history, selection), _all_together, _SHORT_DAYS)
+    return lean(
+        history, matches, markets.book_moves(history, selection), _all_together, _SHORT_DAYS
+    )
 
 
 def league_tide(history: History, matches: Matches, selection: str) -> Floats:
-    return lean(history, matches, markets.moves(history, selection))
+    return lean(history, matches, markets.book_moves(history, selection))
 
 
 def month_tide(history: History, matches: Matches, selection: str) -> Floats:
-    return lean(history, matches, markets.moves(history, selection), _by_month, _ALL_DAYS)
+    return lean(history, matches, markets.book_moves(history, selection), _by_month, _ALL_DAYS)
 
 
 def tide(history: History, matches: Matches, selection: str) -> Floats:
     """The mean of two recent averages of the price move: in all leagues, and in the home side's."""
-    moves, total = markets.moves(history, selection), np.zeros(len(matches))
+    moves, total = markets.book_moves(history, selection), np.zeros(len(matches))
     for past, rows in _all_together(matches, history) + _by_league(matches, history):
         total[rows] += _last_matches(moves[past], history.days[past], matches.days[rows])
     return total / 2
