@@ -15,12 +15,21 @@ from knnbet.betting.payoffs import (
     payoff,
 )
 from knnbet.features import markets
+from knnbet.forecast import bias
 from knnbet.forecast.agreement import one_side_of_each
 from knnbet.forecast.scorelines import Markets, forecast_scorelines
 from knnbet.forecast.targets import event_of
 from knnbet.matches.books import OWN, RESULT_MARKET, closing_names
 from knnbet.matches.columns import Columns
 from knnbet.matches.table import History, cached_on_table
+
+
+def fair_close(history: History, rows: Ints, selection: str) -> Floats:
+    """Some rows' fair closing probability, corrected by earlier results as the market is."""
+    close, *result = (markets.closing(history, s)[rows] for s in (selection, *RESULT_MARKET))
+    return bias.corrected(
+        history, history.take(rows), selection, close, np.array(result)
+    ).probability
 
 
 def at_close(
@@ -35,7 +44,7 @@ def at_close(
     fair, push = np.full(len(rows), np.nan), np.zeros(len(rows))
     lacking = {}
     for selection, bets in selections.items():
-        fair[bets] = markets.closing(history, selection)[rows[bets]]
+        fair[bets] = fair_close(history, rows[bets], selection)
         if selection not in RESULT_MARKET:
             lacking[selection] = bets & (np.isnan(fair) | can_push(selection))
         if event_of(selection).is_on_goals:
@@ -52,7 +61,7 @@ def at_close(
             fair[at] = np.where(np.isnan(fair[at]), own.probability[of] / (1 - push[at]), fair[at])
     for selection in filter(is_settled_by_result, lacking):  # These need no scorelines.
         at = np.flatnonzero(lacking[selection] & has_close & np.isnan(fair))
-        home, draw, away = (markets.closing(history, pick)[rows[at]] for pick in RESULT_MARKET)
+        home, draw, away = (fair_close(history, rows[at], pick) for pick in RESULT_MARKET)
         fair[at] = fair_by_result(selection, home, draw, away)
         push[at] = draw * payoff(selection, *SIMPLEST_SCORES["D"]).push
     push = np.where(push == 0, np.nan_to_num(forecast_push), push)
@@ -74,11 +83,13 @@ def _closing_markets(history: History, rows: Ints) -> Markets:
     """Only these rows are priced, since a history can have dozens of handicap lines."""
     taken = history.take(rows)
     some = History(taken.days, taken.columns)
-    result = np.array([markets.closing(some, pick) for pick in RESULT_MARKET])
+    priced = np.array([markets.closing(some, pick) for pick in RESULT_MARKET])
     lines = {}
     for selection in one_side_of_each(markets.priced_selections(history, closing=True)):
-        lines[selection] = markets.closing(some, selection)
+        close = markets.closing(some, selection)
+        lines[selection] = bias.corrected(history, some, selection, close, priced).probability
         some.memory.clear()
+    result = np.array([fair_close(history, rows, pick) for pick in RESULT_MARKET])
     return Markets(some.days, result, np.zeros(result.shape), lines)
 
 
