@@ -12,6 +12,7 @@ from knnbet.betting.scorelines import implied_means, result_chances
 from knnbet.evaluation import baselines
 from knnbet.features import in_play, markets
 from knnbet.features.catalogue import BUILT
+from knnbet.forecast.closing import fair_close
 from knnbet.forecast.distances import refits, standardised
 from knnbet.forecast.plan import Job, Plan
 from knnbet.forecast.targets import Target
@@ -76,7 +77,7 @@ def _prices(
     else:
         found = {
             MARKET: np.array([part.market.probability for part in sheet.parts]),
-            CLOSE: np.array([markets.closing(history, pick)[rows] for pick in picks]),
+            CLOSE: np.array([fair_close(history, rows, pick) for pick in picks]),
         }
     return {name: p[0] if len(picks) == 1 else (p / p.sum(axis=0)).T for name, p in found.items()}
 
@@ -104,7 +105,7 @@ def logistic(plan: Plan) -> Floats:
             scales = np.full(len(regressors), np.nan)
             past, centre, factors = standardised(regressors[:, :count], scales)
             fitted, rows = fit_logistic(past, won[:count], fitted), job.rows[places]
-            today = _regressors(job, job.queries[:, places], plan.market.probability[rows])
+            today = _regressors(job, job.queries[:, places], plan.market.as_priced[rows])
             probability[rows] = expit(
                 fitted[0] + (fitted[1:] * factors) @ (today - centre[:, None])
             )

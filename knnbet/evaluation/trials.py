@@ -8,7 +8,7 @@ import numpy as np
 
 from knnbet.arrays import Floats, Ints
 from knnbet.evaluation.scoring import Average
-from knnbet.features import markets
+from knnbet.forecast.closing import fair_close
 from knnbet.forecast.engine import Variant, estimate
 from knnbet.forecast.fair_market import FairMarket
 from knnbet.forecast.losses import log_loss, main_loss
@@ -51,6 +51,7 @@ class Sample:
         self.fixtures = fixtures = Fixtures.of(history, rows)
         self.markets = [
             FairMarket(
+                history,
                 fixtures,
                 target.selection,
                 offers(fixtures, target, Terms(), target.of_result).prices,
@@ -62,7 +63,7 @@ class Sample:
         outcome = target.outcomes(self.history)[self.rows]
         if not target.selection:
             return outcome
-        close = markets.closing(self.history, target.selection)[self.rows]
+        close = fair_close(self.history, self.rows, target.selection)
         return np.where(np.isnan(close), outcome, close)
 
     @property

@@ -81,8 +81,8 @@ class Anchored(Plain):
     def __init__(self, plan: Plan, job: Job) -> None:
         super().__init__(plan, job)
         selection = plan.target.subject
-        self.today = plan.market.probability
-        self.anchor = logit(self.today + plan.market.handicap_lean)
+        self.today = plan.market.as_priced
+        self.anchor = logit(plan.market.probability + plan.market.handicap_lean)
         self.is_corrected = plan.market.has_error_to_correct
         is_outcome = selection in RESULT_MARKET  # It can push only in a two-way market.
         self.has_draw_odds = plan.fixtures.filled("draw_odds") & is_outcome
@@ -91,6 +91,7 @@ class Anchored(Plain):
 
     def estimate(self, ballot: Ballot, rows: Ints) -> Estimates:
         correction, error = self.past.correction(ballot)
+        error = np.hypot(error, self.plan.market.by_results.error[rows])
         log_odds = self.anchor[rows] + np.where(self.is_corrected[rows], correction, 0)
         count = super().estimate(ballot, rows)
         push = np.where(self.has_draw_odds[rows], 0, count.push)

@@ -14,10 +14,11 @@ from knnbet.betting.payoffs import fair_by_result, is_settled_by_result
 from knnbet.betting.record import Z95
 from knnbet.betting.selections import opposite
 from knnbet.features import markets
+from knnbet.forecast import bias
 from knnbet.forecast.estimates import Estimates
 from knnbet.forecast.prices import Offer, Prices
 from knnbet.matches.books import OWN, RESULT_MARKET
-from knnbet.matches.table import Fixtures
+from knnbet.matches.table import Fixtures, History
 
 # A price that beats the market by more than this on the logit scale is likelier a typo than value.
 _SUSPECT_GENEROSITY = 0.3
@@ -69,6 +70,7 @@ class FairMarket:
     With `uses_handicaps`, the lines of half a goal or less count towards the result.
     """
 
+    history: History
     fixtures: Fixtures
     selection: str | None
     prices: Prices
@@ -82,7 +84,20 @@ class FairMarket:
 
     @cached_property
     def of_whole_markets(self) -> Floats:
-        """From the selection's own books and exchange."""
+        """From the selection's own books and exchange, corrected by earlier results."""
+        return self.by_results.probability
+
+    @cached_property
+    def by_results(self) -> bias.Corrected:
+        return bias.corrected(self.history, self.fixtures, self.selection or "", self._blended)
+
+    @cached_property
+    def as_priced(self) -> Floats:
+        """The probability before results correct it, which is what earlier matches are known by."""
+        return _first_known(self._blended, self.probability)
+
+    @cached_property
+    def _blended(self) -> Floats:
         return markets.blend(self._quote.books, self._exchange)
 
     @cached_property
@@ -288,7 +303,7 @@ class FairMarket:
     @cached_property
     def _outcomes(self) -> list["FairMarket"]:
         none = Prices.none(len(self.fixtures))
-        return [FairMarket(self.fixtures, pick, none) for pick in RESULT_MARKET]
+        return [FairMarket(self.history, self.fixtures, pick, none) for pick in RESULT_MARKET]
 
     @cached_property
     def _of_result(self) -> Floats:

@@ -87,7 +87,7 @@ class Forecaster:
 
     def _market(self, target: Target) -> FairMarket:
         prices = self._prices.get(target.name) or Prices.none(len(self._fixtures))
-        return FairMarket(self._fixtures, target.selection, prices, self._is_default)
+        return FairMarket(self._history, self._fixtures, target.selection, prices, self._is_default)
 
     def _by_own_market(self, target: Target) -> Forecast:
         if self._is_default and isinstance(target, Outcome) and target.selection != "home":

@@ -164,7 +164,7 @@ def _jobs(
 
 def _market_for(recipe: Recipe, market: FairMarket) -> Floats:
     if recipe.subject == market.selection:
-        return market.probability
+        return market.as_priced
     return markets.quote(market.fixtures, recipe.subject).probability
 
 
