@@ -11,6 +11,7 @@ import numpy as np
 from knnbet.arrays import Ints, Table, groups, to_frame
 from knnbet.errors import DataError
 from knnbet.evaluation import conclusion, replay
+from knnbet.evaluation.bands import Band, on_bands
 from knnbet.evaluation.baselines import ANCHORED, taking_part
 from knnbet.evaluation.ledger import POSITIVE_EV, STAKED, VALUE_BETS, Ledger, Returns
 from knnbet.evaluation.quality import Comparison, JudgedForecasts, Quality
@@ -49,6 +50,7 @@ class Figures:
 
     quality: list[Quality]
     calibration: list[Calibration]
+    by_price: list[Band]
     betting: dict[str, Returns | None]
     by_season: list[Slice]
     by_league: list[Slice]
@@ -96,6 +98,12 @@ class Backtest:
     @property
     def calibration(self) -> "pd.DataFrame":
         return frame_of(dict(enumerate(map(vars, self.figures.calibration))))
+
+    @property
+    def by_price(self) -> "pd.DataFrame":
+        """One row for each band of fair prices: the wins that were forecast, and that came."""
+        rows = {band.name: vars(band) for band in self.figures.by_price}
+        return frame_of(rows, "band").drop(columns="name", errors="ignore")
 
     @property
     def compared(self) -> "pd.DataFrame":
@@ -154,7 +162,7 @@ def run_backtest(
         reason = record.fault or "no match has every one of the forecasts"
         raise DataError(f"nothing to judge: {reason}")
     quality = {name: forecasts.quality(name) for name in forecasts.entrants}
-    compared = list(map(forecasts.comparison, theirs))
+    compared, by_price = list(map(forecasts.comparison, theirs)), forecasts.by_price()
 
     share = counts["share"] if len(target.parts) == 1 else None
     ledgers = replay.ledgers_of(table, terms, days, share)
@@ -170,6 +178,7 @@ def run_backtest(
     leaking = record.leaks
     suspect = [column for rival in rivals for column in rival.leaking(history, int(days[-1]))]
     sentences = conclusion.on_forecast(quality[forecasts.ours], forecasts.benchmark, leaking)
+    sentences += on_bands(by_price)
     sentences += [f"{leaks.warning(column)}." for column in suspect if column not in leaking]
     sentences += [
         conclusion.on_rival(quality[c.name], c, forecasts.benchmark, betting.get(c.name))
@@ -197,6 +206,7 @@ def run_backtest(
         figures=Figures(
             quality=list(quality.values()),
             calibration=forecasts.calibration(),
+            by_price=by_price,
             betting=betting,
             by_season=_slices(forecasts, ledgers, _seasons(days)),
             by_league=_slices(forecasts, ledgers, _leagues(history.take(rows))),

@@ -7,7 +7,7 @@ import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints, one_hot
 from knnbet.errors import DataError
-from knnbet.evaluation import scoring
+from knnbet.evaluation import bands, scoring
 from knnbet.evaluation.baselines import BASE_RATE, CLOSE, MARKET, PLAIN, POISSON
 from knnbet.evaluation.scoring import Average, Calibration
 from knnbet.forecast.losses import Losses, main_loss
@@ -101,6 +101,12 @@ class JudgedForecasts:
             Average.of_gaps(own, ours),
             scoring.weight_in_blend(forecast[rows].T, np.atleast_2d(benchmark.T), truth),
         )
+
+    def by_price(self) -> list[bands.Band]:
+        if MARKET not in self.entrants:
+            return []
+        figures = self.entrants[self.ours], self.entrants[MARKET], self._truth
+        return bands.by_price(*(figure[self.judged] for figure in figures))
 
     def calibration(self) -> list[Calibration]:
         if isinstance(self._target, Number):

@@ -30,6 +30,8 @@ def backtest_grids(result: Backtest) -> list[Grid]:
     figures, grids = result.figures, [_quality(result)]
     if figures.calibration:
         grids.append(_calibration(result))
+    if figures.by_price:
+        grids.append(_by_price(result))
     if figures.betting:
         grids.append(_betting(result))
     if figures.compared:
@@ -95,6 +97,15 @@ def _calibration(result: Backtest) -> Grid:
         for b in result.figures.calibration
     ]
     return Grid("Calibration", [["Forecast", "Happened", "95% interval", "Cases"], *rows], left=())
+
+
+def _by_price(result: Backtest) -> Grid:
+    rows = [
+        [b.name, f"{b.cases:,}", f"{b.forecast:,.0f}", f"{b.wins:,.0f}", b.surplus]
+        for b in result.figures.by_price
+    ]
+    header = ["Fair price", "Cases", "Forecast", "Won", "Over forecast"]
+    return Grid("Wins by price", [header, *rows], "Each +/- is one standard error.")
 
 
 def _cells(returns: Returns | None, names: list[str]) -> list[str]:
