@@ -14,11 +14,11 @@ from knnbet.forecast.plan import Job, Plan
 from knnbet.forecast.recipes import Recipe
 from knnbet.forecast.targets import Target
 from knnbet.matches.books import OWN, market_of, odds_column
-from knnbet.matches.clubs import clubs_of
+from knnbet.matches.clubs import NONE, clubs_of
 from knnbet.matches.days import day_of
 from knnbet.matches.names import form_instead_of, our_name
 from knnbet.matches.spelling import key
-from knnbet.matches.table import Fixtures
+from knnbet.matches.table import Fixtures, History
 from knnbet.messages import listed
 
 _RARE_STATE = 100  # Matches that stood at a score.
@@ -61,6 +61,16 @@ def on_market(market: FairMarket, rows: Flags) -> Iterator[Note]:
     yield Note.where(rows & market.is_the_offer, Remark.ONLY_THE_OFFER)
     yield Note.where(rows & market.lone & ~market.is_the_offer, Remark.LONE_PRICE)
     yield Note.where(rows & market.overtaken & ~market.is_the_offer, Remark.OVERTAKEN)
+
+
+def unknown_sides(history: History, fixtures: Fixtures, target: Target) -> Flags:
+    """Where a bet on a side is at early odds, and the history knows neither team.
+
+    Most of such a price's move is foreseen from the teams. Without them, a generous price is too
+    often that of a bookmaker who knows better.
+    """
+    is_unknown: Flags = (form.lineup(fixtures, history).last == NONE).all(axis=0)
+    return is_unknown & ~markets.is_late(fixtures) & target.is_on_a_side
 
 
 def _on_method(rows: Flags, plan: Plan, job: Job, share: Floats) -> Iterator[Note]:
