@@ -20,6 +20,7 @@ from knnbet.betting.margin import logit
 from knnbet.errors import DataError
 from knnbet.features import markets
 from knnbet.forecast import agreement, by_scorelines, engine
+from knnbet.forecast.cautions import unknown_sides
 from knnbet.forecast.engine import Progress
 from knnbet.forecast.fair_market import FairMarket
 from knnbet.forecast.forecasts import Forecast
@@ -59,6 +60,7 @@ class Forecaster:
         found = [self._by_own_market(target) for target in self._targets]
         if self._is_default:
             found = by_scorelines.completed(self._history, found, lambda: self._markets)
+            found = [self._wary_of_unknown_sides(forecast) for forecast in found]
         found = [self._with_plain_counts(forecast) for forecast in found]
         place_of = {target.name: place for place, target in enumerate(self._targets)}
         places = [place_of[outcome.name] for outcome in OUTCOMES if outcome.name in place_of]
@@ -122,6 +124,11 @@ class Forecaster:
         lines = agreement.one_side_of_each([*(market_of(s)[0] for s in listed), *paired])
         others = [self._corrected_market(event_of(selection)) for selection in lines]
         return agreement.scoreline_markets(self._result, others)
+
+    def _wary_of_unknown_sides(self, forecast: Forecast) -> Forecast:
+        rows = forecast.trusted & unknown_sides(self._history, self._fixtures, forecast.target)
+        notes = [*forecast.notes, Note.where(rows, Remark.UNKNOWN_SIDES)]
+        return replace(forecast, trusted=forecast.trusted & ~rows, notes=notes)
 
     def _with_plain_counts(self, forecast: Forecast) -> Forecast:
         if forecast.answered.all() and len(self._fixtures):

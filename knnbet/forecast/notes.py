@@ -56,6 +56,7 @@ class Remark(StrEnum):
     THIN_FORM = "{} has only {}"
     STALE_FORM = "{} last played on {}, so its form is stale"
     UNNAMED_TEAM = "a team that is not named has its form taken as level"
+    UNKNOWN_SIDES = "early odds on a side can show value only if the history knows its teams"
     LEAK = (
         "{} foresees results or prices better than any pre-match figure plausibly can, "
         "so it probably leaks the future: check when its values were recorded"
