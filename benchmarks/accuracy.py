@@ -4,16 +4,16 @@ import numpy as np
 
 import knnbet
 from benchmarks.harness import heading, real_data, row
-from benchmarks.kickoff import LAST, WIDEST_EXCHANGE_MARGIN, closing, late_odds
-from knnbet.betting.margin import remove_margin
-from knnbet.betting.value import EXCHANGE_COMMISSION, Bet
+from benchmarks.kickoff import late_odds
+from benchmarks.outsiders import wins_by_price
 from knnbet.evaluation.scoring import Average
 from knnbet.forecast.losses import log_loss
 from knnbet.report.grid import with_error
 
 SINCE, UNSEEN = "2015-07-01", "2021-07-01"
-SPANS = [{"start": SINCE}, {"start": SINCE, "end": "2021-06-30"}, {"start": UNSEEN}]
-SPAN_COLUMNS = [f"{f}{span}" for span in ("", ", earlier", ", later") for f in ("Move", "Log loss")]
+WITHOUT_PINNACLE = "2025-07-23"
+SPANS = {"": SINCE, ", later": UNSEEN, ", from July 2025": WITHOUT_PINNACLE}
+SPAN_COLUMNS = [f"{figure}{span}" for span in SPANS for figure in ("Move", "Log loss")]
 BET_COLUMNS = "Bets", "Claimed", "At the close", "Yield", "Value bets", "Claimed", "At the close"
 LINES_SINCE = "2019-07-01"  # The files have no earlier closing prices on goals or handicaps.
 TEXTBOOK = {"features": ["market", "luck", "drift"]}
@@ -62,14 +62,14 @@ def quality(history):
         (TEXTBOOK, ["knnbet plain", "knnbet anchored", "logistic regression"]),
         ({}, ["knnbet anchored", "logistic regression", "closing price"]),
     ):
-        results = [knnbet.backtest(history, **span, **options) for span in SPANS]
+        results = [knnbet.backtest(history, start=day, **options) for day in SPANS.values()]
         for name in names:
             cells = (cell for result in results for cell in figures(entrant(result, name)))
             row(f"{name}, {'three features' if options else 'defaults'}", *cells)
     row("matches", *(cell for result in results for cell in (f"{result.matches:,}", "")))
     heading("By league", "League", "Matches", "Move", "Log loss", "Move, later", "Log loss, later")
     for whole, later in zip(
-        results[0].figures.by_league, results[2].figures.by_league, strict=True
+        results[0].figures.by_league, results[1].figures.by_league, strict=True
     ):
         row(
             whole.name,
@@ -89,6 +89,8 @@ def betting(history):
         show_bets(f"defaults; {book}", knnbet.backtest(history, start=SINCE, books=book))
         if book != "Betfair":  # All of its prices are later ones.
             show_bets("the same, later", knnbet.backtest(history, start=UNSEEN, books=book))
+        latest = knnbet.backtest(history, start=WITHOUT_PINNACLE, books=book)
+        show_bets("the same, from July 2025", latest)
 
     frame = history.to_frame()
     bare = frame.filter(regex="^(date|league|home|away|draw)").copy()
@@ -114,7 +116,7 @@ def betting(history):
 def other_targets(history):
     heading("Other targets", "Target", *SPAN_COLUMNS)
     for target in ("draw", "away_win", "over2.5", "result"):
-        results = (knnbet.backtest(history, target=target, **span) for span in SPANS)
+        results = (knnbet.backtest(history, target=target, start=day) for day in SPANS.values())
         row(target, *(cell for result in results for cell in figures(result.figures.quality[0])))
 
 
@@ -141,32 +143,6 @@ def goals_by_the_close(history):
         for truth in (rows.won, rows.close)
     )
     row(f"{len(rows):,}", *map(thousandths, gaps))
-
-
-def exchange(history):
-    """Betfair's home prices, judged by its own close where that is a whole and tight book."""
-    rows = knnbet.backtest(history, start=SINCE, books="Betfair").rows.dropna(subset="price")
-    closes = history.to_frame().filter(regex="^(date|home|away|bfe_.*_close)$")
-    rows = rows.merge(closes, on=["date", "home", "away"])
-    prices = closing(rows, "bfe")
-    is_tight = abs((1 / prices).sum(axis=0) - 1) < WIDEST_EXCHANGE_MARGIN
-    rows["fair"] = rows.close
-    rows.loc[is_tight, "fair"] = remove_margin(prices[:, is_tight])[0]
-    rows = rows.dropna(subset="fair")
-    chosen = rows[rows.verdict.isin(["value", "unproven"])]
-    columns = "Bets", "At Betfair's close", "Wins", "Wins expected"
-    heading("Home wins at Betfair", "Prices", *columns)
-    for name, some in (
-        ("positive EV", chosen),
-        ("of those, 3.0 or longer", chosen[chosen.price >= 3]),
-        ("of those, after Pinnacle's last sound close", chosen[chosen.date > LAST]),
-        ("every price", rows),
-    ):
-        bet = Bet("back", some.price.to_numpy(), EXCHANGE_COMMISSION)
-        worth = Average.of(bet.ev(some.fair.to_numpy()))
-        error = (some.fair * (1 - some.fair)).sum() ** 0.5
-        wins = f"{some.won.sum():,.0f}", f"{some.fair.sum():,.0f} ± {error:.0f}"
-        row(name, f"{len(some):,}", percent(worth), *wins)
 
 
 def lines(history):
@@ -204,5 +180,5 @@ def in_play(history):
 if __name__ == "__main__":
     football = knnbet.load(real_data())
     forecasts = quality, other_targets, smaller_histories, goals_by_the_close, in_play
-    for table in (*forecasts, betting, exchange, lines, late_odds):
+    for table in (*forecasts, wins_by_price, betting, lines, late_odds):
         table(football)

@@ -25,6 +25,7 @@ from knnbet.betting.scorelines import (
 )
 from knnbet.evaluation import baselines
 from knnbet.features import in_play, markets
+from knnbet.forecast import bias
 from knnbet.forecast.scorelines import Markets, forecast_scorelines
 from knnbet.matches.books import RESULT_MARKET
 from knnbet.matches.days import day_of
@@ -53,8 +54,11 @@ def fair(history, columns):
 
 
 def quoted(history, rows, states=None):
-    """Some matches at the market's odds."""
-    result = np.array([markets.quote(history, pick).probability[rows] for pick in RESULT_MARKET])
+    """Some matches at the market's odds, as results correct them."""
+    priced = {pick: markets.quote(history, pick).probability for pick in RESULT_MARKET}
+    result = np.array(
+        [bias.corrected(history, history, *pair).probability[rows] for pair in priced.items()]
+    )
     lines = {"over2.5": markets.quote(history, "over2.5").probability[rows]}
     return Markets(history.days[rows], result, np.zeros_like(result), lines, states=states)
 

@@ -5,6 +5,7 @@ Two figures mend that. The `stretch` lengthens the log odds of the home side aga
 The `lift` is added to the log odds of the draw: in full between equals, and less in a mismatch.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from knnbet.arrays import Flags, Floats, Ints
 from knnbet.betting.margin import logit
 from knnbet.betting.payoffs import SIMPLEST_SCORES, is_settled_by_result, payoff
-from knnbet.betting.selections import handicap_of
+from knnbet.betting.selections import handicap_of, on_handicap
 from knnbet.features import markets
 from knnbet.forecast.scorelines import fits_grid
 from knnbet.matches.books import BOOKS, RESULT_MARKET, OddsColumn
@@ -22,12 +23,13 @@ from knnbet.matches.table import SIDES, History, Matches, cached_on_table
 from knnbet.neighbours.pools import pool_sizes
 
 # What real football shows of each figure, and the standard deviation between its leagues.
-_USUAL, _USUAL_SPREAD = np.array([[0.02], [0.025]]), 0.025
+_USUAL, _USUAL_SPREAD = np.array([[0.03], [0.025]]), 0.025
 _FEWEST_REAL = 20  # Matches that show a history to be of real football.
 _HALF_LIFE_DAYS = 4 * 365
 # Results overrule what is usual once they are this many standard errors from it, and enough of
 # them are in for that count to be trusted.
 _OVERRULING_ERRORS, _WIDEST_ERROR = 4.0, 0.1
+_HALF_A_GOAL = 0.5
 _DRAW_BESIDE_A_SIDE = 0.72  # Times sqrt(p) * (1 - p), for a side whose chance is p.
 
 
@@ -69,15 +71,14 @@ class _Odds(NamedTuple):
 
     @classmethod
     def of(cls, selection: str, chance: Floats, result: Floats) -> "_Odds":
-        if handicap := not is_settled_by_result(selection) and handicap_of(selection):
-            # It wins by its side's best results, as far down as its chance reaches.
-            home, draw, away = result
-            none = np.zeros(len(chance))
-            better = (
-                [none, home, home + draw] if handicap[0] == "home" else [away + draw, away, none]
-            )
-            win = np.clip(chance * sum(result) - np.array(better), 0, result)
+        side, line = handicap_of(selection) or ("", 0)
+        if abs(line) > 1:  # It wins by its side's best results, as far down as its chance reaches.
+            best_first = slice(None, None, 1 if side == "home" else -1)
+            better = result[best_first].cumsum(axis=0)[best_first] - result
+            win = np.clip(chance - better, 0, result)
             return cls(win, result - win, _home_share(result))
+        if abs(line) > _HALF_A_GOAL:  # It wins and loses by the same results as half a goal does.
+            selection = on_handicap(side, math.copysign(_HALF_A_GOAL, line))
         paid = payoff(selection, *np.array(list(SIMPLEST_SCORES.values())).T[:, :, None])
         return cls(result * paid.win, result * paid.loss, _home_share(result))
 
