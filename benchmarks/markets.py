@@ -115,6 +115,10 @@ def handicaps(history):
     rows = np.flatnonzero(known & (history.days >= SINCE) & history.played)
     result, over, market, line = result[:, rows], over[rows], market[rows], line[rows]
     days, cells = history.days[rows], cell_of(*final_scores(history, rows))
+    some = history.take(rows).with_columns({"handicap": line})
+    priced = zip((*RESULT_MARKET, "home_ah"), (*result, market), strict=True)
+    *chances, market = (bias.corrected(history, some, *p, result).probability for p in priced)
+    result = np.array(chances)
 
     def ours(lines):
         asked = Markets(days, result, np.zeros_like(result), lines)

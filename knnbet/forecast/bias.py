@@ -15,8 +15,8 @@ from knnbet.betting.margin import logit
 from knnbet.betting.payoffs import SIMPLEST_SCORES, is_settled_by_result, payoff
 from knnbet.betting.selections import handicap_of, on_handicap
 from knnbet.features import markets
-from knnbet.forecast.scorelines import fits_grid
-from knnbet.matches.books import BOOKS, RESULT_MARKET, OddsColumn
+from knnbet.features.sport import fits_grid
+from knnbet.matches.books import BOOKS, OWN, RESULT_MARKET, OddsColumn
 from knnbet.matches.events import by_line, event_outcomes, is_two_way
 from knnbet.matches.everyday import listed_clubs
 from knnbet.matches.table import SIDES, History, Matches, cached_on_table
@@ -28,7 +28,7 @@ _FEWEST_REAL = 20  # Matches that show a history to be of real football.
 _HALF_LIFE_DAYS = 4 * 365
 # Results overrule what is usual once they are this many standard errors from it, and enough of
 # them are in for that count to be trusted.
-_OVERRULING_ERRORS, _WIDEST_ERROR = 4.0, 0.1
+_OVERRULING_ERRORS, _WIDEST_ERROR = 4.0, 0.07
 _HALF_A_GOAL = 0.5
 _DRAW_BESIDE_A_SIDE = 0.72  # Times sqrt(p) * (1 - p), for a side whose chance is p.
 
@@ -125,8 +125,8 @@ def _by_day(history: History) -> tuple[Ints, Floats]:
     The first figures are from before any of those days, and the rest from the end of each. They
     are logistic regressions of results on the latest fair prices, by one step of Newton's method.
     """
-    early = [markets.quote(history, pick).probability for pick in RESULT_MARKET]
-    close = [markets.closing(history, pick) for pick in RESULT_MARKET]
+    early = [markets.fair(history, OWN, pick) for pick in RESULT_MARKET]
+    close = [markets.fair(history, OWN, pick, closing=True) for pick in RESULT_MARKET]
     home, draw = (event_outcomes(history, pick) for pick in ("home", "draw"))
     result = np.where(np.isnan(sum(close)), early, close)
     rows = np.flatnonzero(~np.isnan(sum(result) + home + draw))
@@ -161,8 +161,8 @@ def _weighed(seen: Floats, variance: Floats, usual: Floats, spread: Floats) -> l
 def _is_real(history: History, rows: Ints) -> Flags:
     """Which rows name a bookmaker or two known clubs. Nothing is assumed of any other prices."""
     is_real = np.zeros(len(rows), bool)
-    for book in BOOKS.values():
-        is_real |= history.filled(OddsColumn(book, "draw").name)[rows]
+    for column in filter(history.find, (OddsColumn(b, "draw").name for b in BOOKS.values())):
+        is_real |= history.filled(column)[rows]
         if is_real[:_FEWEST_REAL].all():  # No more is needed, and reading the rest takes time.
             return is_real
     home, away = (history.categories(side).where(listed_clubs)[rows] for side in SIDES)

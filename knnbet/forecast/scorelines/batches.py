@@ -8,7 +8,8 @@ import numpy as np
 
 from knnbet.arrays import Floats, Ints, groups
 from knnbet.betting.scorelines import Lines, priced_goals
-from knnbet.forecast.scorelines.earlier_scores import KICK_OFF, Pool, fits_grid, with_lead
+from knnbet.features.sport import fits_grid
+from knnbet.forecast.scorelines.earlier_scores import KICK_OFF, Pool, with_lead
 from knnbet.matches.states import FULL_TIME, HALF_TIME, State
 from knnbet.matches.table import History
 from knnbet.neighbours.pools import pool_sizes

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Ints
+from knnbet.arrays import Floats, Ints
 from knnbet.betting.scorelines import cell_of, guessed_goals, poisson_grids, priced_goals, split
 from knnbet.features import in_play, markets
+from knnbet.forecast import bias
 from knnbet.matches.books import RESULT_MARKET
 from knnbet.matches.names import GOALS
 from knnbet.matches.states import FULL_TIME, HALF_TIME
 from knnbet.matches.table import History, cached_on_table
-from knnbet.neighbours.pools import pool_sizes
 
 KICK_OFF = 0
 
@@ -21,24 +21,9 @@ _EXACT_STEP = 2.0**-36  # A hundred thousand multiples of this, each under 1, ad
 # The share of a match's goals that come after a minute. Added time follows minutes 45 and 90.
 _TO_COME = {KICK_OFF: 1.0, 15: 0.865, HALF_TIME: 0.555, 75: 0.22, FULL_TIME: 0.04}
 
-# Football averages under 4 goals a match, and ice hockey over 5. A history starts out as if it had
-# some usual matches, so that one wild score does not decide.
-_USUAL_GOALS, _MOST_GOALS = 2.7, 4.5
-_MATCHES_ASSUMED = 10
-
 
 def share_to_come(minute: float) -> float:
     return float(np.interp(minute, list(_TO_COME), list(_TO_COME.values())))
-
-
-def fits_grid(history: History, days: Ints) -> Flags:
-    """Whether the matches before each day have scores, with as few goals as in football."""
-    goals = _final_scores(history).sum(axis=0)
-    known = np.flatnonzero(~np.isnan(goals))
-    matches = pool_sizes(history.days[known], days)
-    total = np.append(0, np.cumsum(goals[known]))[matches] + _USUAL_GOALS * _MATCHES_ASSUMED
-    fits: Flags = (matches > 0) & (total / (matches + _MATCHES_ASSUMED) < _MOST_GOALS)
-    return fits
 
 
 @dataclass(frozen=True)
@@ -90,7 +75,9 @@ def _scores_at(history: History, minute: int) -> Floats:
 
 @cached_on_table
 def _result(history: History) -> Floats:
-    chances = np.array([markets.quote(history, pick).probability for pick in RESULT_MARKET])
+    """Corrected by results as a fixture's is, or the fixture would seem to expect fewer goals."""
+    priced = {pick: markets.quote(history, pick).probability for pick in RESULT_MARKET}
+    chances = np.array([bias.corrected(history, history, *p).probability for p in priced.items()])
     result: Floats = chances / sum(chances)
     return result
 
