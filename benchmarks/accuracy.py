@@ -91,6 +91,9 @@ def betting(history):
             show_bets("the same, later", knnbet.backtest(history, start=UNSEEN, books=book))
         latest = knnbet.backtest(history, start=WITHOUT_PINNACLE, books=book)
         show_bets("the same, from July 2025", latest)
+    for target in ("draw", "away_win"):
+        result = knnbet.backtest(history, start=SINCE, target=target, books="Bet365")
+        show_bets(f"{target}; Bet365", result)
 
     frame = history.to_frame()
     bare = frame.filter(regex="^(date|league|home|away|draw)").copy()
