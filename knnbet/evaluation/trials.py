@@ -8,7 +8,7 @@ import numpy as np
 
 from knnbet.arrays import Floats, Ints
 from knnbet.evaluation.scoring import Average
-from knnbet.features import markets
+from knnbet.forecast.closing import fair_close
 from knnbet.forecast.engine import Variant, estimate
 from knnbet.forecast.fair_market import FairMarket
 from knnbet.forecast.losses import log_loss, main_loss
@@ -53,13 +53,13 @@ class Sample:
         for target in targets:
             is_own = one_target(history, fixtures, target).is_own[0] & (not target.of_result)
             offer = offer_for(fixtures, target, Terms(), is_own)
-            self.markets.append(FairMarket(fixtures, target.selection, offer))
+            self.markets.append(FairMarket(history, fixtures, target.selection, offer))
 
     def truth(self, target: Target) -> Floats:
         outcome = target.outcomes(self.history)[self.rows]
         if not target.selection:
             return outcome
-        close = markets.closing(self.history, target.selection)[self.rows]
+        close = fair_close(self.history, self.rows, target.selection)
         return np.where(np.isnan(close), outcome, close)
 
     @property

@@ -14,7 +14,7 @@ from knnbet.forecast.plan import Job, Plan
 from knnbet.forecast.recipes import Recipe
 from knnbet.forecast.targets import Target
 from knnbet.matches.books import OWN, market_of, odds_column
-from knnbet.matches.clubs import clubs_of
+from knnbet.matches.clubs import NONE, clubs_of
 from knnbet.matches.days import day_of
 from knnbet.matches.names import form_instead_of, our_name
 from knnbet.matches.spelling import key
@@ -60,6 +60,16 @@ def on_reading(fixtures: Fixtures, target: Target, features: Iterable[str]) -> I
 def on_market(market: FairMarket, rows: Flags) -> Iterator[Note]:
     yield Note.where(rows & market.is_the_offer, Remark.ONLY_THE_OFFER)
     yield Note.where(rows & market.lone & ~market.is_the_offer, Remark.LONE_PRICE)
+
+
+def unknown_sides(market: FairMarket, target: Target) -> Flags:
+    """Where a bet on a side is at early odds, and the history knows neither team.
+
+    Most of such a price's move is foreseen from the teams. Without them, a generous price is too
+    often that of a bookmaker who knows better.
+    """
+    is_unknown: Flags = (form.lineup(market.fixtures, market.history).last == NONE).all(axis=0)
+    return is_unknown & ~market.is_late & target.is_on_a_side
 
 
 def _on_method(rows: Flags, plan: Plan, job: Job, share: Floats) -> Iterator[Note]:

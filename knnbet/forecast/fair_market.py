@@ -24,10 +24,11 @@ from knnbet.betting.payoffs import fair_by_result, is_settled_by_result
 from knnbet.betting.record import Z95
 from knnbet.betting.selections import opposite
 from knnbet.features import markets
+from knnbet.forecast import bias
 from knnbet.forecast.estimates import Estimates
 from knnbet.forecast.offer import Offer
 from knnbet.matches.books import OWN, RESULT_MARKET
-from knnbet.matches.table import Fixtures
+from knnbet.matches.table import Fixtures, History
 from knnbet.matches.timing import FRESH_FOR, Timing, timing_of
 
 # A price this far from the market, beyond twice its usual move, is likelier a typo than news.
@@ -57,6 +58,7 @@ class FairMarket:
     With `uses_handicaps`, the lines of half a goal or less count towards the result.
     """
 
+    history: History
     fixtures: Fixtures
     selection: str | None
     offer: Offer
@@ -71,7 +73,21 @@ class FairMarket:
 
     @cached_property
     def of_whole_markets(self) -> Floats:
-        """From the selection's own books and an exchange's tight pair."""
+        return self.by_results.probability
+
+    @cached_property
+    def by_results(self) -> bias.Corrected:
+        """The whole markets, as earlier results correct them."""
+        return bias.corrected(self.history, self.fixtures, self.selection or "", self._weighed)
+
+    @cached_property
+    def as_priced(self) -> Floats:
+        """The probability before that correction, to set beside other prices."""
+        return first_known(self._weighed, self.probability)
+
+    @cached_property
+    def _weighed(self) -> Floats:
+        """The selection's own books and an exchange's tight pair, each by its precision."""
         books, pair = markets.whole(self.fixtures, self.selection or ""), self._pair
         if not self.has_pair:
             return books
@@ -159,9 +175,10 @@ class FairMarket:
 
     def news(self, forecast: Floats) -> News:
         """What any price would say beside a forecast, part of whose move is due by now."""
-        offer, market, evidence = self.offer, logit(self.probability), self._evidence
+        offer, evidence = self.offer, self._evidence
         due = evidence.moved / np.where(evidence.to_come > 0, evidence.to_come, 1)
-        expected = market + due * (logit(np.clip(forecast, 1e-9, 1 - 1e-9)) - market)
+        foreseen = logit(np.clip(forecast, 1e-9, 1 - 1e-9)) - logit(self.probability)
+        expected = logit(self.as_priced) + due * foreseen
         # A price that is longer than the exchange's to lay is not that exchange's.
         on_exchange = offer.on_exchange & ~((offer.price > offer.lay) & (self._pair > 0))
         usual = -offer.sign * expected - np.where(on_exchange, _EXCHANGE_SPREAD, self._margin)
@@ -181,7 +198,7 @@ class FairMarket:
         loose = np.where(self._pair > 0, np.nan, np.where(offer.bet.laid, offer.lay, offer.back))
         if np.isnan(loose).all():
             return against
-        usual = -offer.sign * logit(self.probability) - _EXCHANGE_SPREAD
+        usual = -offer.sign * logit(self.as_priced) - _EXCHANGE_SPREAD
         other = News.of(self._evidence, usual, loose > 0, np.nan * loose).in_price(
             self.length(loose)
         )
@@ -237,8 +254,8 @@ class FairMarket:
     def _margin(self) -> Floats:
         """How much shorter than the fair price a bookmaker's usually is, for this selection."""
         listed = np.where(self._quote.books > 0, 1 / self._quote.price, np.nan)
-        usual = first_known(listed, self.probability ** (1 / _BOOKMAKER_TOTAL))
-        margin: Floats = np.maximum(logit(usual) - logit(self.probability), _EXCHANGE_SPREAD)
+        usual = first_known(listed, self.as_priced ** (1 / _BOOKMAKER_TOTAL))
+        margin: Floats = np.maximum(logit(usual) - logit(self.as_priced), _EXCHANGE_SPREAD)
         return margin
 
     @cached_property
@@ -275,7 +292,7 @@ class FairMarket:
     def _of_result(self) -> Floats:
         """For a bet that the result settles, what the market on the result says of it."""
         fair, none = np.full(len(self.fixtures), np.nan), Offer.none(len(self.fixtures))
-        outcomes = [FairMarket(self.fixtures, pick, none) for pick in RESULT_MARKET]
+        outcomes = [FairMarket(self.history, self.fixtures, pick, none) for pick in RESULT_MARKET]
         for selection, rows in self.implied.selections.items() if self.implied else ():
             if is_settled_by_result(selection):
                 chances = [outcome.probability[rows] for outcome in outcomes]
