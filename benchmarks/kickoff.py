@@ -1,4 +1,7 @@
-"""Prices seen after the listed odds: how near the chance comes to Pinnacle's fair close."""
+"""Prices seen after the listed odds: how near the chance comes to Pinnacle's fair close.
+
+That close is corrected by earlier results, as every other is. Part of `make accuracy`.
+"""
 
 import numpy as np
 import pandas as pd
@@ -6,6 +9,7 @@ import pandas as pd
 import knnbet
 from benchmarks.harness import heading, row
 from knnbet.betting.margin import logit, remove_margin
+from knnbet.forecast.bias import corrected
 from knnbet.matches.instants import HOUR, iso_instants, listed_kickoffs
 
 FIRST, LATER, LAST = "2019-07-01", "2021-07-01", "2025-07-22"
@@ -28,8 +32,12 @@ def selections(history):
     )
     exchange = prices(frame, "bfe")
     is_sound = (1 / exchange).sum(axis=0) < 1 + WIDEST_EXCHANGE_MARGIN
+    sharp, matches = remove_margin(prices(frame, "ps")), history.take(frame.index.to_numpy())
     figures = {
-        "truth": remove_margin(prices(frame, "ps")),
+        "truth": [
+            corrected(history, matches, pick, chance, sharp).probability
+            for pick, chance in zip(PICKS, sharp, strict=True)
+        ],
         "bet365": prices(frame, "b365"),
         "listed": prices(frame, "b365", "odds"),
         "betfair": np.where(is_sound, exchange, np.nan),

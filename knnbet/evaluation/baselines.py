@@ -103,7 +103,7 @@ def logistic(plan: Plan) -> Floats:
             scales = np.full(len(regressors), np.nan)
             past, centre, factors = standardised(regressors[:, :count], scales)
             fitted, rows = fit_logistic(past, won[:count], fitted), job.rows[places]
-            today = _regressors(job, job.queries[:, places], plan.market.as_priced[rows])
+            today = _regressors(job, job.queries[:, places], plan.market.as_feature[rows])
             probability[rows] = expit(
                 fitted[0] + (fitted[1:] * factors) @ (today - centre[:, None])
             )

@@ -28,6 +28,8 @@ from knnbet.matches.timing import is_marked
 AVERAGE, SHARP, BEST, BET365 = (BOOKS[prefix] for prefix in ("avg", "ps", "max", "b365"))
 EXCHANGES = [book for book in BOOKS.values() if book.kind == "exchange"]
 
+USUAL_TOTAL = 1.06  # What a bookmaker's prices usually add up to.
+
 # A larger move or gap on the logit scale is likelier a typo than a fact, and is clipped to these.
 _WIDEST_MOVE, _WIDEST_GAP = 1.0, 0.5
 _BEST_TOTAL_WITHIN = 0.1
@@ -41,9 +43,16 @@ class Quote:
     """What the listed books say of one selection. A probability is NaN without a sound book."""
 
     probability: Floats
-    lone: Flags  # Where there was only a single price, which had to be read as fair.
+    lone: Flags  # Where there was only a single price, whose margin is still in it.
     books: Floats  # The bookmakers' probability,
     price: Floats  # and their price.
+
+    @property
+    def fair(self) -> Floats:
+        return self.less_margin(self.probability)
+
+    def less_margin(self, probability: Floats) -> Floats:
+        return np.where(self.lone, probability / USUAL_TOTAL, probability)
 
 
 def is_late(matches: Matches) -> Flags:
@@ -165,7 +174,8 @@ def closing(history: History, selection: str) -> Floats:
 
     Only a History has one, since Fixtures never hold closing odds.
     """
-    books, exchange = _books_close(history, selection), np.full(len(history), np.nan)
+    books = quote(history, selection).less_margin(_books_close(history, selection))
+    exchange = np.full(len(history), np.nan)
     for book in EXCHANGES:
         if has_prices(history, book, selection, closing=True):
             exchange = np.where(np.isnan(exchange), fair(history, book, selection, True), exchange)
@@ -195,18 +205,17 @@ def _books_close(history: History, selection: str) -> Floats:
 @cached_on_table
 def moves(history: History, selection: str) -> Floats:
     """How far each price moved by kick-off, on the logit scale."""
-    return _move_to(closing(history, selection), history, selection)
+    return _move(quote(history, selection).fair, closing(history, selection))
 
 
 @cached_on_table
 def book_moves(history: History, selection: str) -> Floats:
     """The same to one book's close, which is what the features that a model names are made of."""
-    return _move_to(_books_close(history, selection), history, selection)
+    return _move(quote(history, selection).probability, _books_close(history, selection))
 
 
-def _move_to(close: Floats, history: History, selection: str) -> Floats:
-    move = logit(close) - logit(quote(history, selection).probability)
-    return np.clip(move, -_WIDEST_MOVE, _WIDEST_MOVE)
+def _move(early: Floats, close: Floats) -> Floats:
+    return np.clip(logit(close) - logit(early), -_WIDEST_MOVE, _WIDEST_MOVE)
 
 
 def expected_points(matches: Matches, closing: bool = False) -> Floats:

@@ -28,7 +28,7 @@ class MarketErrors:
 
     @classmethod
     def of(cls, history: History, selection: str, rows: Ints, won: Floats) -> "MarketErrors":
-        market = markets.quote(history, selection).probability[rows]
+        market = markets.quote(history, selection).fair[rows]
         moves = markets.moves(history, selection)[rows]
         variance, by_price = market * (1 - market), ~np.isnan(moves)
         errors = np.where(by_price, moves, (won - market) / variance)

@@ -81,7 +81,7 @@ class Anchored(Plain):
     def __init__(self, plan: Plan, job: Job) -> None:
         super().__init__(plan, job)
         selection = plan.target.subject
-        self.today = plan.market.as_priced
+        self.today = plan.market.as_feature
         self.anchor = logit(plan.market.probability + plan.market.handicap_lean)
         self.share = plan.market.share_of_correction
         is_outcome = selection in RESULT_MARKET  # It can push only in a two-way market.

@@ -36,7 +36,7 @@ _SUSPECT_GAP = 0.3
 _WIDEST_MARGIN = 0.3  # What a bookmaker takes from one side of two.
 _EXCHANGE_SPREAD = 0.02  # How much shorter than the fair price an exchange's usually is.
 _PAIR_PRECISION = 4  # A tight pair is worth this many of the bookmakers' markets.
-_BOOKMAKER_TOTAL, _EXCHANGE_TOTAL = 1.06, 1.01  # What their books usually add up to.
+_EXCHANGE_TOTAL = 1.01  # What its prices to back usually add up to.
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,7 @@ class FairMarket:
     @cached_property
     def probability(self) -> Floats:
         """From whole markets; failing those the scorelines, and then a lone price."""
-        lone_odds = self._quote.probability / _BOOKMAKER_TOTAL
-        return first_known(self._firm, lone_odds, self._of_offer)
+        return first_known(self._firm, self._quote.fair, self._of_offer)
 
     @cached_property
     def of_whole_markets(self) -> Floats:
@@ -84,6 +83,11 @@ class FairMarket:
     def as_priced(self) -> Floats:
         """The probability before that correction, to set beside other prices."""
         return first_known(self._weighed, self.probability)
+
+    @cached_property
+    def as_feature(self) -> Floats:
+        """The same as earlier matches are known by it: lone odds keep their margin."""
+        return np.where(self.lone & self._quote.lone, self._quote.probability, self.as_priced)
 
     @cached_property
     def _weighed(self) -> Floats:
@@ -254,7 +258,7 @@ class FairMarket:
     def _margin(self) -> Floats:
         """How much shorter than the fair price a bookmaker's usually is, for this selection."""
         listed = np.where(self._quote.books > 0, 1 / self._quote.price, np.nan)
-        usual = first_known(listed, self.as_priced ** (1 / _BOOKMAKER_TOTAL))
+        usual = first_known(listed, self.as_priced ** (1 / markets.USUAL_TOTAL))
         margin: Floats = np.maximum(logit(usual) - logit(self.as_priced), _EXCHANGE_SPREAD)
         return margin
 
@@ -304,7 +308,7 @@ class FairMarket:
         """The middle of a wide pair, or else one price less its usual margin."""
         offer = self.offer
         middle = np.where(offer.back <= offer.lay, (1 / offer.back + 1 / offer.lay) / 2, np.nan)
-        total = np.where(offer.on_exchange, _EXCHANGE_TOTAL, _BOOKMAKER_TOTAL)
+        total = np.where(offer.on_exchange, _EXCHANGE_TOTAL, markets.USUAL_TOTAL)
         backed = 1 / np.array([offer.price * total, offer.back * _EXCHANGE_TOTAL])
         laid = 1 - (1 - 1 / np.array([offer.price, offer.lay])) / _EXCHANGE_TOTAL
         own = np.where(offer.bet.laid, laid[0], backed[0])

@@ -153,7 +153,7 @@ def _jobs(
 
 def _market_for(recipe: Recipe, market: FairMarket) -> Floats:
     if recipe.subject == market.selection:
-        return market.as_priced
+        return market.as_feature
     return markets.quote(market.fixtures, recipe.subject).probability
 
 
