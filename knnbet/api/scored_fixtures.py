@@ -14,6 +14,8 @@ from knnbet.api.preparing import prepared
 from knnbet.arrays import Flags, Ints, Table, distinct_rows, to_frame
 from knnbet.errors import DataError
 from knnbet.forecast.engine import Progress
+from knnbet.matches.books import HANDICAP, odds_columns
+from knnbet.matches.names import ODDS_SEEN
 from knnbet.matches.spelling import folded, key
 from knnbet.matches.table import SIDES, Fixtures, History, PriceList
 from knnbet.messages import listed, quoted
@@ -39,6 +41,7 @@ class ScoredFixtures:
     sheet: Sheet
     history: History
     listed: FixtureList
+    is_price_list: bool
 
     @cached_property
     def own_names(self) -> dict[str, str]:
@@ -58,7 +61,13 @@ class ScoredFixtures:
     @property
     def table(self) -> Table:
         rows, written = self.sheet.table["_fixture"], self.listed.as_written
-        return self.sheet.output | {new: written[old][rows] for new, old in self.own_names.items()}
+        table = self.sheet.output | {new: written[old][rows] for new, old in self.own_names.items()}
+        if self.is_price_list:  # Its market is written down, so that the sheet can be scored again.
+            fixtures = self.sheet.forecasts[0].fixtures
+            names = [*odds_columns(tuple(fixtures.columns)), HANDICAP]
+            table |= {n: fixtures.numbers(n)[rows] for n in names if fixtures.filled(n).any()}
+            table[ODDS_SEEN] = table["market_seen"]
+        return table
 
     def to_frame(self, source: object) -> "pd.DataFrame":
         """With the index and the types of `source`, if the fixtures came as a DataFrame."""
@@ -113,7 +122,7 @@ def score_fixtures(
     if days := several(options.get("days")):
         theirs = ready.days[sheet.table["_fixture"]]
         sheet = sheet.only(np.any([_is_on(theirs, day, asked.reading.dates) for day in days], 0))
-    return ScoredFixtures(sheet, past, given)
+    return ScoredFixtures(sheet, past, given, prices is not None)
 
 
 def _read(source: "Source", reading: Reading) -> tuple[FixtureList, PriceList | None]:

@@ -81,7 +81,7 @@ def run(
     sheet = scored.sheet
     features = [name for job in sheet.forecasts[0].jobs for name in job.recipe.names]
     output.note_omissions(scored.history, features, scored.listed.omissions)
-    lacks_odds = len(sheet) and not sheet.table["odds_taken"].any()
+    lacks_odds = any(sheet.table["method"]) and not sheet.table["odds_taken"].any()
     if (
         lacks_odds
         and sheet.forecasts[0].target.selection == "home"

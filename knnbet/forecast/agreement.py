@@ -23,15 +23,23 @@ _UNCORRECTED_ERROR = 0.04  # Of a market as it stands, on the logit scale.
 
 
 def adding_up_to_one(parts: list[Forecast], keep_home: bool = True) -> list[Forecast]:
-    """The draw and the away win share what the home win leaves, or else all three are scaled."""
-    home, _, away = (part.before_offers for part in parts)
-    kept, scaled = (parts[:1], parts[1:]) if keep_home else ([], parts)
-    room = 1 - home.probability if keep_home else 1
-    total = sum(part.before_offers.probability for part in scaled)
-    factor = np.nan_to_num(room / np.where(total > 0, total, np.nan), nan=1)
+    """The draw and the away win share what the home win leaves, or else all three are scaled.
+
+    Where only some have a price, the others share what those leave.
+    """
+    chances = np.array([part.before_offers.probability for part in parts])
+    is_priced = np.array([part.method == "anchored" for part in parts])
+    is_mixed = is_priced.any(axis=0) & ~is_priced.all(axis=0)
+    is_kept = np.where(is_mixed, is_priced, [[keep_home], [False], [False]])
+    room, total = 1 - (chances * is_kept).sum(axis=0), (chances * ~is_kept).sum(axis=0)
+    factor = np.nan_to_num(room / np.where((total > 0) & (room > 0), total, np.nan), nan=1)
     # In a two-way market the draw is a push, and takes no share.
-    factor = np.where(np.fmax(home.push, away.push) > 0, 1, factor)
-    return kept + [replace(p, before_offers=p.before_offers.scaled(factor)) for p in scaled]
+    home, _, away = (part.before_offers for part in parts)
+    factors = np.where(is_kept | (np.fmax(home.push, away.push) > 0), 1, factor)
+    return [
+        replace(part, before_offers=part.before_offers.scaled(its))
+        for part, its in zip(parts, factors, strict=True)
+    ]
 
 
 def one_side_of_each(selections: Iterable[str]) -> list[str]:
