@@ -6,6 +6,7 @@ import knnbet
 from benchmarks.harness import heading, real_data, row
 from benchmarks.kickoff import late_odds
 from benchmarks.outsiders import wins_by_price
+from benchmarks.snapshot import snapshot
 from knnbet.evaluation.scoring import Average
 from knnbet.forecast.losses import log_loss
 from knnbet.report.grid import with_error
@@ -183,5 +184,5 @@ def in_play(history):
 if __name__ == "__main__":
     football = knnbet.load(real_data())
     forecasts = quality, other_targets, smaller_histories, goals_by_the_close, in_play
-    for table in (*forecasts, wins_by_price, betting, lines, late_odds):
+    for table in (*forecasts, wins_by_price, betting, lines, late_odds, snapshot):
         table(football)

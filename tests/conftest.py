@@ -1,6 +1,7 @@
 import json
 import os
 import sys
+import time
 from collections import namedtuple
 from pathlib import Path
 
@@ -45,6 +46,10 @@ def private_folders(tmp_path_factory):
         patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
         patch.delenv("KNNBET_HISTORY", raising=False)
         patch.delenv("KNNBET_COMMISSION", raising=False)
+        patch.delenv("KNNBET_BOOKS", raising=False)
+        patch.setenv("TZ", "UTC")  # A time that names no zone is the user's own.
+        if hasattr(time, "tzset"):
+            time.tzset()
         yield
 
 

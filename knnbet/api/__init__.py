@@ -87,7 +87,7 @@ def predict(
         raise UsageError(f"{option('boost')} marks a price as a promotion. Give {option('price')}")
     past, book = history_from(history, reading), None
     if terms.books and any(typed is not None for typed in (price, back_price, lay_price)):
-        book, terms = _whose_price(past, terms), replace(terms, books=())
+        book, terms = _whose_price(past, terms), replace(terms, books=(), are_usual_books=True)
     values = {} if values is None else {str(name): x for name, x in values.items()}
     if values and not settings.with_model().features:
         settings = replace(settings, features=parse_features(list(values)))

@@ -100,6 +100,8 @@ def run(
                 'name the two teams once, home first. Put a name of two words in quotes: "Man City"'
             )
         given["home"], given["away"] = teams
+    if log and not given.keys() & {"stake", "bankroll"}:
+        raise UsageError("--log records a stake. Give --stake or --bankroll")
     past = output.load_history(history, given, [path, log])
     answer, form = api.predict(past, **given), output.format_for(form, path)
     output.note_omissions(past, answer.features)

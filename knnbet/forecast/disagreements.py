@@ -74,13 +74,15 @@ def _on_handicaps(fixtures: Fixtures, result: Floats) -> Iterator[Note]:
 def _on_totals(fixtures: Fixtures, result: Floats) -> Iterator[Note]:
     """The result's odds say how many goals to expect, though less surely in a one-sided match."""
     guessed, evenness = guessed_goals(result), np.sqrt(1 - (result[0] - result[2]) ** 2)
+    is_noted = np.zeros(len(fixtures), bool)
     for selection in _markets_in(fixtures):
         if selection.startswith("over") and is_goal_total(selection):
             goals = priced_goals({selection: markets.whole(fixtures, selection)}, len(fixtures))
             gap = np.log(goals / guessed)
             is_far = (gap > _WIDEST_GOALS_GAP) | (gap < -_WIDEST_GOALS_GAP / evenness)
             line = selection.removeprefix("over")
-            yield Note.where(is_far, Remark.WRONG_TOTAL, line, goals, guessed)
+            yield Note.where(is_far & ~is_noted, Remark.WRONG_TOTAL, line, goals, guessed)
+            is_noted |= is_far
 
 
 def _on_other_sources(fixtures: Fixtures) -> Iterator[Note]:

@@ -13,6 +13,7 @@ from knnbet.matches.table import Fixtures
 from knnbet.pricing.choosing import same_bets
 
 _BATCH = 2_000  # Matches whose stakes are solved for at once.
+_TILTS = 4
 
 
 def with_stakes(
@@ -94,10 +95,21 @@ def _together(bets: Table, grids: Floats) -> Floats:
     names, place = np.unique(bets["_selection"], return_inverse=True)
     paid, place = [payoff(name, *scores) for name in names], place.reshape(fair.shape)
     wins, loses = np.array([p.win for p in paid])[place], np.array([p.loss for p in paid])[place]
-    # A price's own news has moved each bet from the grid, so its odds are moved to match.
-    on_grid = (wins * chances).sum(-1) / (loses * chances).sum(-1)
-    price = (1 + (bet.price - 1) * fair / (1 - fair) / on_grid)[..., None]
+    # A price's own news has moved each bet from the grid, so the grid is tilted to meet them. Two
+    # bets may ask what no grid can give, and then their prices make up the rest.
+    odds = fair / (1 - fair)
+    for its in list(range(odds.shape[1])) * _TILTS:
+        win, loss = wins[:, its, None], loses[:, its, None]
+        short_by = odds[:, its, None] / _odds_on(chances, win, loss)
+        chances = chances * short_by[..., None] ** ((win - loss) / 2)
+    chances /= chances.sum(axis=-1, keepdims=True)
+    price = (1 + (bet.price - 1) * odds / _odds_on(chances, wins, loses))[..., None]
     returns = (wins * (price - 1) - loses) / np.where(bet.laid[..., None], 1 - price, 1)
     market = np.unique([market_name(name) for name in names], return_inverse=True)[1][place]
     book = np.unique(bets["book"], return_inverse=True)[1].reshape(fair.shape)
     return joint_kelly(chances[:, 0], returns, bet.commission, book * len(names) + market)
+
+
+def _odds_on(chances: Floats, wins: Floats, loses: Floats) -> Floats:
+    odds: Floats = (wins * chances).sum(axis=-1) / (loses * chances).sum(axis=-1)
+    return odds

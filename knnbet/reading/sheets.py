@@ -40,6 +40,7 @@ def as_fixtures(saved: SavedTable) -> SavedTable:
     is_copied = is_same_price & ((source == sheet.texts("book")) | np.isin(source, PRICES))
     # A sheet from 0.2.0 does not say which of its rates were assumed.
     assumed = sheet.numbers("assumed_commission") if sheet.find("source") else EXCHANGE_COMMISSION
+    is_copied &= ~(sheet.filled("assumed_commission") & (sheet.numbers(COMMISSION) != assumed))
     cells["price"] = blanked(cells["price"], is_copied | ((source == "") & ~sheet.filled("price")))
     cells[COMMISSION] = blanked(cells[COMMISSION], sheet.numbers(COMMISSION) == assumed)
     cells["target"] = chosen(is_result, sheet.column("selection"), cells["target"])

@@ -2,6 +2,7 @@ from itertools import product
 
 import pytest
 
+import knnbet
 from knnbet.betting.ladder import price_to_ask
 from knnbet.betting.live_handicaps import live_title, on_final_score
 from knnbet.betting.payoffs import payoff
@@ -27,3 +28,11 @@ def test_betfairs_handicaps_tick_in_hundredths():
     assert price_to_ask(3.12, "back", True, is_handicap=True) == 3.13
     assert price_to_ask(3.12, "lay", True, is_handicap=True) == 3.11
     assert price_to_ask(3.12, "back", True) == 3.15
+
+
+def test_predict_prices_a_bookmakers_handicap_on_the_goals_to_come(sample):
+    match = {"home_odds": 2.0, "draw_odds": 3.4, "away_odds": 3.8, "minute": 60, "score": "1-0"}
+    later = knnbet.predict(sample, **match, target="home-0.5", price=2.6, books="bet365")
+    final = knnbet.predict(sample, **match, target="home-1.5")
+    assert later.probability == pytest.approx(final.probability)
+    assert later.bet.endswith("after 1-0")

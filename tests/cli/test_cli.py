@@ -88,12 +88,11 @@ def test_output_fits_80_columns_of_ascii(run, sample, sample_fixtures, command, 
         assert outcome.json
 
 
-def test_the_sheet_has_the_best_bets_first_and_its_totals(run, sample, sample_fixtures):
+def test_the_sheet_has_its_staked_bets_and_its_totals(run, sample, sample_fixtures):
     sheet = knnbet.score(sample_fixtures, sample, books="max", bankroll=1000)
     lines = run("score", sample_fixtures, "--book max --bankroll 1000 --history", sample).out
     assert f"Total stake {sheet.stake.sum():.2f}" in lines
-    by_place = sorted(sheet.home, key=lambda team: lines.index(f"{team} v"))
-    assert by_place == sheet.sort_values("ev", ascending=False).home.tolist()
+    assert [f"{team} to win" in lines for team in sheet.home] == (sheet.stake > 0).tolist()
     assert run("score", sample_fixtures, "--commission 20% --history", sample).out.startswith(
         "No value today"
     )
@@ -333,3 +332,31 @@ def test_a_publishers_usual_blanks_get_no_warning_but_a_lost_score_does(run, wri
     assert run("predict", ODDS, "--history", write(frame)).err == ""
     frame.loc[9, "home_goals"] = "two"
     assert "left out" in run("predict", ODDS, "--history", write(frame)).err
+
+
+def test_a_repeated_option_is_refused(run):
+    outcome = run("ev --probability 50% --probability 52% --price 3.8")
+    assert (outcome.code, "--probability" in outcome.err) == (2, True)
+
+
+def test_a_card_stakes_nothing(run, sample):
+    card = run(f"predict {MATCH} --target all --format csv --history", sample).out
+    assert "stake" not in card.splitlines()[0].split(",")
+
+
+def test_teams_and_odds_can_be_given_shortly(run, sample):
+    teams, options = "Ashby Dunmere", ("--date 2026-06-01 --format json --history", sample)
+    long = "--home Ashby --away Dunmere --home-odds 2 --draw-odds 3.4 --away-odds 3.8"
+    short = run("predict", teams, "--odds 2 3.4 3.8", *options)
+    assert short.json == run("predict", long, *options).json
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no /dev/stdin")
+def test_names_can_come_through_a_pipe(sample, write):
+    fixtures = write("date,home,away\n2026-06-01,The Reds,Dunmere\n")
+    command = [*KNNBET, "score", fixtures, "--history", sample, "--names", "/dev/stdin"]
+    names = "name,club\nThe Reds,Ashby\n"
+    done = subprocess.run(
+        [*command, "--format", "csv"], input=names, capture_output=True, text=True
+    )
+    assert "Ashby,Dunmere" in done.stdout, done.stderr

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from knnbet.pricing.answers import COLUMNS
 from scipy.special import expit, logit
 from scipy.stats import poisson
 
@@ -12,6 +11,7 @@ from knnbet.betting.margin import remove_margin
 from knnbet.betting.payoffs import payoff
 from knnbet.features import catalogue
 from knnbet.forecast import bias
+from knnbet.pricing.sheet import COLUMNS
 
 PICKS = ("home", "draw", "away")
 ODDS = {"home_odds": 1.5, "draw_odds": 4.3, "away_odds": 6.5}
@@ -136,9 +136,11 @@ def test_a_price_that_never_moves_closes_at_its_market(booked, target):
 
 def test_settling_and_the_backtest_agree_on_the_close(booked):
     rows = knnbet.backtest(booked, target="away_win").rows.tail(20)
-    bets = rows[["date", "home", "away", "target"]].assign(price=4.0, stake=1, book="Bet365")
+    bets = rows[["date", "home", "away", "target"]].assign(
+        price=1.1 / rows.close, stake=1, book="Bet365"
+    )
     settled = knnbet.settle(bets, booked).rows
-    assert settled.ev_at_close.to_numpy() == pytest.approx(4 * rows.close.to_numpy() - 1)
+    assert settled.ev_at_close.to_numpy() == pytest.approx(0.1)
 
 
 @pytest.mark.parametrize("target", ["away_win", "result", "home-0.75"])

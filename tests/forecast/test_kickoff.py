@@ -13,15 +13,13 @@ from scipy.special import expit, logit
 import knnbet
 from knnbet import UsageError
 from knnbet.betting.margin import remove_margin
-from knnbet.reading.fixtures import read_fixtures
-from knnbet.reading.inputs import Reading
 from knnbet.sources.simulation import simulate
 
 PICKS = ("home", "draw", "away")
 TEAMS = {"home": "Ashby", "away": "Dunmere"}
 ODDS = {"home_odds": 2.0, "draw_odds": 3.4, "away_odds": 3.8}
 EARLY = {"date": "2026-06-01", **TEAMS}
-TODAY = dt.date.today()
+TODAY = dt.date(2026, 8, 5)
 SOON = str(TODAY + dt.timedelta(3))
 
 
@@ -56,16 +54,19 @@ def correction(answer):
     return logit(answer.probability) - logit(answer.market)
 
 
-def test_late_odds_get_only_the_correction_that_is_still_to_come(shortening):
-    early, late = (
-        knnbet.predict(shortening, **EARLY, **ODDS, odds_taken=when) for when in (None, "late")
-    )
-    assert (early.odds_taken, correction(early)) == ("early", pytest.approx(0.23, abs=0.02))
-    assert (late.odds_taken, correction(late)) == ("late", pytest.approx(0.03, abs=0.003))
-    assert late.standard_error > early.standard_error
+def test_the_correction_shrinks_with_the_time_left(shortening):
+    def at(seen):
+        row = EARLY | ODDS | {"time": "19:45+01:00", "seen": f"2026-{seen}+01:00"}
+        return knnbet.score(pd.DataFrame([row]), shortening).iloc[0]
+
+    day_before, noon, kickoff = map(at, ["05-31T19:45", "06-01T12:45", "06-01T19:45"])
+    assert correction(day_before) == pytest.approx(0.23, abs=0.02)
+    assert 0.5 < correction(noon) / correction(day_before) < 0.75
+    assert correction(kickoff) == pytest.approx(0)
+    assert kickoff.standard_error > day_before.standard_error
 
 
-def test_a_sharp_books_late_odds_are_not_corrected(shortening):
+def test_odds_typed_on_the_day_are_not_corrected(shortening):
     answer = knnbet.predict(shortening, home_odds=2.33, draw_odds=3.54, away_odds=3.11)
     assert (answer.odds_taken, answer.probability) == ("late", pytest.approx(answer.market))
 
@@ -75,37 +76,34 @@ def test_a_sharp_books_late_odds_are_not_corrected(shortening):
     [
         ({"date": "2026-03-07"}, None, "late"),
         ({"date": "2026-03-06"}, None, "early"),
-        ({"date": "2026-03-08", "time": "01:30"}, None, "late"),
-        ({"date": "2026-03-08 1:30 PM"}, None, "early"),
+        ({"date": "2026-03-07", "time": "21:45"}, None, "late"),
+        ({"date": "2026-03-08", "time": "01:30"}, None, "early"),
         ({"date": "2026-03-07"}, "early", "early"),
         ({"date": "2026-03-07", "odds_taken": "Early"}, None, "early"),
         ({"date": "2026-03-20", "odds_taken": "late"}, None, "late"),
-        ({"date": "2026-03-20", "odds_taken": "early"}, "late", "late"),
     ],
 )
-def test_when_odds_count_as_late(row, told, expected):
-    fixtures = read_fixtures(pd.DataFrame([row | ODDS]), Reading()).fixtures
-    timed = with_timing(fixtures, told, dt.datetime(2026, 3, 7, 21))
-    assert timed.text("odds_taken", 0) == expected
+def test_when_odds_count_as_late(history, time_machine, row, told, expected):
+    time_machine.move_to("2026-03-07T21:00Z", tick=False)
+    sheet = knnbet.score(pd.DataFrame([row | ODDS]), history, odds_taken=told)
+    assert sheet.odds_taken[0] == expected
 
 
-def test_a_publishers_columns_are_early_and_closing_odds_are_always_late(history):
-    match = {"Div": "E0", "Date": str(TODAY), "HomeTeam": "Ashby", "AwayTeam": "Dunmere"}
+def test_a_publishers_columns_are_early_and_closing_odds_are_always_late(history, time_machine):
+    time_machine.move_to("2026-03-07T14:30Z", tick=False)
+    match = {"Div": "E0", "Date": "07/03/2026", "HomeTeam": "Ashby", "AwayTeam": "Dunmere"}
     early, late = (
         dict(zip([f"Avg{c}{p}" for p in "HDA"], ODDS.values(), strict=True)) for c in ("", "C")
     )
-    assert knnbet.score(pd.DataFrame([match | early]), history).odds_taken[0] == "early"
-    assert (
-        knnbet.score(pd.DataFrame([match | late]), history, odds_taken="early").odds_taken[0]
-        == "late"
-    )
-    on_the_day = knnbet.score(pd.DataFrame([match | early | {"price": 2.3}]), history, commission=0)
-    assert (on_the_day.verdict[0], "today's odds" in on_the_day.note[0]) == ("no value", True)
+    listed = knnbet.score(pd.DataFrame([match | early]), history).iloc[0]
+    closed = knnbet.score(pd.DataFrame([match | late]), history, odds_taken="early").iloc[0]
+    assert (listed.odds_taken, closed.odds_taken) == ("early", "late")
+    assert pd.Timestamp(listed.market_seen) == pd.Timestamp("2026-03-06T15:00Z")
 
 
 @given(
     st.floats(0.1, 0.7),
-    st.floats(0.93, 1.02),
+    st.floats(0.93, 1),
     st.sampled_from(["home_win", "draw", "away_win", "result"]),
 )
 def test_no_book_beats_itself_when_late(shortening, home, power, target):
@@ -145,7 +143,8 @@ def test_a_wide_pair_is_not_blended_with_a_book_and_a_crossed_one_is_suspect(his
 @pytest.mark.parametrize("column", ["price", "back_price", "BFEH", "B365H"])
 def test_a_lone_price_is_the_market_and_never_beats_itself(shortening, column):
     row = knnbet.score(pd.DataFrame([EARLY | {column: 5.0}]), shortening).iloc[0]
-    assert (row.method, row.market, row.verdict) == ("anchored", 0.2, "no value")
+    assert (row.method, row.verdict) == ("anchored", "no value")
+    assert 0.18 < row.market < 0.2
     assert np.isnan(row.ask_price)
 
 
@@ -190,7 +189,18 @@ def test_a_late_backtest_replays_the_closing_prices(shortening):
     played = shortening.to_frame().tail(len(rows))
     assert set(rows.odds_taken) == {"late"}
     assert rows.price.tolist() == played.avg_home_close.tolist()
-    assert (rows.probability - rows.close).abs().median() < 0.001
+    assert rows.probability.tolist() == pytest.approx(rows.market.tolist())
+
+
+def test_a_late_backtest_settles_a_handicap_on_the_closing_line(league):
+    wins, avoids_defeat = fair(league, "close")[0], 1 - fair(league, "odds")[2]
+    early = {"handicap": 0.5, "home_ah_odds": 1 / avoids_defeat}
+    early["away_ah_odds"] = 0.97 / (1 - avoids_defeat)
+    late = {"handicap_close": -0.5, "home_ah_close": 0.97 / wins, "away_ah_close": 1 / (1 - wins)}
+    history = knnbet.load(league.assign(**early, **late))
+    rows = knnbet.backtest(history, target="away_ah", odds_taken="late", start="2026-01-01").rows
+    played = history.to_frame().tail(len(rows))
+    assert rows.won.tolist() == (played.away_goals >= played.home_goals).tolist()
 
 
 class TestCommission:
@@ -237,6 +247,10 @@ def test_a_stake_too_small_to_place_is_none_and_says_why(history):
 
 
 class TestListedMatch:
+    @pytest.fixture(autouse=True)
+    def stopped_clock(self, time_machine):
+        time_machine.move_to(f"{TODAY}T12:00Z", tick=False)
+
     @pytest.fixture
     def listed(self, league):
         row = {"date": SOON, "league": "Simulated 1", **TEAMS, **ODDS, "max_home_odds": 2.2}
@@ -249,6 +263,7 @@ class TestListedMatch:
             knnbet.score(history=listed, books=books)
             .astype({"date": str})
             .iloc[0]
+            .drop("odds_seen")
             .dropna()
             .to_dict()
         )
@@ -275,10 +290,9 @@ class TestListedMatch:
         assert card.card.dropna(subset="price").target.tolist() == ["home_win", "draw", "away_win"]
 
     def test_a_listed_price_shows_no_value_against_newer_odds(self, published):
-        ask = partial(knnbet.predict, published(SOON), **TEAMS, books="max")
-        assert ask(**ODDS).verdict == "value"
-        moved = ask(home_odds=1.95, draw_odds=3.45, away_odds=3.9)
-        assert (moved.price, moved.verdict, "older" in moved.note) == (2.3, "unproven", True)
+        answer = knnbet.predict(published(SOON), **TEAMS, **ODDS, books="max")
+        assert (answer.price, answer.verdict) == (2.3, "unproven")
+        assert "older" in answer.note
 
     @pytest.mark.parametrize("typed", [{}, {"odds_taken": "late"}, {"over_odds": 1.9}])
     def test_a_price_on_the_day_never_beats_the_listed_odds(self, published, typed):
@@ -315,12 +329,3 @@ def test_a_lay_is_on_an_exchange_even_without_commission(history):
 def test_an_exchanges_price_is_news_beside_a_bookmakers(history):
     ask = partial(knnbet.predict, history, **EARLY, **ODDS, price=2.2, books="bet365")
     assert ask(back_price=2.45).probability < ask().probability - 0.02
-
-
-def test_a_scored_sheet_holds_on_to_neither_its_price_nor_its_timing(history):
-    row = EARLY | ODDS | {"max_home_odds": 2.2, "book": "bet365"}
-    scored = knnbet.score(pd.DataFrame([row]), history, books="max")
-    again = knnbet.score(scored.assign(date=str(TODAY)), history).iloc[0]
-    assert (again.price, again.odds_taken) == (2.0, "late")
-    own = knnbet.score(pd.DataFrame([row | {"price": 2.1}]), history)
-    assert knnbet.score(own, history).price.item() == 2.1

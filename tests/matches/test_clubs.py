@@ -148,7 +148,7 @@ def test_a_neutral_venue_has_no_home_advantage(sample):
     neutral, _, at_home, marked = knnbet.score(CASES / "neutral_fixtures.csv", sample).probability
     assert marked == pytest.approx(neutral, abs=0.01)
     assert neutral < at_home - 0.03
-    fixtures = pd.read_csv(sample)[-400:][MATCH[:3]].assign(neutral="yes")
+    fixtures = pd.read_csv(sample)[-400:][MATCH[:3]].assign(neutral="yes", date="2026-08-01")
     wins = [
         knnbet.score(fixtures, sample, target=t).probability.mean()
         for t in ("home_win", "away_win")

@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 import knnbet
-from knnbet import DataError
 from knnbet.matches.everyday import teams_of
 from knnbet.matches.finding import Finding, find_matches, with_known_names
 from knnbet.reading.fixtures import read_fixtures
@@ -116,7 +115,7 @@ def test_wimbledon_is_found_in_a_history_without_the_old_club():
 
 def test_a_club_that_has_gone_is_refused():
     history = [season("E1", "Wimbledon", year=2003), season("E2", "Barnsley")]
-    with pytest.raises(DataError, match='"Wimbledon" last played in E1, on 2003'):
+    with pytest.raises(knnbet.KnnbetError, match='"Wimbledon" last played in E1, on 2003'):
         knnbet.predict(history, home="Wimbledon", away="Barnsley", league="E2", date=IN_SEASON)
 
 

@@ -58,9 +58,9 @@ def test_a_generous_exchange_price_lowers_the_forecast_and_a_bookmakers_does_not
     assert generous.ev == pytest.approx(generous.probability * (1 + 1.2 * 0.98) - 1)
 
 
-def test_a_lone_price_is_read_as_fair_and_cannot_earn_value(history):
+def test_a_lone_price_loses_its_usual_margin_and_cannot_earn_value(history):
     answer = knnbet.predict(history, home_odds=2.0, price=2.3, commission=0)
-    assert (answer.market, answer.verdict) == (0.5, "unproven")
+    assert (answer.market, answer.verdict) == (pytest.approx(0.5 / 1.06), "unproven")
     assert "lone price" in answer.note
 
 

@@ -43,12 +43,12 @@ def test_a_stake_allows_for_the_push(history):
 def test_stakes_allow_for_commission_on_a_markets_net_winnings(
     history, home_column, home_bet, is_netted
 ):
-    prices = {home_column: 3.0, "bfe_draw_odds": 4.0}
+    prices = {home_column: 3.0, "bfe_draw_odds": 4.2}
     bets = sheet(
         history, prices, [home_bet, "draw"], books=["betfair", "smarkets"], commission=RATE
     )
     chances = np.append(bets.probability, 1 - bets.probability.sum())
-    made = np.array([[2, -1], [-1, 3], [-1, -1]])  # By each bet on a home win, a draw and a loss.
+    made = np.array([[2, -1], [-1, 3.2], [-1, -1]])  # By each bet on a home win, a draw and a loss.
 
     def shrinkage(shares):
         gross = made * shares

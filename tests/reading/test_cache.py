@@ -12,7 +12,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import knnbet
-from knnbet.matches.days import day_of
 from knnbet.reading import cache, fixtures
 from knnbet.reading.inputs import Reading
 
@@ -44,10 +43,10 @@ def test_a_repeat_run_does_not_import_pandas(sample, sample_fixtures):
     assert [subprocess.check_output(command).strip() for _ in range(2)] == [b"True", b"False"]
 
 
-def test_undated_fixtures_move_with_the_day(write, monkeypatch):
+def test_undated_fixtures_move_with_the_day(write, time_machine):
     path = write("home,away\nAsh,Oak\n")
     today = fixtures.read_fixtures(path, Reading()).fixtures.days[0]
-    monkeypatch.setattr(fixtures, "day_of", lambda date: day_of(date + dt.timedelta(1)))
+    time_machine.move_to(dt.datetime.now(dt.UTC) + dt.timedelta(2))
     assert fixtures.read_fixtures(path, Reading()).fixtures.days[0] > today
 
 

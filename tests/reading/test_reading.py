@@ -358,8 +358,8 @@ def test_a_dataframes_numbers_and_dates_come_in_exactly_and_it_is_left_alone():
     frame = pd.DataFrame({"date": dates, "home_win": [1, 0], "x": x, "home_odds": [150, -200]})
     before = frame.copy()
     assert table_of(frame)[["date", "time", "x", "home_odds"]].to_numpy().tolist() == [
-        ["2020-01-02", "23:30:00", x[0], 2.5],
-        ["2020-01-03", "00:10:00", x[1], 1.5],
+        ["2020-01-02", "23:30:00-05:00", x[0], 2.5],
+        ["2020-01-03", "00:10:00-05:00", x[1], 1.5],
     ]
     assert read_fixtures(frame, Reading()).as_written["x"].tolist() == x
     assert frame.equals(before)

@@ -9,8 +9,8 @@ from conftest import ROOT
 
 import knnbet
 from knnbet import DataError
+from knnbet.api.listing import upcoming
 from knnbet.reading import cache, cleaning, history
-from knnbet.reading.fixtures import upcoming
 
 CASES = ROOT / "tests" / "cases"
 SCORED = "date,home,away,home_goals,away_goals"
@@ -84,7 +84,7 @@ def test_a_void_match_has_no_outcome_of_any_kind(write):
 def test_void_and_postponed_matches_are_not_upcoming(write):
     rows = "2024-01-01,A,B,1,0,FT", "2099-01-01,A,B,,,PST", "2099-01-02,B,C,,,CANC"
     path = write("\n".join([f"{SCORED},status", *rows, "2099-01-03,C,A,,,NS"]))
-    assert upcoming(knnbet.load(path)).fixtures.texts("home").tolist() == ["C"]
+    assert upcoming(knnbet.load(path)).texts("home").tolist() == ["C"]
 
 
 def test_a_score_counts_once_its_day_has_come_whatever_is_cached(write, monkeypatch):

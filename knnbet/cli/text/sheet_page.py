@@ -232,8 +232,11 @@ def _on_prices(sheet: Sheet, rows: list[Row]) -> list[str]:
         sentences.append(f"Priced at {listed(books)}.")
     if started := len(set(sheet.table["_match"][timing.has_started[sheet.table["_fixture"]]])):
         sentences.append(f"{counted(started, 'match')} had kicked off, and got no stake.")
-    if any(row["verdict"] == VALUE for row in rows):
+    sides = {row["side"] for row in rows if row["verdict"] == VALUE}
+    if "back" in sides:
         sentences.append("Min is the least price to take.")
+    if "lay" in sides:
+        sentences.append("Max is the most to lay at.")
     return sentences
 
 
