@@ -43,9 +43,8 @@ def in_a_clone(tmp_path, monkeypatch):
         yield
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/week.md"])
-def test_commands_print_what_is_shown(in_a_clone, capsys, name):
-    examples = EXAMPLE.findall(page(name))
+def test_commands_print_what_is_shown(in_a_clone, capsys):
+    examples = EXAMPLE.findall("".join(map(page, PAGES)))
     assert examples
     for command, shown in examples:
         assert app.run(shlex.split(command.replace("\\\n", ""))) == 0
@@ -70,7 +69,7 @@ def test_every_command_and_option_is_documented(capsys, command):
         "--help"
     }
     manual = "".join(page(f"docs/{name}.md") for name in ("commands", "settling", "downloads"))
-    assert f"\n## {command}\n" in manual or f"\n`knnbet {command} " in manual
+    assert f"\n## {command}\n" in manual
     assert options <= set(re.findall(r"--[a-z-]+", manual))
 
 
