@@ -47,9 +47,12 @@ class ScoredFixtures:
     def own_names(self) -> dict[str, str]:
         """The name that each of the user's columns has beside ours, and the one that it came with.
 
-        A column that ours repeats is left out, unless some of it could not be read.
+        A column that ours repeats is left out, unless some of it could not be read. A stake is
+        not passed off as that of some other bet on its match.
         """
         ours = {key(name): name for name in self.sheet.table if not name.startswith("_")}
+        if not (self.sheet.table["_is_own"] | (self.sheet.table["target"] == "")).all():
+            ours.setdefault("stake", "stake")
         unread = {omission.column for _, omission in self.listed.fixtures.remarks}
         replaced = ours.values() if self.listed.is_sheet else set(_SHOWN_ONCE) - unread
         return {

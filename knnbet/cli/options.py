@@ -96,7 +96,8 @@ class Betting:
         Literal["early", "late"] | None,
         _bet(
             "WHEN",
-            "Answer as of a day before kick-off (early), or at kick-off (late). Default: now.",
+            "Answer as of a day before kick-off (early), or at kick-off (late). "
+            "Default: now, and early for a past match.",
         ),
     ]
     books: Annotated[
@@ -112,7 +113,7 @@ class Betting:
     kelly: Annotated[
         str | None, _stakes("SHARE", "The fraction of the Kelly stake. Default: 0.25.")
     ]
-    max_bet: Annotated[str | None, _stakes("SHARE", "The most to risk on one bet. Default: 2%.")]
+    max_bet: Annotated[str | None, _stakes("SHARE", "The most to risk on one match. Default: 2%.")]
     max_day: Annotated[str | None, _stakes("SHARE", "The most to risk on one day. Default: 10%.")]
     min_stake: Annotated[str | None, _stakes("AMOUNT", "The least that can be staked. Default: 1.")]
 

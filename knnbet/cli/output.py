@@ -214,7 +214,7 @@ def deliver(
     elif form == "csv" and not path:
         write(table_text(result.table, form))
     else:
-        words = layout.paragraphs([result.finding.upper(), *conclusion])
+        words = layout.paragraphs([result.heading.upper(), *conclusion])
         show([*words, *layout.grids(grids(result)), *map(layout.paragraph, last_words)])
 
 

@@ -64,6 +64,7 @@ class Backtest:
     """`finding` is the conclusion in a phrase. `matches` counts those that were judged."""
 
     finding: str
+    heading: str  # The same, or that of the first column that is compared.
     conclusion: list[str]
     leaks: list[str]
     target: str
@@ -178,13 +179,14 @@ def run_backtest(
 
     leaking = record.leaks
     suspect = [column for rival in rivals for column in rival.leaking(history, int(days[-1]))]
-    sentences = conclusion.on_forecast(quality[forecasts.ours], forecasts.benchmark, leaking)
-    sentences += on_bands(by_price)
+    benchmark, subject = forecasts.benchmark, "knnbet's forecast" if compared else "The forecast"
+    sentences = [conclusion.on_leak(leaking)] if leaking else []
     sentences += [f"{leaks.warning(column)}." for column in suspect if column not in leaking]
     sentences += [
-        conclusion.on_rival(quality[c.name], c, forecasts.benchmark, betting.get(c.name))
-        for c in compared
+        conclusion.on_rival(quality[c.name], c, benchmark, betting.get(c.name)) for c in compared
     ]
+    sentences += conclusion.on_forecast(quality[forecasts.ours], benchmark, subject, bool(leaking))
+    sentences += on_bands(by_price)
     sentences += conclusion.on_betting(
         betting, forecasts.ours != ANCHORED, terms.takes_the_best_of_many
     )
@@ -192,9 +194,15 @@ def run_backtest(
         through = settings.model.tuned_through
         sentences.append(f"The model was tuned through {through}, so the test starts after that.")
     standing = conclusion.Standing.of(quality[forecasts.ours])
+    finding = conclusion.LEAK if leaking else standing.phrase(benchmark)
+    heading = conclusion.LEAK if suspect else finding
+    if compared and heading != conclusion.LEAK:
+        first = compared[0].name
+        heading = conclusion.Standing.of(quality[first]).said_of(first, benchmark)
     judged_days = days[forecasts.judged]
     return Backtest(
-        finding=conclusion.LEAK if leaking else standing.phrase(forecasts.benchmark),
+        finding=finding,
+        heading=heading,
         conclusion=sentences,
         leaks=list(dict.fromkeys(leaking + suspect)),
         target=target.name,

@@ -74,14 +74,16 @@ class Standing(Enum):
         return "has", "too few matches to tell"
 
 
-def on_forecast(quality: Quality, benchmark: str, leaking: Sequence[str]) -> list[str]:
+def on_leak(leaking: Sequence[str]) -> str:
+    return (
+        f"Do not trust this backtest. {listed(leaking)} probably leaks the future, since it "
+        "foresees results or prices better than any pre-match figure plausibly can. Check "
+        "when its values were recorded, and run again without it."
+    )
+
+
+def on_forecast(quality: Quality, benchmark: str, subject: str, leaks: bool) -> list[str]:
     found, sentences = Standing.of(quality), []
-    if leaking:
-        sentences.append(
-            f"Do not trust this backtest. {listed(leaking)} probably leaks the future, since it "
-            "foresees results or prices better than any pre-match figure plausibly can. Check "
-            "when its values were recorded, and run again without it."
-        )
     if found is Standing.UNKNOWN:
         sentences.append(
             f"There are too few matches to tell: {quality.matches:,} cannot separate the forecast "
@@ -89,7 +91,7 @@ def on_forecast(quality: Quality, benchmark: str, leaking: Sequence[str]) -> lis
         )
     else:
         rule, gap = next(iter(quality.differences.items()))
-        subject = "Taken at face value, the forecast" if leaking else "The forecast"
+        subject = "Taken at face value, the forecast" if leaks else subject
         sentences.append(
             f"{found.said_of(subject, benchmark)}: over {quality.matches:,} matches, its "
             f"{rule.replace('_', ' ')} differs by {gap.mean:+z.5f} "

@@ -66,6 +66,10 @@ class Statement:
         return f"<Statement of {counted(bets, 'bet')}, profit {profit:+z,.2f}: {self.finding}>"
 
     @property
+    def heading(self) -> str:
+        return self.finding
+
+    @property
     def rows(self) -> "pd.DataFrame":
         """Every bet in the order given, with its outcome, profit and worth at the close."""
         return to_frame(self.table)

@@ -18,6 +18,7 @@ from knnbet.features.meanings import in_words
 from knnbet.forecast.by_scorelines import has_result
 from knnbet.forecast.forecasts import Explanation, Forecast
 from knnbet.forecast.notes import Remark
+from knnbet.forecast.offer import Offer
 from knnbet.forecast.scorelines import fits_grid
 from knnbet.forecast.settings import Settings
 from knnbet.forecast.targets import Target, event_of
@@ -307,7 +308,8 @@ def _other_results(history: History, part: Forecast, why: Explanation) -> dict[s
     if len(others) == len(RESULT_MARKET) or part.target.of_result or why.by_scorelines:
         return {}
     if part.is_price_adjusted[0]:
-        weights = [markets.whole(part.fixtures, pick)[0] for pick in others]
+        of_others = (replace(part.market, selection=pick, offer=Offer.none(1)) for pick in others)
+        weights = [market.of_whole_markets[0] for market in of_others]
     else:
         weights = [event_outcomes(history, pick)[why.rows].sum() for pick in others]
     if not sum(weights) > 0 or part.estimates.push[0]:

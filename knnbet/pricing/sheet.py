@@ -11,6 +11,7 @@ from knnbet.forecast.engine import Progress
 from knnbet.forecast.forecaster import Forecaster
 from knnbet.forecast.forecasts import Forecast
 from knnbet.forecast.notes import Note, Remark, joined_notes, notes_column
+from knnbet.forecast.offer import GIVEN
 from knnbet.forecast.settings import Settings
 from knnbet.forecast.targets import Target
 from knnbet.forecast.targets.own_columns import Number
@@ -164,6 +165,9 @@ def sheet_of(choice: Choice, valued: Sequence[Valuation]) -> Sheet:
     for place, (table, each) in enumerate(zip(tables, valued, strict=True)):
         notes = [*each.forecast.notes, *_on_own_prices(choice, place, each), *each.notes]
         table["_notes"] = notes_column([note.among(shown[place]) for note in notes], len(fixtures))
+        table["_is_own"] = choice.is_own[place]
+        if choice.by_row and choice.faults.any():
+            table |= _without_unread_bets(table, fixtures, choice.faults != "")
     of_result = _result_columns(target, tables, forecasts) if target and len(valued) > 1 else {}
     rows, places = np.nonzero(shown.T)
     table = stacked(tables)
@@ -176,6 +180,15 @@ def sheet_of(choice: Choice, valued: Sequence[Valuation]) -> Sheet:
     table |= {"note": joined_notes(table["_notes"]), "_fixture": rows, "_forecast": places}
     table["_match"] = match_numbers(fixtures)[rows]
     return Sheet(table | of_result, forecasts, target)
+
+
+def _without_unread_bets(table: Table, fixtures: Fixtures, is_unread: Flags) -> Table:
+    """A row whose bet is not understood keeps its own price, and names no bet in its place."""
+    price, book = fixtures.prices("price"), fixtures.texts("book")
+    own: Table = {"price": price, "source_price": price, "book": book}
+    own |= dict.fromkeys(("target", "bet"), repeated("", len(price)))
+    own["source"] = np.where(np.isnan(price), "", GIVEN)
+    return {name: np.where(is_unread, cells, table[name]) for name, cells in own.items()}
 
 
 def _on_own_prices(choice: Choice, place: int, valued: Valuation) -> list[Note]:

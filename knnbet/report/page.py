@@ -25,7 +25,7 @@ def write_report(
 ) -> None:
     """Write the report of a backtest, settled bets or tuning. `command` is what made it."""
     if isinstance(result, Backtest):
-        title, heading = f"Backtest of {result.target}", result.finding
+        title, heading = f"Backtest of {result.target}", result.heading
         drawn, grids = charts.backtest_charts(result), backtest_grids(result)
     elif isinstance(result, Statement):
         title, heading = "Settled bets", result.finding

@@ -39,7 +39,7 @@ def statement_grids(result: Statement, in_full: bool = False) -> list[Grid]:
 
 def _in_all(result: Statement, returns: Returns) -> Grid:
     outcomes = ", ".join(f"{count:,} {name}" for name, count in result.outcomes.items() if count)
-    rows = [["Outcomes", outcomes], ["Worst drawdown, by day", f"{returns.drawdown:,.2f}"]]
+    rows = [["Outcomes", outcomes], ["Drawdown", f"{returns.drawdown:,.2f} at worst, by day"]]
     if not np.isnan(returns.claimed_ev):
         rows.append(["EV claimed", BETTING["EV claimed"](returns)])
     return Grid("In all", rows, left=(0, 1), is_list=True)

@@ -159,3 +159,9 @@ def test_noise_is_seldom_said_to_add(share_of_market):
         return weight_in_blend(noise, market, won).low > 0
 
     assert sum(is_said(*simulated(seed)) for seed in range(400)) <= 22
+
+
+def test_a_comparison_opens_with_the_users_own_column(history):
+    frame = history.to_frame()
+    result = knnbet.backtest(frame.assign(mine=0.9 / frame.home_odds), compare="mine")
+    assert [text.split()[0] for text in (result.heading, result.conclusion[0])] == ["mine"] * 2

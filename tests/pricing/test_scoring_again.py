@@ -120,3 +120,16 @@ def test_a_column_can_be_added_to_the_frame_without_a_warning(history):
     with warnings.catch_warnings(action="error"):
         sheet["mine"] = 1
     assert sheet.columns[-1] == "mine"
+
+
+@pytest.mark.parametrize("column", ["selection", "target"])
+@pytest.mark.parametrize("options", ["", "--target all", "--target draw"])
+def test_a_scored_list_never_settles_as_some_other_bet(saved, write, history, column, options):
+    played = history.to_frame().dropna(subset="home_goals").tail(1)[["date", "home", "away"]]
+    bets = write(played.assign(**{column: "corners over 9.5"}, price=1.9, stake=10))
+    sheet = pd.read_csv(saved(bets, options))
+    if "stake" in sheet:
+        assert (sheet.price[0], sheet.stake[0]) == (1.9, 10)
+        assert knnbet.settle(saved(bets, options), history).rows.outcome.tolist() == ["open"]
+    else:
+        assert set(sheet.input_stake) == {10}

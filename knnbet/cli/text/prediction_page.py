@@ -132,7 +132,8 @@ def _price_to_take(answer: Prediction) -> tuple[str, list[str]]:
 
 def _other_results(answer: Prediction) -> str:
     names = {"home": answer.home or "home", "draw": "draw", "away": answer.away or "away"}
-    text = ", ".join(f"{names[pick]} {share:.0%}" for pick, share in answer.other_results.items())
+    shares = answer.other_results.items()
+    text = ", ".join(f"{names[pick]} about {share:.0%}" for pick, share in shares)
     return text[:1].upper() + text[1:]
 
 
@@ -143,7 +144,7 @@ def _market(answer: Prediction) -> list[str]:
     if answer.market is None:
         return ["None for this bet, so the match's other odds price it"] * answer.by_scorelines
     if answer.is_price_the_market:
-        return [f"Your price implies {percent(answer.market)}, less the usual margin"]
+        return [f"Your price implies {percent(answer.market)} without the usual margin"]
     age = answer.market_age or 0
     when = "seen a day or so before kick-off" if answer.odds_taken == "early" else "at kick-off"
     if age >= _FRESH_FOR or answer.kickoff:

@@ -72,7 +72,8 @@ def sheet_page(sheet: Sheet, show_all: bool = False, is_default_target: bool = F
     elif bets:
         bets.sort(key=lambda row: (row["day"], row["time"], row["_match"]))
         page += [BLANK, *_with_notes(_bets_to_place(sheet, bets), bets)]
-    legend = [*_on_prices(sheet, answered), _on_forecasts(sheet, answered) if show_all else ""]
+    legend = [*_on_prices(sheet, answered if show_all else bets or answered)]
+    legend.append(_on_forecasts(sheet, answered) if show_all else "")
     if is_default_target and sheet.target and not sheet.has_second_opinion:
         legend.append("These are home wins, the default; --target all takes every priced bet.")
     if not show_all and (unstaked := len(worthy) - len(bets)):
