@@ -54,8 +54,10 @@ def selections(history):
 
 
 def scored(history, bets, hours_early=0, **columns):
+    """Each outcome is scored apart, since three prices of one match would make a whole market."""
     seen = iso_instants(bets.kickoff.to_numpy() - hours_early)
-    sheet = knnbet.score(bets[[*MATCH, "target"]].assign(seen=seen, **columns), history)
+    rows = bets[[*MATCH, "target"]].assign(seen=seen, **columns)
+    sheet = pd.concat([knnbet.score(some, history) for _, some in rows.groupby("target")])
     sheet = sheet.assign(truth=bets.truth).dropna(subset="market")
     at_close = sheet.truth * (1 + (sheet.price - 1) * (1 - sheet.commission)) - 1
     return sheet.assign(at_close=at_close, miss=100 * (sheet.probability - sheet.truth).abs())
@@ -99,7 +101,7 @@ def late_odds(history):
     row("closing average, with and without the listed odds", f"{gap:.3f}")
     correction = logit(listed.probability - listed.price_shift) - logit(listed.market)
     move = logit(listed.truth) - logit(listed.market)
-    is_same_day = listed.date.dt.dayofweek.isin([1, 4])
+    is_same_day = listed.date.dt.day_of_week.isin([1, 4])
     for name, rows in (("on the day of collection", is_same_day), ("later", ~is_same_day)):
         slope = (move * correction)[rows].sum() / (correction[rows] ** 2).sum()
         row(f"real move over the correction, {name}", f"{slope:.2f}")

@@ -14,7 +14,7 @@ from knnbet.api.preparing import prepared
 from knnbet.arrays import Flags, Ints, Table, distinct_rows, to_frame
 from knnbet.errors import DataError
 from knnbet.forecast.engine import Progress
-from knnbet.matches.books import HANDICAP, odds_columns
+from knnbet.matches.books import HANDICAP, OWN, odds_columns
 from knnbet.matches.names import ODDS_SEEN
 from knnbet.matches.spelling import folded, key
 from knnbet.matches.table import SIDES, Fixtures, History, PriceList
@@ -67,7 +67,8 @@ class ScoredFixtures:
         table = self.sheet.output | {new: written[old][rows] for new, old in self.own_names.items()}
         if self.is_price_list:  # Its market is written down, so that the sheet can be scored again.
             fixtures = self.sheet.forecasts[0].fixtures
-            names = [*odds_columns(tuple(fixtures.columns)), HANDICAP]
+            columns = odds_columns(tuple(fixtures.columns))
+            names = [*(name for name, odds in columns.items() if odds.book is OWN), HANDICAP]
             table |= {n: fixtures.numbers(n)[rows] for n in names if fixtures.filled(n).any()}
             table[ODDS_SEEN] = table["market_seen"]
         return table
