@@ -20,7 +20,7 @@ LISTED = {
     **{"Div": "Simulated 1", "Date": "08/08/2026", "Time": "15:00"},
     **{"HomeTeam": "Ashby", "AwayTeam": "Dunmere", "AvgH": 2.0, "AvgD": 3.4, "AvgA": 3.8},
     **{"B365H": 2.25, "B365D": 3.2, "B365A": 3.3},
-    **{"AHh": -0.5, "AvgAHH": 2.02, "AvgAHA": 1.84},
+    **{"AHh": -0.5, "AvgAHH": 2.02, "AvgAHA": 1.84, "Avg>2.5": 1.9, "Avg<2.5": 1.9},
 }
 NEW_ODDS = {"home_odds": 2.4, "draw_odds": 3.3, "away_odds": 3.0}
 
@@ -90,6 +90,11 @@ def test_a_tight_pair_all_but_replaces_it_and_can_show_value(ask):
     answer = ask(BEFORE_KICKOFF, back_price=2.5, lay_price=2.52, price=2.8, books="coral")
     assert answer.probability == pytest.approx(1 / 2.51, abs=0.005)
     assert answer.verdict == "value"
+
+
+def test_a_pair_outweighs_older_odds_on_goals(ask):
+    answer = ask(BEFORE_KICKOFF, target="under2.5", back_price=1.7, lay_price=1.71)
+    assert answer.market == pytest.approx(1 / 1.705, abs=0.003)
 
 
 def test_a_new_market_carries_the_handicap_with_it(ask):
