@@ -4,6 +4,7 @@ import csv
 import json
 import logging
 import os
+import socket
 import threading
 import traceback
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -237,3 +238,12 @@ def test_a_variable_that_httpx_cannot_use_is_named(service, run, monkeypatch, co
     assert outcome.code == 1
     assert name in outcome.err
     assert "secret" not in outcome.err
+
+
+def test_a_refused_connection_does_not_show_the_key(service):
+    with socket.socket() as deaf:  # Bound, so that nothing else has the port, but not listening.
+        deaf.bind(("127.0.0.1", 0))
+        service.url = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        outcome = service.odds()
+    assert "cannot connect" in outcome.err
+    assert KEY not in outcome.out + outcome.err
