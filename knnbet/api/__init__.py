@@ -134,6 +134,8 @@ def _whose_price(history: History, terms: Terms) -> str | None:
             f"bookmaker's price add {option('commission', 0)}"
         )
     if terms.side == "lay" and book.kind != "exchange":
+        if terms.are_usual_books:
+            return None
         raise UsageError(f"{book.name} is not an exchange, so it takes no lays")
     return book.name
 

@@ -28,6 +28,8 @@ from knnbet.reading.bet_columns import bet_columns
 from knnbet.reading.paths import HEAD_BYTES, WORKBOOK_STARTS, read_bytes
 from knnbet.reading.tables import SavedTable
 
+_TIME_TO_BET = 5 * 60  # A sheet that is made again sooner was only a try.
+
 
 def add_to_log(
     path: Path, answer: Prediction, columns: dict[str, str] | None, encoding: str | None
@@ -104,7 +106,7 @@ def _logged(answer: Prediction) -> dict[str, str | float | None]:
 def keep_old_sheet(path: Path, new: bytes) -> Path | None:
     """Copy the sheet at `path` to another name, unless nothing would be lost with it.
 
-    That is so if it is just as knnbet wrote it, and none of its bets has started.
+    That is so if it is just as knnbet wrote it, and has no bet that may have been placed.
     """
     old = read_bytes(path) if path.is_file() else new
     if old == new or not is_sheet(
@@ -123,13 +125,14 @@ def keep_old_sheet(path: Path, new: bytes) -> Path | None:
 
 
 def note_as_written(sheet: Sheet, data: bytes) -> None:
-    """Record when a sheet's first bet starts. Without this, the sheet is kept in any case."""
+    """Record until when a sheet can be replaced. Without this, the sheet is kept in any case."""
     table, timing = sheet.table, timing_of(sheet.forecasts[0].fixtures)
     bets = table["_fixture"][table["stake"] > 0 if "stake" in table else table["verdict"] == VALUE]
+    until = np.minimum(timing.kickoff[bets], instants.now() + _TIME_TO_BET).min(initial=math.inf)
     with suppress(OSError, KnnbetError):
         _receipt(data).parent.mkdir(parents=True, exist_ok=True)
         with replacing(_receipt(data)) as file:
-            file.write(json.dumps(timing.kickoff[bets].min(initial=math.inf)).encode())
+            file.write(json.dumps(until).encode())
 
 
 def _receipt(data: bytes) -> Path:

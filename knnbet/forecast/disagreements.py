@@ -1,6 +1,7 @@
 """Odds that cannot all be right. One of them is mistyped or old, so none can show value."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
@@ -12,9 +13,10 @@ from knnbet.betting.scorelines import guessed_goals, priced_goals
 from knnbet.betting.selections import handicap_of
 from knnbet.betting.supremacy import handicap_log_odds
 from knnbet.features import markets
+from knnbet.forecast.fair_market import FairMarket
 from knnbet.forecast.notes import Note, Remark
 from knnbet.forecast.scorelines import fits_grid
-from knnbet.matches.books import HANDICAP, RESULT_MARKET, market_of, odds_columns
+from knnbet.matches.books import HANDICAP, OWN, RESULT_MARKET, market_of, odds_columns
 from knnbet.matches.events import is_two_way
 from knnbet.matches.table import Fixtures, History, Matches
 from knnbet.matches.timing import timing_of
@@ -23,10 +25,14 @@ from knnbet.neighbours.pools import pool_sizes
 # On the logit scale. A quarter of a goal is about 0.27, and most real lines are within 0.05.
 _WIDEST_HANDICAP_GAP, _MORE_A_GOAL = 0.13, 0.1
 _LINES = np.arange(-20, 21) / 4
-_WIDEST_GOALS_GAP = 0.19  # As the log of a ratio. One goal more is about 0.32.
+_WIDEST_GOALS_GAP = 0.21  # As the log of a ratio. One goal more is about 0.32.
 # Between two markets on the result: the least gap that counts, and the most that a move explains.
-_LEAST_GAP, _WIDEST_GAP, _WIDEST_MOVES = 0.2, 0.4, 5
-_CLOSER_IF_SWAPPED = 6
+_LEAST_GAP, _WIDEST_GAP, _WIDEST_MOVES = 0.08, 0.4, 5
+# Two outcomes, and the share of a usual move that adds to their least gap. The draw moves least.
+_SWAPS = {(0, 2): 1.2, (0, 1): 0.5, (1, 2): 0.5}
+_LEAST_GOALS_GAP, _GOALS_A_MOVE = 0.04, 0.3  # Between two markets on goals, as the log of a ratio.
+_GENEROUS = 0.08  # A price over the odds, as the log of their ratio.
+_CLOSER_IF_SWAPPED, _CLOSER_ON_ITS_LINE = 6, 3
 _USUALLY_THREE_WAY = 0.99
 
 
@@ -49,9 +55,9 @@ def _result(matches: Matches) -> Floats:
     return whole
 
 
-def _markets_in(fixtures: Fixtures) -> list[str]:
+def _markets_in(matches: Matches) -> list[str]:
     """The first selection of each market that has columns of its own."""
-    columns = odds_columns(tuple(fixtures.columns)).values()
+    columns = odds_columns(tuple(matches.columns)).values()
     return sorted({market_of(odds.selection)[0] for odds in columns})
 
 
@@ -68,36 +74,72 @@ def _on_handicaps(fixtures: Fixtures, result: Floats) -> Iterator[Note]:
         rows = np.flatnonzero(abs(priced - handicap_log_odds(result, lines)) > widest)
         gaps = abs(priced[rows] - handicap_log_odds(result[:, rows], _LINES[:, None]))
         fitting = _LINES[gaps.argmin(axis=0)]
+        rows, fitting = rows[fitting != lines[rows]], fitting[fitting != lines[rows]]
         yield Note(Remark.WRONG_HANDICAP, rows, (lines[rows] + 0, fitting + 0))
+
+
+def _goals_by_line(matches: Matches) -> dict[str, Floats]:
+    """The goals that the odds on each total expect."""
+    overs = (s for s in _markets_in(matches) if s.startswith("over") and is_goal_total(s))
+    return {
+        over.removeprefix("over"): priced_goals({over: markets.whole(matches, over)}, len(matches))
+        for over in overs
+    }
 
 
 def _on_totals(fixtures: Fixtures, result: Floats) -> Iterator[Note]:
     """The result's odds say how many goals to expect, though less surely in a one-sided match."""
     guessed, evenness = guessed_goals(result), np.sqrt(1 - (result[0] - result[2]) ** 2)
     is_noted = np.zeros(len(fixtures), bool)
-    for selection in _markets_in(fixtures):
-        if selection.startswith("over") and is_goal_total(selection):
-            goals = priced_goals({selection: markets.whole(fixtures, selection)}, len(fixtures))
-            gap = np.log(goals / guessed)
-            is_far = (gap > _WIDEST_GOALS_GAP) | (gap < -_WIDEST_GOALS_GAP / evenness)
-            line = selection.removeprefix("over")
-            yield Note.where(is_far & ~is_noted, Remark.WRONG_TOTAL, line, goals, guessed)
-            is_noted |= is_far
+    for line, goals in _goals_by_line(fixtures).items():
+        gap = np.log(goals / guessed)
+        is_far = (gap > _WIDEST_GOALS_GAP) | (gap < -_WIDEST_GOALS_GAP / evenness)
+        yield Note.where(is_far & ~is_noted, Remark.WRONG_TOTAL, line, goals, guessed)
+        is_noted |= is_far
 
 
 def _on_other_sources(fixtures: Fixtures) -> Iterator[Note]:
-    """A row's odds that are the listed ones with the sides swapped, or that no move explains."""
+    """A row's odds that are the listed ones in another order, or that no move explains."""
     timing = timing_of(fixtures)
     own, *others = timing.listings
     for odds, seen, _ in others:
-        new, to_come = logit(_result(own.odds)[::2]), move_to_come(timing.hours_left(own.seen))
-        old = np.where(np.isnan(seen), np.nan, logit(_result(odds)[::2]))
-        gap, if_swapped = abs(new - old).mean(axis=0), abs(new[::-1] - old).mean(axis=0)
-        is_swapped = (gap > _LEAST_GAP) & (gap > _CLOSER_IF_SWAPPED * if_swapped)
-        moved = abs(move_to_come(timing.hours_left(seen)) - to_come)
-        is_far = gap > _WIDEST_GAP + _WIDEST_MOVES * np.sqrt(moved)
-        yield Note.where(is_swapped, Remark.SIDES_SWAPPED)
-        yield Note.where(is_far & ~is_swapped, Remark.FAR_FROM_LISTED)
+        before, now = (move_to_come(timing.hours_left(at)) for at in (seen, own.seen))
+        move = np.sqrt(abs(before - now))
+        new, old = logit(_result(own.odds)), logit(_result(odds))
+        is_far = abs(new - old)[::2].mean(axis=0) > _WIDEST_GAP + _WIDEST_MOVES * move
+        for pair, share in _SWAPS.items():
+            gap, if_swapped = (
+                abs(new[list(p)] - old[list(pair)]).mean(0) for p in (pair, pair[::-1])
+            )
+            is_swapped = (gap > _LEAST_GAP + share * move) & (gap > _CLOSER_IF_SWAPPED * if_swapped)
+            yield Note.where(is_swapped, Remark.SWAPPED, *(RESULT_MARKET[n] for n in pair))
+            is_far &= ~is_swapped
+        yield Note.where(is_far, Remark.FAR_FROM_LISTED)
+        yield from _on_other_lines(own.odds, odds, _LEAST_GOALS_GAP + _GOALS_A_MOVE * move)
+
+
+def _on_other_lines(own: Matches, others: Matches, least: Floats) -> Iterator[Note]:
+    """Odds on one total that fit the listed odds far better as those on the listed total."""
+    for (line, goals), (its, listed) in product(
+        *(_goals_by_line(m).items() for m in (own, others))
+    ):
+        if_its = priced_goals({f"over{its}": markets.whole(own, f"over{line}")}, len(own))
+        gap, gap_if_its = (abs(np.log(each / listed)) for each in (goals, if_its))
+        is_mistaken = (gap > least) & (gap > _CLOSER_ON_ITS_LINE * gap_if_its)
+        yield Note.where(is_mistaken, Remark.OTHER_LINE, line, its)
+
+
+def other_outcomes_price(market: FairMarket) -> Iterator[Note]:
+    """A price that is generous for its own bet, and is just the row's odds on another outcome."""
+    offer, selection = market.offer, market.selection or ""
+    if not selection or offer.is_listed.all():
+        return
+    own = timing_of(market.fixtures).listings[0].odds
+    is_generous = offer.sign * np.log(offer.price / markets.prices(own, OWN, selection)) > _GENEROUS
+    for other in (s for s in market_of(selection) if s and s != selection):
+        is_same = offer.price == markets.prices(own, OWN, other)
+        rows = is_same & is_generous & ~offer.is_listed & ~offer.is_boosted
+        yield Note.where(rows, Remark.OTHER_OUTCOMES_PRICE, other)
 
 
 def _lacks_its_draw(history: History, fixtures: Fixtures) -> Flags:

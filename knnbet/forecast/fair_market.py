@@ -33,6 +33,7 @@ from knnbet.matches.timing import FRESH_FOR, Timing, timing_of
 
 # A price this far from the market, beyond twice its usual move, is likelier a typo than news.
 _SUSPECT_GAP = 0.3
+_BEST_BOOST = 2  # Times the fair price.
 _WIDEST_MARGIN = 0.3  # What a bookmaker takes from one side of two.
 _EXCHANGE_SPREAD = 0.02  # How much shorter than the fair price an exchange's usually is.
 _PAIR_PRECISION = 4  # A tight pair is worth this many of the bookmakers' markets.
@@ -175,7 +176,8 @@ class FairMarket:
         chance = self.offer.sign * logit(self.probability)
         if self.implied:
             chance = np.fmax(chance, self.offer.sign * logit(self.implied.probability))
-        return (self.length(price) + chance > self._widest_gap) & ~self.offer.is_boosted
+        is_far: Flags = self.length(price) + chance > self._widest_gap
+        return is_far & ~(self.offer.is_boosted & (price * self.probability <= _BEST_BOOST))
 
     def news(self, forecast: Floats) -> News:
         """What any price would say beside a forecast, part of whose move is due by now."""

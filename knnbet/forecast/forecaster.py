@@ -21,7 +21,7 @@ from knnbet.errors import DataError
 from knnbet.features import markets
 from knnbet.forecast import agreement, by_scorelines, engine
 from knnbet.forecast.cautions import unknown_sides
-from knnbet.forecast.disagreements import disagreements
+from knnbet.forecast.disagreements import disagreements, other_outcomes_price
 from knnbet.forecast.engine import Progress
 from knnbet.forecast.fair_market import FairMarket
 from knnbet.forecast.forecasts import Forecast
@@ -74,7 +74,10 @@ class Forecaster:
             for place, outcome in zip(places, result, strict=True):
                 found[place] = outcome
         faulty = disagreements(self._history, self._fixtures)
-        return [replace(forecast, disagreements=faulty) for forecast in found]
+        return [
+            replace(each, disagreements=[*faulty, *other_outcomes_price(each.market)])
+            for each in found
+        ]
 
     def grids(self, rows: Ints) -> Floats:
         """The chance of each number of goals to come, shape (rows, home, away), or NaN."""

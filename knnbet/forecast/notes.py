@@ -80,7 +80,9 @@ class Remark(StrEnum):
         "the odds on {} goals expect {:.1f} of them, but those on the result {:.1f}: check which "
         "line they are for"
     )
-    SIDES_SWAPPED = "the odds look like the listed ones with home and away swapped"
+    OTHER_LINE = "the odds on {} goals look like the listed odds on {}: check their line"
+    SWAPPED = "the odds look like the listed ones with {} and {} swapped"
+    OTHER_OUTCOMES_PRICE = "the price is the same as the odds on {}: check which bet it is for"
     FAR_FROM_LISTED = "the odds are too far from the listed ones to be for this match"
     NO_DRAW = "the history's odds have three outcomes, so two are no market: give the draw's too"
     BOOKMAKER = "with no commission, the price is taken to be a bookmaker's"

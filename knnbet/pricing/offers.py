@@ -157,6 +157,8 @@ def _books_or_column(fixtures: Fixtures, name: str, prices: BookPrices) -> tuple
     """A column that is named after a book is that book's price."""
     odds = odds_column(name)
     books = [odds.book] if odds and not odds.closing else books_called(fixtures, name)
+    if markets.BEST in books:
+        books = [*books, *(book for book in prices.in_lists if book.kind in ("bookmaker", "sharp"))]
     is_listed = any(book is OWN or prices.has(book) for book in books)
     return books, "" if odds or is_listed else fixtures.find(name) or ""
 

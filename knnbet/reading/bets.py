@@ -49,6 +49,7 @@ from knnbet.reading.cleaning.numbers import settle_decimal_mark
 from knnbet.reading.cleaning.prices import read_commission
 from knnbet.reading.fixtures import as_written
 from knnbet.reading.inputs import Inputs, Reading, Source
+from knnbet.reading.sheets import moved_to_a_bookmaker
 from knnbet.reading.stacking import Stack
 from knnbet.reading.tables import MatchTable, SavedTable, is_first
 
@@ -115,6 +116,8 @@ def _bet_table(saved: SavedTable, reading: Reading) -> _BetTable:
     places = bet_columns(theirs, reading.renames)
     headings = {name: saved.header[place] for name, place in places.items()}
     cells = {name: saved.columns[place] for name, place in places.items()}
+    if is_sheet(saved.header) and "commission" in cells:
+        cells["commission"] = blanked(cells["commission"], moved_to_a_bookmaker(saved))
     given = MatchTable(saved.source, saved.header, saved.lines, saved.lines, cells, (), headings)
     on_sheet = np.full(len(given), is_sheet(saved.header))
     if is_settled(saved):

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from knnbet.arrays import Flags
 from knnbet.betting.value import EXCHANGE_COMMISSION
-from knnbet.matches.books import PRICES, RESULT_MARKET
+from knnbet.matches.books import PRICES, RESULT_MARKET, book_named
 from knnbet.matches.columns import Categories, Column, blanked, chosen, is_filled
 from knnbet.matches.named_bets import BET_COLUMNS
 from knnbet.matches.names import (
@@ -28,7 +29,7 @@ def as_fixtures(saved: SavedTable) -> SavedTable:
 
     A cell that no longer holds what knnbet wrote has been corrected, and so is the user's.
     """
-    sheet = Matches(saved.lines, dict(zip(saved.header, saved.columns, strict=True)))
+    sheet = _rows_of(saved)
     # A row that was refused has a blank, and what could not be read beside it.
     cells = {
         name: chosen(sheet.filled(name), sheet.column(name), sheet.column(f"input_{name}"))
@@ -42,12 +43,13 @@ def as_fixtures(saved: SavedTable) -> SavedTable:
     assumed = sheet.numbers("assumed_commission") if sheet.find("source") else EXCHANGE_COMMISSION
     is_copied &= ~(sheet.filled("assumed_commission") & (sheet.numbers(COMMISSION) != assumed))
     cells["price"] = blanked(cells["price"], is_copied | ((source == "") & ~sheet.filled("price")))
-    cells[COMMISSION] = blanked(cells[COMMISSION], sheet.numbers(COMMISSION) == assumed)
+    is_ours = (sheet.numbers(COMMISSION) == assumed) | moved_to_a_bookmaker(saved)
+    cells[COMMISSION] = blanked(cells[COMMISSION], is_ours)
     cells["target"] = chosen(is_result, sheet.column("selection"), cells["target"])
     # A corrected price is as of now, and the time of listed odds is looked up with them.
     cells[SEEN] = blanked(cells[SEEN], (is_copied & ~np.isin(source, PRICES)) | is_corrected)
     is_of_other_odds = sheet.texts("market_seen") != sheet.texts(ODDS_SEEN)
-    cells[ODDS_TAKEN] = blanked(cells[ODDS_TAKEN], is_of_other_odds)
+    cells[ODDS_TAKEN] = blanked(cells[ODDS_TAKEN], is_of_other_odds | is_corrected)
     cells[SHEET_KICKOFF] = sheet.columns.get("kickoff", Categories.blank(len(sheet)))
     cells[IS_PRICE_KEPT] = np.where(is_filled(cells["price"]), 1.0, np.nan)
 
@@ -61,3 +63,20 @@ def as_fixtures(saved: SavedTable) -> SavedTable:
     header, columns = zip(*(others[place] for place in places), *cells.items(), strict=True)
     dates = {new: saved.datetimes[old] for new, old in enumerate(places) if old in saved.datetimes}
     return replace(saved, header=header, columns=columns, datetimes=dates)
+
+
+def moved_to_a_bookmaker(saved: SavedTable) -> Flags:
+    """The rows of an exchange's price whose book was corrected, so that its rate does not apply."""
+    sheet = _rows_of(saved)
+    was_exchange = sheet.categories("source").where(lambda name: _kind(name) == "exchange")
+    is_bookmaker = sheet.categories("book").where(lambda name: _kind(name) not in ("", "exchange"))
+    return was_exchange & is_bookmaker
+
+
+def _kind(name: str) -> str:
+    book = book_named(name)
+    return book.kind if book else ""
+
+
+def _rows_of(saved: SavedTable) -> Matches:
+    return Matches(saved.lines, dict(zip(saved.header, saved.columns, strict=True)))

@@ -97,3 +97,12 @@ def test_a_snapshot_just_before_kickoff_is_the_close(league, time_machine):
 
     assert at_close("2026-08-08T13:45Z") == pytest.approx(2.25 * 0.482 - 1, abs=0.012)
     assert pd.isna(at_close("2026-08-08T10:00Z"))
+
+
+def test_max_is_the_best_bookmaker_in_the_lists(history):
+    assert knnbet.score(history=history, books="max").price[0] == 2.25
+
+
+def test_a_lay_is_not_at_the_users_one_bookmaker(history, monkeypatch):
+    monkeypatch.setenv("KNNBET_BOOKS", "coral")
+    assert knnbet.predict(history, **TEAMS, side="lay", price=2.1).commission == 0.02

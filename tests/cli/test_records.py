@@ -52,15 +52,16 @@ def score(run, sample, write, tmp_path, time_machine):
     return score
 
 
-def test_an_untouched_sheet_is_replaced_before_its_matches(score):
-    assert score("2026-08-07T12:00Z", 1000).isdisjoint(score("2026-08-07T18:00Z", 900))
+def test_an_untouched_sheet_is_replaced_straight_away(score):
+    assert score("2026-08-07T12:00Z", 1000).isdisjoint(score("2026-08-07T12:02Z", 900))
 
 
-def test_a_sheet_is_kept_once_a_staked_match_has_started(score):
-    assert score("2026-08-07T12:00Z", 1000) < score("2026-08-09T12:00Z", 900)
+@pytest.mark.parametrize("later", ["2026-08-07T13:00Z", "2026-08-09T12:00Z"])
+def test_a_sheet_is_kept_once_its_bets_may_have_been_placed(score, later):
+    assert score("2026-08-07T12:00Z", 1000) < score(later, 900)
 
 
 def test_an_edited_sheet_is_kept(score, write):
     (text,) = score("2026-08-07T12:00Z", 1000)
     write(text.replace("2.3,", "2.35,", 1), "sheet.csv")
-    assert text.replace("2.3,", "2.35,", 1) in score("2026-08-07T18:00Z", 1000)
+    assert text.replace("2.3,", "2.35,", 1) in score("2026-08-07T12:02Z", 1000)

@@ -144,6 +144,8 @@ def test_backing_and_laying_one_price_are_never_both_positive(ask, when, price):
     ("typed", "reason"),
     [
         ({"home_odds": 3.8, "draw_odds": 3.4, "away_odds": 2.0}, "swapped"),
+        ({"home_odds": 2.0, "draw_odds": 3.8, "away_odds": 3.4}, "draw and away swapped"),
+        ({"over_odds": 1.9, "under_odds": 1.9, "target": "over3"}, "the listed odds"),
         ({"home_odds": 2.6, "away_odds": 1.5}, "draw"),
         (NEW_ODDS | {"over_odds": 1.9, "under_odds": 1.9, "target": "over3.5"}, "which line"),
         (NEW_ODDS | {"handicap": -0.5, "home_ah_odds": 1.95, "away_ah_odds": 1.95}, "should be"),
@@ -153,3 +155,23 @@ def test_odds_that_disagree_are_a_fault(ask, typed, reason):
     answer = ask(FRIDAY_NIGHT, **typed, price=2.1, bankroll=1000)
     assert (answer.verdict, answer.stake) == ("check price", 0)
     assert reason in answer.note
+
+
+def test_the_other_teams_price_is_a_fault(league):
+    odds = {"home_odds": 2.5, "draw_odds": 3.2, "away_odds": 2.9}
+    same, other = (
+        knnbet.predict(league, **TEAMS, **odds, price=p, books="coral") for p in (2.9, 2.88)
+    )
+    assert (same.verdict, other.verdict) == ("check price", "value")
+
+
+def test_a_boost_can_still_be_a_typo(ask):
+    assert ask(FRIDAY_NIGHT, price=25, books="coral", boost=True).verdict == "check price"
+
+
+def test_a_price_corrected_on_a_sheet_is_as_of_now(ask, history):
+    ask(FRIDAY_NIGHT)
+    sheet = knnbet.score(history=history, books="bet365").assign(price=2.45)
+    typed = ask(BEFORE_KICKOFF, price=2.45, books="bet365")
+    again = knnbet.score(sheet, history).iloc[0]
+    assert (again.verdict, again.ev) == (typed.verdict, pytest.approx(typed.ev))

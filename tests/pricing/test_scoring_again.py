@@ -133,3 +133,13 @@ def test_a_scored_list_never_settles_as_some_other_bet(saved, write, history, co
         assert knnbet.settle(saved(bets, options), history).rows.outcome.tolist() == ["open"]
     else:
         assert set(sheet.input_stake) == {10}
+
+
+def test_an_exchanges_rate_does_not_follow_a_bet_to_a_bookmaker(history):
+    sheet = knnbet.score(
+        pd.DataFrame([MATCH | ODDS | LISTED]), history, books="bfe", commission=0.03
+    )
+    moved = sheet.assign(book="Bet365", stake=100)
+    result = pd.DataFrame([MATCH | {"home_goals": 1, "away_goals": 0}])
+    assert knnbet.score(moved, history).commission[0] == 0
+    assert knnbet.settle(moved, result).rows.profit[0] == pytest.approx(110)
