@@ -1,6 +1,7 @@
 """Which of a file's columns is which."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -27,6 +28,7 @@ TEAM_ROWS = VOCABULARY["team_rows"]
 #: The column that says where each row's team played.
 PLAYED_AT = "played_at"
 _OPPONENTS = re.compile(r"^opp(onent)?s?[\W_]*|[\W_]*(opp|opponent|against|conceded|allowed)$")
+_NUMBERED = re.compile(r"(?<![\dxX.])[12](?![\dxX.])")
 _TEAMS = re.compile(r"^team[\W_]*|[\W_]+(for|scored)$")
 
 
@@ -103,6 +105,8 @@ def layout_of(
     spelt = set(places)
     for name in sorted(rest, key=unlikeliness):
         claim(guessed_name(name), name)
+    for ours in _in_doubt(places.keys() - spelt, places, header):
+        del places[ours]
     for ours in places.keys() - spelt:
         if not team_header and _lacks_its_other_side(ours, places):
             del places[ours]
@@ -129,6 +133,14 @@ def _places(header: tuple[str, ...]) -> dict[str, list[int]]:
         found.setdefault(key(name), []).append(place)
     found.pop("", None)
     return found
+
+
+def _in_doubt(guessed: set[str], places: dict[str, list[int]], header: Sequence[str]) -> list[str]:
+    """Where the away team is named first, `score1` could be either side's."""
+    home, away = (places.get(side, [0])[0] for side in ("home", "away"))
+    if "away" not in places or home <= away or _NUMBERED.search(header[home]):
+        return []
+    return [ours for ours in guessed if _NUMBERED.search(header[places[ours][0]])]
 
 
 def _lacks_its_other_side(ours: str, places: dict[str, list[int]]) -> bool:

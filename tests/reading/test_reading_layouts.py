@@ -92,3 +92,8 @@ def test_void_outranks_a_result_which_outranks_postponed(write, status, expected
 def test_a_row_of_totals_is_no_match(write):
     matches = knnbet.load(write(weekly(SCORED, "2,1", "1,1") + "\nTotal,,,3,2"))
     assert len(matches) == 2 and not matches.omissions
+
+
+def test_numbered_scores_are_not_guessed_where_the_away_team_comes_first(write):
+    path = write("date,away_team,home_team,score1,score2\n2024-01-01,A,B,2,0\n")
+    assert not knnbet.load(path).played.any()
