@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _T = TypeVar("_T")
 _BATCH_CELLS = 1 << 19
 _GENERATION = 2
+_SIEVE_FROM_AXES, _SIEVE_UP_TO_K = 20, 100
 _LARGEST_VALUE = 1e140  # A pool's sum of squares must not overflow.
 _SMALLEST_SCALE = np.finfo(float).tiny  # Nor must a weight.
 
@@ -151,7 +152,12 @@ def _batches(
     for _, places in groups(ages.astype(np.int8) if compiled else np.zeros_like(ages)):
         members = answerable[places]
         finder: Finder = partial(scan, space.points)
-        if compiled:
+        if compiled and len(space.points) >= _SIEVE_FROM_AXES and ks.max() <= _SIEVE_UP_TO_K:
+            from knnbet.neighbours.sieve import sieve
+
+            members = members[np.argsort(pools[members], kind="stable")]
+            finder = partial(sieve, space.points[:, : pools[members[-1]]].T.copy())
+        elif compiled:
             latest = members[[pools[members].argmax()]]
             weights = weights_of(latest).ravel()
             tree = _load_tree().of(space.points[:, : pools[latest].item()], weights)

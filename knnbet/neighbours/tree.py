@@ -5,7 +5,7 @@ over numbers that lie side by side. A query gathers the rows within a radius, gu
 query before it, and then selects the nearest k. For k in the hundreds that is much faster than a
 heap. Distances and radii are squared, and added up as in the scan, so the two agree to the bit.
 
-Every compiled function stays in this file, because numba's cache notices changes to no other.
+A compiled function calls only those in its file, since numba's cache notices changes to no other.
 Inner loops take plain arrays, which spares numba its reference counts, and unsigned indices, which
 spare it a test for negative ones. A loop that keeps some items writes every item and moves on only
 past those that it keeps, because a processor could not predict an `if`.
@@ -34,7 +34,7 @@ _LOW, _HIGH = 0, 1
 _RANDOM_FACTOR, _RANDOM_MODULUS = 48271, 2**31 - 1  # Park and Miller's generator.
 
 
-def _compiled(function: _F) -> _F:
+def compiled(function: _F) -> _F:
     try:
         return njit(function, nogil=True, error_model="numpy", cache=True)
     except RuntimeError:  # No folder can be written to, so compile on every run.
@@ -120,7 +120,7 @@ def _kd_order(points: Floats, weights: Floats, leaf_size: int) -> Ints:
     return order
 
 
-@_compiled
+@compiled
 def _split(points: Floats, weights: Floats, order: Ints, keys: Floats, half: int) -> None:
     """Halve each node of a level along the axis on which a sample of it is most spread out."""
     for start in range(0, len(order) - half, 2 * half):
@@ -137,7 +137,7 @@ def _split(points: Floats, weights: Floats, order: Ints, keys: Floats, half: int
         _select(keys, order, start, end, start + half)
 
 
-@_compiled
+@compiled
 def _nearest(
     tree: Tree,
     queries: Floats,
@@ -169,7 +169,7 @@ def _nearest(
             rows[q, i] = kept.rows[i]
 
 
-@_compiled
+@compiled
 def _gather(
     tree: Tree,
     query: Floats,
@@ -221,7 +221,7 @@ def _gather(
     return count
 
 
-@_compiled
+@compiled
 def _measure_boxes(boxes: Floats, parent: int, query: Floats, weights: Floats, out: Floats) -> None:
     """The distance to the nearest point of the box of each of a node's children."""
     for i in range(uint64(len(out))):
@@ -233,7 +233,7 @@ def _measure_boxes(boxes: Floats, parent: int, query: Floats, weights: Floats, o
             out[i] += (max(low - centre, centre - high, 0.0) * weight) ** 2
 
 
-@_compiled
+@compiled
 def _measure_rows(points: Floats, leaf: int, query: Floats, weights: Floats, out: Floats) -> None:
     for i in range(uint64(_LEAF_ROWS)):
         out[i] = 0.0
@@ -243,7 +243,7 @@ def _measure_rows(points: Floats, leaf: int, query: Floats, weights: Floats, out
             out[i] += ((points[leaf, axis, i] - centre) * weight) ** 2
 
 
-@_compiled
+@compiled
 def _any_within(
     distances: Floats, rows: Ints, leaf: int, size: int, radius: float, tie_row: int
 ) -> bool:
@@ -255,7 +255,7 @@ def _any_within(
     return within > 0
 
 
-@_compiled
+@compiled
 def _keep_nearest(found: _Candidates, count: int, k: int, radius: float, kept: _Candidates) -> None:
     """Copy the nearest k of `count` candidates into `kept`, with the farthest of them last."""
     distances, rows = found
@@ -275,7 +275,7 @@ def _keep_nearest(found: _Candidates, count: int, k: int, radius: float, kept: _
     _select(kept_distances, kept_rows, sure, end, k - 1)
 
 
-@_compiled
+@compiled
 def _bracket(distances: Floats, count: int, k: int, radius: float) -> tuple[float, float]:
     """Bounds on the k-th smallest distance that, ties aside, leave few others between them."""
     low, high, below_low, below_high = 0.0, radius, 0, count
@@ -296,7 +296,7 @@ def _bracket(distances: Floats, count: int, k: int, radius: float) -> tuple[floa
     return low, high
 
 
-@_compiled
+@compiled
 def _select(keys: Floats, rows: Ints, start: int, end: int, nth: int) -> None:
     """Quickselect: put at `nth` what belongs there, in order of key and then of later row."""
     random = 1

@@ -74,9 +74,10 @@ AWKWARD = {
 
 @pytest.mark.parametrize("kind", AWKWARD)
 @pytest.mark.parametrize(
-    ("axes", "k", "scale"), [(1, 7, 1), (2, 200, np.nan), (5, 30, 1e-3), (2, 9, 1e-300)]
+    ("axes", "k", "scale"),
+    [(1, 7, 1), (2, 200, np.nan), (5, 30, 1e-3), (2, 9, 1e-300), (20, 9, np.nan), (24, 3, 1)],
 )
-def test_the_tree_finds_what_the_scan_does_for_every_row_of_a_history(kind, axes, k, scale):
+def test_a_compiled_search_finds_what_the_scan_does_for_every_row(kind, axes, k, scale):
     rng = np.random.default_rng(axes)
     points = AWKWARD[kind](rng.normal(size=(axes, 2500)))
     days = np.sort(rng.integers(0, 300, 2500))
