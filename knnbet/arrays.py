@@ -19,9 +19,16 @@ Table = dict[str, NDArray[Any]]
 _MOST_LABELS = 1 << 31
 
 
+def stable_order(labels: NDArray[Any]) -> Ints:
+    """A stable argsort. numpy sorts short integers by radix, which is several times faster."""
+    if labels.dtype.kind == "i" and labels.min(initial=0) >= 0:
+        labels = labels.astype(np.min_scalar_type(labels.max(initial=0)))
+    return np.argsort(labels, kind="stable")
+
+
 def groups(labels: NDArray[Any]) -> Iterator[tuple[Any, Ints]]:
     """Each distinct label, smallest first, with the positions that hold it."""
-    order = np.argsort(labels, kind="stable")
+    order = stable_order(labels)
     distinct, starts = np.unique(labels[order], return_index=True)
     return zip(distinct.tolist(), np.split(order, starts[1:]), strict=False)
 
