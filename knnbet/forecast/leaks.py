@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from knnbet.arrays import Floats, Ints, spaced
+from knnbet.arrays import Floats, Ints, spaced, stable_order
 from knnbet.betting.margin import expit, logit
 from knnbet.features import form, markets
 from knnbet.features.running import RECENT_GAMES, ratings, recent_games
@@ -78,12 +78,21 @@ def _knows_results(history: History, series: Floats) -> bool:
         rows = _complete(checked)
         if len(rows) < _FEWEST_MATCHES:
             continue
-        if abs(_correlation(checked[:, rows])) > max(by_match, _STANDARD_ERRORS / len(rows) ** 0.5):
+        luck = _STANDARD_ERRORS / len(rows) ** 0.5
+        if abs(_correlation(checked.take(rows, axis=1))) > max(by_match, luck):
             return True
-        sides = history.identities("home", "away")[1][:, rows]
-        if any(_knows_each_run(checked[:, rows], teams, by_run) for teams in sides):
-            return True
+        is_complete = np.isfinite(checked).all(axis=0)
+        for teams, order in _by_team(history):
+            if _knows_each_run(checked, teams, order[is_complete[order]], by_run):
+                return True
     return False
+
+
+@cached_on_table
+def _by_team(history: History) -> list[tuple[Ints, Ints]]:
+    """For each side, its teams, and the rows that name one in order of team and then of date."""
+    sides = history.identities("home", "away")[1]
+    return [(teams, stable_order(teams)[(teams == 0).sum() :]) for teams in sides]
 
 
 def _beats_ratings(history: History, series: Floats) -> bool:
@@ -96,6 +105,8 @@ def _beats_ratings(history: History, series: Floats) -> bool:
     values, outcomes, price = series
     rows = _complete(series[:2])
     rows = rows[np.isnan(price[rows])]
+    if len(rows) < _FEWEST_MATCHES:
+        return False
     last = form.lineup(history, history).last
     rows = rows[(recent_games(history, last[:, rows]) == RECENT_GAMES).all(axis=0)]
     if len(rows) < _FEWEST_MATCHES:
@@ -137,9 +148,16 @@ def _curve(values: Floats) -> Floats:
 
 def _residuals(series: Floats, given: Floats) -> Floats:
     """What is left of each series after a least-squares fit to those `given` and a constant."""
-    terms = np.vstack([np.ones(given.shape[1]), given - given.mean(axis=1, keepdims=True)])
-    left: Floats = series - np.linalg.lstsq(terms.T, series.T)[0].T @ terms
+    series, given = _centred(series), _centred(given)
+    lengths = np.sqrt(np.vecdot(given, given))[:, None]
+    given /= np.where(lengths > 0, lengths, 1)  # Or one in small units would be lost in rounding.
+    left: Floats = series - np.linalg.lstsq(given @ given.T, given @ series.T)[0].T @ given
     return left
+
+
+def _centred(series: Floats) -> Floats:
+    centred: Floats = series - series.mean(axis=-1, keepdims=True)
+    return centred
 
 
 def _unexplained(series: Floats, given: Floats) -> float:
@@ -149,9 +167,9 @@ def _unexplained(series: Floats, given: Floats) -> float:
 
 def _correlation(series: Floats) -> float:
     """The correlation of the first two series, allowing for any others."""
-    pair = series[:2] - series[:2].mean(axis=1, keepdims=True)
-    first, second = left = _residuals(pair, series[2:])
-    if ((left**2).sum(axis=1) <= 1e-9 * (pair**2).sum(axis=1)).any():
+    pair = _centred(series[:2])
+    first, second = left = _residuals(pair, series[2:]) if len(series) > 2 else pair
+    if (np.vecdot(left, left) <= 1e-9 * np.vecdot(pair, pair)).any():
         return 0.0
     return float(first @ second / np.linalg.norm(first) / np.linalg.norm(second))
 
@@ -161,16 +179,16 @@ def _clearly_over(plausible: float, count: int) -> float:
     return math.tanh(math.atanh(plausible) + _MARGIN_ERRORS / math.sqrt(count - 4))
 
 
-def _knows_each_run(series: Floats, teams: Ints, plausible: float) -> bool:
+def _knows_each_run(series: Floats, teams: Ints, order: Ints, plausible: float) -> bool:
     """Whether a figure that stands still over each run of a team's matches foretells that run.
 
     This is the mark of a season's final figure copied to every row. It adds little to any one
     match, but it gives the average over the run almost exactly.
     """
-    order = np.argsort(teams, kind="stable")
-    order = order[teams[order] > 0]
-    changes = (np.diff(teams[order], prepend=0) != 0) | (np.diff(series[0, order], prepend=0) != 0)
-    run = np.cumsum(changes)
+    is_repeated = np.diff(series[0].take(order), prepend=np.nan) == 0
+    if is_repeated.sum() < _FEWEST_RUNS * (_SHORTEST_RUN - 1):
+        return False
+    run = np.cumsum(~is_repeated | (np.diff(teams[order], prepend=0) != 0))
     lengths = np.bincount(run)
     long = lengths >= _SHORTEST_RUN
     if long.sum() < _FEWEST_RUNS:
