@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from knnbet.messages import visible
@@ -27,13 +28,10 @@ def in_blocks(table: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
 def csv_blocks(table: Mapping[str, Any], fixed: Collection[str] = ()) -> Iterator[str]:
     """Columns are lists or arrays. Numbers are exact, but those in `fixed` have eight decimals."""
     for number, block in enumerate(in_blocks(table)):
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        if number == 0:
-            writer.writerow(map(_as_text, table))
+        header = [map(_as_text, table)] if number == 0 else []
         columns = [_cells(column, name in fixed) for name, column in block.items()]
-        writer.writerows(zip(*columns, strict=True))
-        yield text.getvalue()
+        lines = map(",".join, chain(header, zip(*columns, strict=True)))
+        yield "".join([(line or '""') + "\n" for line in lines])
 
 
 def csv_text(table: Mapping[str, Any], fixed: Collection[str] = ()) -> str:
@@ -41,18 +39,33 @@ def csv_text(table: Mapping[str, Any], fixed: Collection[str] = ()) -> str:
 
 
 def _cells(column: Any, fixed: bool) -> list[str]:
-    values = column if isinstance(column, list) else column.tolist()
-    return [_cell(value, fixed) for value in values]
+    """Each distinct number or text of an array is written out once."""
+    if isinstance(column, list):
+        return [_cell(value, fixed) for value in column]
+    if column.dtype == float:
+        import numpy as np
+
+        bits, places = np.unique(column.view(np.int64), return_inverse=True)  # So -0 is not 0.
+        texts = [_number(value, fixed) for value in bits.view(float).tolist()]
+        return list(np.array(texts, object)[places].tolist())
+    values = column.tolist()
+    if set(map(type, values)) in ({str}, {int}, {bool}):
+        return list(map({value: _cell(value, fixed) for value in set(values)}.__getitem__, values))
+    return _cells(values, fixed)
 
 
 def _cell(value: object, fixed: bool) -> str:
     if isinstance(value, float):
-        if not math.isfinite(value):
-            return ""
-        return f"{value:.8f}" if fixed else repr(value).removesuffix(".0")
+        return _number(value, fixed)
     if isinstance(value, dict):
-        return json.dumps(value)
+        return _quoted(json.dumps(value))
     return "" if value is None else _as_text(str(value))
+
+
+def _number(value: float, fixed: bool) -> str:
+    if not math.isfinite(value):
+        return ""
+    return f"{value:.8f}" if fixed else repr(value).removesuffix(".0")
 
 
 @lru_cache(maxsize=_REMEMBERED_TEXTS)
@@ -60,4 +73,11 @@ def _as_text(words: str) -> str:
     """An apostrophe keeps a spreadsheet from running a formula. Reading takes it off again."""
     text = visible(words.replace("\r\n", "\n"), keep="\n\t")
     is_formula = text.lstrip().startswith(FORMULA_STARTS) and not _SIGNED_NUMBER.fullmatch(text)
-    return f"'{text}" if is_formula else text
+    return _quoted(f"'{text}" if is_formula else text)
+
+
+def _quoted(text: str) -> str:
+    """A cell as the csv module writes it, which is too slow to be given every row."""
+    line = io.StringIO()
+    csv.writer(line, lineterminator="\n").writerow([text, ""])
+    return line.getvalue().removesuffix(",\n")
