@@ -30,7 +30,7 @@ def any_of(phrases: Iterable[str]) -> str:
 MARKET_WORDS = any_of({*_MARKETS, *BET_WORDS["spare"]} - set(BET_WORDS["in_club_names"]))
 _KNOWN = [*_MARKETS, *_TERMS, *_UNSETTLED, *BET_WORDS["spare"]]
 _PHRASES = {phrase.replace(" ", ""): phrase for phrase in _KNOWN}
-_PART = re.compile(rf"({any_of(_KNOWN)})|({LINE})|{_LETTERS}+")
+_PART = rf"({any_of(_KNOWN)})|({LINE})|{_LETTERS}+"  # Slow to compile, and seldom needed.
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def says_no_draw(text: str) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def read_market(name: str) -> MarketName:
-    parts = _PART.findall(re.sub(r"(?<=\d)_(?=\d)", ".", tidied(name).lower()))
+    parts = re.findall(_PART, re.sub(r"(?<=\d)_(?=\d)", ".", tidied(name).lower()))
     phrases = [_PHRASES[re.sub(r"[\s_/-]", "", phrase)] for phrase, _ in parts if phrase]
     markets = [_MARKETS[phrase] for phrase in phrases if phrase in _MARKETS]
     holds = _EVERY_KIND.intersection(*(market["holds"] for market in markets))

@@ -29,10 +29,9 @@ _ON_A_SIDE = re.compile(
 )
 # "Over" and "Under" name a market too, but in a selection they say which way the bet goes.
 _AROUND = rf"(?!(?:over|under)s?(?![a-z]|\W*under))({MARKET_WORDS})"
-_AT_AN_END = re.compile(
-    rf"^\(?{_AROUND}(?:[ _:)?]|-(?!\d))*|[ _(:-]*{_AROUND}[)?]*$", re.IGNORECASE
-)
-_BEFORE_THE_LINE = re.compile(rf"(?<=.) \(?{_AROUND}\)?(?= \(?{LINE}\)?$)", re.IGNORECASE)
+# These two are slow to compile, so that is left to their first use.
+_AT_AN_END = rf"(?i)^\(?{_AROUND}(?:[ _:)?]|-(?!\d))*|[ _(:-]*{_AROUND}[)?]*$"
+_BEFORE_THE_LINE = rf"(?i)(?<=.) \(?{_AROUND}\)?(?= \(?{LINE}\)?$)"
 _UNIT_OF_A_HANDICAP = re.compile(rf"([+-]{NUMBER}) (?:goal|point|run)s?$", re.IGNORECASE)
 _POINT_LEFT_OUT = re.compile(r"[0-3]5")
 
@@ -106,7 +105,7 @@ def _without_market_words(text: str) -> tuple[str, list[str]]:
     """The selection itself, and the words around it, as in "BTTS - Yes" or "Arsenal AH -1"."""
     around = []
     while not text.lower().endswith(("_ah", "home ah", "away ah")) and (
-        found := _AT_AN_END.search(text) or _BEFORE_THE_LINE.search(text)
+        found := re.search(_AT_AN_END, text) or re.search(_BEFORE_THE_LINE, text)
     ):
         around.append(found[found.lastindex or 0])
         text = text[: found.start()] + text[found.end() :]

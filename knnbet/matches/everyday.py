@@ -71,6 +71,8 @@ class Teams:
 
     def known_as(self, name: str, season: Season = _ANY_SEASON) -> str:
         """The history's name for a team, or `name` itself if that cannot be told."""
+        if not name:
+            return name
         teams, is_sure = self._meant_by(name, season.country)
         if season.clubs and not (is_sure and len(teams) == 1):
             teams, is_sure = [team for team in teams if folded(team) in season.clubs], True
