@@ -92,6 +92,8 @@ def priced_selections(matches: Matches, closing: bool = False) -> list[str]:
 
 @cached_on_table
 def _fair_book(matches: Matches, book: Book, market: Market, closing: bool) -> Floats:
+    if not has_prices(matches, book, market[0], closing):
+        return np.broadcast_to(np.nan, (len(market), len(matches)))
     offered = np.array([prices(matches, book, selection, closing) for selection in market])
     if book is BEST:  # The best of many books rightly adds up to a little under 100%.
         usable = ~np.isnan(offered[0] + offered[2]) & (
@@ -100,8 +102,6 @@ def _fair_book(matches: Matches, book: Book, market: Market, closing: bool) -> F
     else:
         usable = is_sound(offered, book.highest_total)
     rows = np.flatnonzero(usable)
-    if not len(rows):
-        return np.broadcast_to(np.nan, offered.shape)
     fair = np.full(offered.shape, np.nan)
     for start in range(0, len(rows), _BOOKS_AT_ONCE):
         some = rows[start : start + _BOOKS_AT_ONCE]
