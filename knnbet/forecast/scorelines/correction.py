@@ -100,14 +100,16 @@ def _count_batch(pool: Pool, found: Neighbours) -> NeighbourScores:
     seen, nodes = np.empty((count, CELLS)), np.empty((count, len(pool.grids)))
     for place, narrow in enumerate(found.rows):
         rows = narrow.astype(np.intp)  # Or each look-up would convert them again.
-        seen[place] = np.bincount(pool.cells[rows], minlength=CELLS)
-        nodes[place] = np.bincount(pool.nodes[rows], minlength=len(pool.grids))
+        seen[place] = np.bincount(pool.cells.take(rows), minlength=CELLS)
+        nodes[place] = np.bincount(pool.nodes.take(rows), minlength=len(pool.grids))
     if len(found.space.query_days) == 1:
         order = found.ranking[0]
         nearest = Nearest(pool.rows[found.rows[0, order]], found.distances[0, order])
     described = Estimates.blank(count).among(found)
     described = described._replace(neighbours=np.full(count, described.neighbours))
-    return NeighbourScores(found.queries, Tally(seen, nodes @ pool.grids), described, nearest)
+    used = nodes.any(axis=0)  # A batch's fixtures lie close together, so these are few.
+    tally = Tally(seen, nodes.compress(used, axis=1) @ pool.grids[used])
+    return NeighbourScores(found.queries, tally, described, nearest)
 
 
 def _together(parts: list[NeighbourScores]) -> NeighbourScores:
