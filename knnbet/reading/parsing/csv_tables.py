@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from knnbet.matches.columns import Categories, Column, concatenated
+from knnbet.neighbours.threads import threaded_map, usable_cores
 from knnbet.reading import limits
 from knnbet.reading.cleaning.numbers import has_comma_in_a_number
 from knnbet.reading.layouts import Renames, layout_of
@@ -16,6 +17,7 @@ from knnbet.reading.parsing.csv_rows import Section, cells_in, of_one_width
 from knnbet.reading.tables import LARGEST_EXACT, SavedTable, some_rows, text_column
 
 _CELLS_AT_A_TIME = 500_000  # While it parses, pandas holds some tens of bytes for each.
+_MOST_PARSERS = 4
 _NARROWEST = 2  # With one column, an empty row could not be told from the end of the text.
 _PLUS = ord("+")
 _LEADING_PLUS = re.compile(rb"\+(?<![\w.]\+)")
@@ -94,8 +96,11 @@ def _columns(
     texts: dict[int, list[Categories | None]] = defaultdict(list)
     step = _CELLS_AT_A_TIME // width
     starts = range(0, len(rows), step)
-    for start in starts:
-        batch = _parse(rows[start : start + step], separator, width, as_text)
+    workers = min(usable_cores(), len(starts), _MOST_PARSERS)
+    batches = threaded_map(
+        lambda start: _parse(rows[start : start + step], separator, width, as_text), starts, workers
+    )
+    for start, batch in zip(starts, batches, strict=True):
         kinds = [dtype.kind for dtype in batch.dtypes]
         numeric = [p for p in range(width) if kinds[p] in "iuf" and p not in as_text]
         # The numbers come out in one block, because pandas is slow to hand over each column.
