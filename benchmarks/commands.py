@@ -23,6 +23,7 @@ from benchmarks.harness import (
 )
 
 COLD = "KNNBET_CACHE"
+OUTPUT = SCRATCH / "answer"
 EMPTY_COMMAND = "import typer\ndef main(price: str = ''): pass\ntyper.run(main)"
 ODDS = {"home_odds": 2.0, "draw_odds": 3.5, "away_odds": 3.9}
 TYPED_ODDS = [f"--{name.replace('_', '-')}={price}" for name, price in ODDS.items()]
@@ -45,38 +46,32 @@ def beside(job, ours, theirs, cold=None):
     row(job, *times, first, f"{ours.megabytes:.0f}", f"{theirs.megabytes:.0f}")
 
 
-def forecasts(name, history, fixtures, features, k, tolerance):
+def forecasts(name, history, fixtures, features, k, tolerance, briefly):
     """One match and a hundred, asked as the peer asks it and with knnbet's defaults."""
     for command, count in (("predict", 1), ("score", 100)):
         asked = SCRATCH / "asked.csv"
         fixtures.head(count).to_csv(asked, index=False)
         match = fixtures.iloc[0]
-        same, default = [asked], [asked]
+        same = default = [asked]
         if command == "predict":
-            same = [f"--date={match.date}", *(f"--value={f}={match[f]}" for f in features)]
-            default = [
-                f"--date={match.date}",
-                f"--home={match.home}",
-                f"--away={match.away}",
-                *TYPED_ODDS,
-            ]
+            named = [f"--date={match.date}", f"--home={match.home}", f"--away={match.away}"]
+            same = [*named, *(f"--value={f}={match[f]}" for f in features)]
+            default = [*named, *TYPED_ODDS]
         theirs = process(PEER, "score", history, asked)
         for label, words in (
             ("the peer's question", same + plain(features, k)),
             ("defaults", default),
         ):
-            call = [*KNNBET, command, "--history", history, *words]
+            call = [*KNNBET, command, "--history", history, *words, "--output", OUTPUT]
             ours = process(call)
             if label != "defaults":
-                answer = json.loads(ours.output)
+                answer = json.loads(OUTPUT.read_text())
                 rows = answer if command == "score" else [answer]
-                agree(
-                    name,
-                    sum(r["probability"] for r in rows) / count,
-                    float(theirs.output),
-                    tolerance,
-                )
-            beside(f"{command}, {name}, {label}", ours, theirs, process(call, cold=COLD))
+                mean = sum(r["probability"] for r in rows) / count
+                agree(name, mean, float(theirs.output), tolerance)
+            OUTPUT.unlink()
+            cold = None if briefly else process(call, cold=COLD)
+            beside(f"{command}, {name}, {label}", ours, theirs, cold)
         if command == "score":
             beside(
                 "the same, with fixtures not seen before", with_new_fixtures(call, asked), theirs
@@ -92,52 +87,63 @@ def with_new_fixtures(call, fixtures):
     return sorted(runs)[1]
 
 
-def beside_scripts():
+def beside_scripts(briefly=False):
+    """`briefly` leaves out the small history, and most runs with an empty cache."""
     heading(
         "Whole processes beside a script",
         *("Job", "knnbet, s", "Peer, s", "Ratio", "Ratio, cache empty", "knnbet, MB", "Peer, MB"),
     )
-    for name, size, k in (("one season", (1, 1), 95), ("140,000 in a table", (23, 16), 500)):
-        fixtures = pd.read_csv(simulated(*size)).tail(100).assign(date="2026-06-01", signal=0.1234)
-        forecasts(name, simulated(*size), fixtures, peers.OWN_FEATURES, k, 1e-3)
+    small = {} if briefly else {"one season": (simulated(1, 1), 95)}
+    for name, (table, k) in (small | {"140,000 in a table": (simulated(23, 16), 500)}).items():
+        fixtures = pd.read_csv(table).tail(100).assign(date="2026-06-01", signal=0.1234)
+        forecasts(name, table, fixtures, peers.OWN_FEATURES, k, 1e-3, briefly)
     last = pd.read_csv(real_data() / "premier-league" / "season-2526.csv").tail(100)
     last = last.rename(columns={"Date": "date", "HomeTeam": "home", "AwayTeam": "away"})
+    last = last.assign(date="2026-06-01")
     # Bookmakers' odds tie often, and the peer breaks ties by row order.
-    forecasts(
-        "330 files",
-        real_data(),
-        last.assign(date="2026-06-01"),
-        peers.PUBLISHED_FEATURES,
-        500,
-        0.05,
-    )
+    forecasts("330 files", real_data(), last, peers.PUBLISHED_FEATURES, 500, 0.05, briefly)
 
     features = map("{}={}".format, peers.OWN_FEATURES, peers.OWN_SCALES)
-    call = [*KNNBET, "backtest", "--history", simulated(23, 16), *plain(features, peers.K)]
-    ours, theirs = process(call), process(PEER, "backtest", simulated(23, 16), repeats=1)
-    agree(
-        "backtest",
-        json.loads(ours.output)["quality"][0]["losses"]["brier"],
-        float(theirs.output),
-        1e-4,
-    )
-    beside("backtest, 140,000, 3 features", ours, theirs, process(call, cold=COLD))
+    table, written = simulated(23, 16), SCRATCH / "tested.csv"
+    call = [*KNNBET, "backtest", "--history", table, *plain(features, peers.K), "--output", written]
+    theirs = process(PEER, "backtest", table, SCRATCH / "peer.csv", repeats=1)
+    ours = process(call)
+    brier = json.loads(ours.output)["quality"][0]["losses"]["brier"]
+    agree("backtest", brier, float(theirs.output), 1e-4)
+    cold = None if briefly else process(call, cold=COLD)
+    beside("backtest --output, 140,000, 3 features", ours, theirs, cold)
 
+    floats = [*KNNBET, "check", table_of_floats()]
+    theirs, cold = process(PEER, "read_one", table_of_floats()), process(floats, cold=COLD)
+    times = f"{cold.seconds / theirs.seconds:.1f} times as long"
+    beside(
+        f"check, 140,000 x 20 floats; read_csv (cache empty: {times})",
+        process(floats),
+        theirs,
+        cold,
+    )
+    if briefly:
+        return
     check = [*KNNBET, "check", real_data()]
     ours, cold = process(check), process(check, cold=COLD)
     beside("check, 330 files; read_csv loop", ours, process(PEER, "read", real_data()), cold)
     beside(
         "the same, with concat and dates", ours, process(PEER, "read", real_data(), "whole"), cold
     )
-    floats = [*KNNBET, "check", table_of_floats()]
-    theirs = process(PEER, "read_one", table_of_floats())
-    beside(
-        "check, 140,000 x 20 floats; read_csv", process(floats), theirs, process(floats, cold=COLD)
-    )
     ev = process(KNNBET, "ev", "--probability=0.6", "--price=2", repeats=21)
     beside(
         "ev; an empty Typer command", ev, process(sys.executable, "-c", EMPTY_COMMAND, repeats=21)
     )
+
+
+def by_scorelines():
+    heading("A backtest of the 330 files", "Target", "Processor seconds", "Times the first")
+    call = [*KNNBET, "backtest", "--history", real_data(), "--output", SCRATCH / "tested.csv"]
+    home = process(call).processor_seconds
+    row("home_win", f"{home:.1f}", "1")
+    for target in ("home_ah", "btts"):
+        seconds = process(call, f"--target={target}", repeats=1).processor_seconds
+        row(target, f"{seconds:.1f}", f"{seconds / home:.1f}")
 
 
 @cache

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-KNNBET = [str(Path(sys.executable).with_name("knnbet"))]
+KNNBET = [sys.executable, "-m", "knnbet"]
 PEER = [sys.executable, str(Path(__file__).with_name("peers.py"))]
 
 _scratch = tempfile.TemporaryDirectory()
@@ -24,12 +24,14 @@ import resource, subprocess, sys, time
 start = time.perf_counter()
 subprocess.run(sys.argv[1:], stderr=subprocess.DEVNULL, check=True)
 seconds = time.perf_counter() - start
-print(seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss, file=sys.stderr)
 """
 
 
 class Run(NamedTuple):
     seconds: float
+    processor_seconds: float
     megabytes: float
     output: str
 
@@ -51,8 +53,8 @@ def process(*parts, repeats=3, cold=None):
             done = subprocess.run(command, env=environment, capture_output=True, text=True)
         if done.returncode:
             sys.exit(f"failed: {' '.join(words)}")
-        seconds, size = map(float, done.stderr.split())
-        runs.append(Run(seconds, size / (1e6 if sys.platform == "darwin" else 1e3), done.stdout))
+        *seconds, size = map(float, done.stderr.split())
+        runs.append(Run(*seconds, size / (1e6 if sys.platform == "darwin" else 1e3), done.stdout))
     return sorted(runs[-repeats:])[repeats // 2]
 
 

@@ -1,6 +1,6 @@
 """What a user would write instead. Each job is a script that imports only what it needs.
 
-python benchmarks/peers.py backtest HISTORY
+python benchmarks/peers.py backtest HISTORY OUTPUT
 python benchmarks/peers.py score HISTORY FIXTURES
 python benchmarks/peers.py read FOLDER
 python benchmarks/peers.py read_one FILE
@@ -44,7 +44,7 @@ def read_folder(folder, **options):
             yield frame
 
 
-def backtest(history):
+def backtest(history, output):
     import numpy as np
     import pandas as pd
 
@@ -52,6 +52,8 @@ def backtest(history):
     won = (frame.home_goals > frame.away_goals).to_numpy()
     points, days = frame[OWN_FEATURES].to_numpy() / OWN_SCALES, frame.date.factorize()[0]
     shares = np.concatenate([won[rows].mean(axis=1) for _, rows in faiss_by_day(points, days, K)])
+    tested = frame.tail(len(shares))[["date", "home", "away", "home_odds"]]
+    tested.assign(probability=shares, won=won[-len(shares) :]).to_csv(output, index=False)
     print(np.mean((shares - won[-len(shares) :]) ** 2))
 
 

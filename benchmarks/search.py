@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
+from threadpoolctl import ThreadpoolController
 
 import knnbet
 from benchmarks import peers
@@ -14,6 +15,7 @@ from knnbet.neighbours.search import Space, search
 
 FEATURES = ["market", "elo", "luck", "goal_edge", "rating_gap", "goal_diff", "goal_total", "drift"]
 CHECK_EVERY, SAMPLE_EVERY = 97, 60
+BLAS = ThreadpoolController().select(user_api="blas")
 
 
 def priced_matches():
@@ -32,7 +34,8 @@ def with_knnbet(points, days, k):
         return list(zip(found.queries[kept].tolist(), found.rows[kept], strict=True))
 
     space = Space(points, days, points, days, np.ones(len(points)))
-    return dict(pair for batch in search(space, k, checked) for pair in batch)
+    with BLAS.limit(limits=1):  # As the command line has it.
+        return dict(pair for batch in search(space, k, checked) for pair in batch)
 
 
 def with_faiss(points, days, k):
@@ -57,7 +60,7 @@ def scikit_learn_seconds(points, days, k):
 
 
 def compare(name, points, days, k, with_scikit_learn=False):
-    ours, found = timed(lambda: with_knnbet(points, days, k), 3)
+    ours, found = timed(lambda: with_knnbet(points, days, k), 3 if len(points) < 30 else 1)
     theirs, expected = timed(lambda: with_faiss(points, days, k), 1)
     for query, rows in expected.items():  # Equal up to ties and faiss's single precision.
         mine, other = (
@@ -71,10 +74,12 @@ def compare(name, points, days, k, with_scikit_learn=False):
     return theirs / ours, other
 
 
-def main():
+def main(briefly=False):
+    """`briefly` leaves out scikit-learn and the awkward cases."""
     points, days = priced_matches()
     rng = np.random.default_rng(0)
     with_knnbet(points[:2], days, 50)
+    with_knnbet(rng.normal(size=(30, 20_000)), days[:20_000], 50)
     heading(
         f"The search: {len(days):,} real matches, each against its own past",
         *(
@@ -87,10 +92,15 @@ def main():
             "Same rows",
         ),
     )
-    ratios = [compare(n, points[:n], days, k, True) for n in (2, 4, 8) for k in (50, 500, 2000)]
-    faiss, scikit_learn = map(statistics.median, zip(*ratios, strict=True))
-    row("median", "", "", "", f"{faiss:.1f}x", f"{scikit_learn:.0f}x", "")
-    for k in (50, 500, 2000):
+    cases = [(n, k) for n in (2, 4, 8) for k in (50, 500, 2000)]
+    ratios = [compare(n, points[:n], days, k, not briefly) for n, k in cases]
+    faiss, scikit_learn = zip(*ratios, strict=True)
+    other = "-" if briefly else f"{statistics.median(scikit_learn):.0f}x"
+    row("median", "", "", "", f"{statistics.median(faiss):.1f}x", other, "")
+    compare("30 of noise", rng.normal(size=(30, len(days))), days, 50)
+    if briefly:
+        return
+    for k in (500, 2000):
         compare("30 of noise", rng.normal(size=(30, len(days))), days, k)
     compare("4 of noise", rng.normal(size=(4, len(days))), days, 500, True)
     drifting = rng.standard_t(5, (4, len(days))) + np.linspace(-2, 2, len(days))
