@@ -1,6 +1,5 @@
 """Which clubs play in a league on a day, judged by its earlier matches alone."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -27,10 +26,10 @@ class Season(NamedTuple):
 def seasons_of(history: History, matches: Matches) -> list[Season]:
     """The season that each match is part of."""
     rows = zip(matches.texts("league"), countries(matches), matches.days.tolist(), strict=True)
-    clubs = cache(lambda league, country, day: _clubs_in(history, league, country, day))
-    return [Season(*row, clubs(*row)) for row in rows]
+    return [Season(*row, _clubs_in(history, *row)) for row in rows]
 
 
+@cached_on_table
 def _clubs_in(history: History, league: str, country: str, day: int) -> frozenset[str]:
     """All are known once two rounds have brought no new one, which is never so in a cup."""
     if not league:
