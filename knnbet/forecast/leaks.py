@@ -81,7 +81,8 @@ def _knows_results(history: History, series: Floats) -> bool:
         luck = _STANDARD_ERRORS / len(rows) ** 0.5
         if abs(_correlation(checked.take(rows, axis=1))) > max(by_match, luck):
             return True
-        is_complete = np.isfinite(checked).all(axis=0)
+        is_complete = np.zeros(len(history), bool)
+        is_complete[rows] = True
         for teams, order in _by_team(history):
             if _knows_each_run(checked, teams, order[is_complete[order]], by_run):
                 return True
