@@ -233,7 +233,15 @@ def memory():
         *((name, [f"--target={name}"], None) for name in ("result", "over2.5", "home-0.75")),
     ):
         run = process(
-            KNNBET, "backtest", words, "--history", in_cache(MILLION), repeats=1, cold=cold
+            KNNBET,
+            "backtest",
+            words,
+            "--history",
+            in_cache(MILLION),
+            "--output",
+            SCRATCH / "tested.csv",
+            repeats=1,
+            cold=cold,
         )
         row(name, f"{run.seconds:.1f}", f"{run.megabytes:.0f}")
 

@@ -25,7 +25,7 @@ from knnbet.pricing.offers import Terms, checked_terms
 from knnbet.pricing.sheet import forecaster_for, sheet_of, staked
 from knnbet.pricing.valuation import Valuation
 
-_MATCHES = 40_000
+_MATCHES, _MANY_MATCHES = 40_000, 250_000
 
 
 @dataclass(frozen=True)
@@ -96,6 +96,8 @@ def record_of(
 
     # The latest stretch has the largest pools, so it goes first, while little else is held.
     parts = [record(stretch) for stretch in reversed(stretches(history.days[rows]))][::-1]
+    if len(rows) > _MANY_MATCHES:  # Joining the parts needs the room that the features take.
+        history.memory.clear()
     return Record(
         stacked([part.table for part in parts]),
         stacked([part.entrants for part in parts]),
