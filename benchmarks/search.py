@@ -75,7 +75,7 @@ def compare(name, points, days, k, with_scikit_learn=False):
 
 
 def main(briefly=False):
-    """`briefly` leaves out scikit-learn and the awkward cases."""
+    """`briefly` takes the median at the middle k alone, and leaves out the other cases."""
     points, days = priced_matches()
     rng = np.random.default_rng(0)
     with_knnbet(points[:2], days, 50)
@@ -92,7 +92,7 @@ def main(briefly=False):
             "Same rows",
         ),
     )
-    cases = [(n, k) for n in (2, 4, 8) for k in (50, 500, 2000)]
+    cases = [(n, k) for n in (2, 4, 8) for k in ((500,) if briefly else (50, 500, 2000))]
     ratios = [compare(n, points[:n], days, k, not briefly) for n, k in cases]
     faiss, scikit_learn = zip(*ratios, strict=True)
     other = "-" if briefly else f"{statistics.median(scikit_learn):.0f}x"
