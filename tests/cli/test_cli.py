@@ -149,6 +149,7 @@ def test_the_clean_table_gives_the_same_forecasts(run, write, league, tmp_path):
     messy = league.replace(ODD_NAMES | {"Saltmarsh": "Salt"}).rename(
         columns={f"{pick}_odds": f"B365{pick[0].upper()}" for pick in ("home", "draw", "away")}
     )
+    messy = messy.round(12)  # pandas 2 can misread the last bit of a number with 17 digits.
     path = write(messy.sample(frac=1, random_state=0).to_csv(index=False, sep=";", decimal=","))
     assert run("check", path, "-o", tmp_path / "clean.csv").code == 0
     for options in ({}, {"features": ["signal", "truth"]}):
