@@ -12,12 +12,11 @@ _BANDS = (
     (2_000, 50), (3_000, 100), (5_000, 200), (10_000, 500), (100_000, 1_000),
 )  # fmt: skip
 _FINEST_LADDER = range(101, 100_001)
-_USUAL_LADDER = tuple(
+USUAL_LADDER = tuple(
     hundredths
     for (start, _), (end, step) in pairwise(_BANDS)
     for hundredths in range(start + step, end + 1, step)
 )
-BETFAIR_LADDER = tuple(hundredths / 100 for hundredths in _USUAL_LADDER)
 
 
 def price_to_ask(limit: float, side: Side, on_exchange: bool, is_handicap: bool = False) -> float:
@@ -31,7 +30,7 @@ def price_to_ask(limit: float, side: Side, on_exchange: bool, is_handicap: bool 
     limit = round(limit, 9)
     if side == "back" and not on_exchange:
         return (math.floor(round(limit * 100, 7)) + 1) / 100
-    ladder = _FINEST_LADDER if is_handicap else _USUAL_LADDER
+    ladder = _FINEST_LADDER if is_handicap else USUAL_LADDER
     hundredths = round(limit * 100, 7)
     if side == "back":
         rung = bisect_right(ladder, hundredths)

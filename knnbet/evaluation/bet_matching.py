@@ -9,8 +9,7 @@ from knnbet.arrays import Flags, Ints, Texts, repeated
 from knnbet.betting.live_handicaps import on_final_score
 from knnbet.betting.selections import handicap_of, mirrored
 from knnbet.evaluation.bet_timing import struck_in_play
-from knnbet.features.markets import EXCHANGES
-from knnbet.matches.books import HANDICAP, HANDICAP_MARKET, book_named
+from knnbet.matches.books import HANDICAP, HANDICAP_MARKET, book_named, is_exchange
 from knnbet.matches.clubs import NONE
 from knnbet.matches.columns import Categories, as_categories, chosen, is_filled
 from knnbet.matches.days import date_of, hours_of, stamps
@@ -119,7 +118,7 @@ def _on_final_score(
     """Each selection on the final score, whether only later goals count, and any doubt."""
     books, rates = bets.categories("book"), bets.numbers("commission")
     is_known = books.where(book_named)
-    on_exchange = books.where(lambda name: book_named(name) in EXCHANGES)
+    on_exchange = books.where(is_exchange)
     on_exchange |= (bets.numbers("laid") == 1) | (~is_known & (rates > 0))
     is_live = in_play & selections.where(handicap_of) & ~bets.filled("no_draw") & ~on_exchange
     home, away = bets.numbers("home_then"), bets.numbers("away_then")

@@ -15,7 +15,7 @@ from knnbet.features import markets
 from knnbet.features.price_board import with_snapshot_closes
 from knnbet.forecast.closing import at_close, with_late_odds_as_close
 from knnbet.forecast.targets import event_of
-from knnbet.matches.books import OWN, PRICES, UNREADABLE, book_named
+from knnbet.matches.books import OWN, PRICES, UNREADABLE, book_named, is_exchange
 from knnbet.matches.clubs import NONE
 from knnbet.matches.columns import Categories, as_categories, chosen
 from knnbet.matches.names import STATUS
@@ -56,7 +56,7 @@ def settle_bets(history: History, listed: Matches, terms: Terms) -> Settled:
     placing, stakes = Placing.of(history, listed), listed.numbers("stake")
     books, laid = _books(listed), listed.numbers("laid") == 1
     is_known = books.where(book_named)
-    at_exchange = books.where(lambda name: book_named(name) in markets.EXCHANGES)
+    at_exchange = books.where(is_exchange)
     # The user may have corrected a sheet's book, and left the rate that it assumed.
     rates = listed.numbers("commission")
     rates = np.where(at_exchange & (rates == listed.numbers("assumed_commission")), np.nan, rates)

@@ -16,9 +16,9 @@ from knnbet.evaluation.bet_matching import Placing
 from knnbet.evaluation.ledger import Ledger, Returns
 from knnbet.evaluation.settling import COPY, DIFFERS, FAR_OFF, OPEN, OUTCOMES, Settled, settle_bets
 from knnbet.evaluation.summaries import for_json, frame_of, returns_row
-from knnbet.features.markets import BEST, EXCHANGES
+from knnbet.features.markets import BEST
 from knnbet.forecast.targets import event_of
-from knnbet.matches.books import book_named
+from knnbet.matches.books import is_exchange
 from knnbet.matches.columns import Categories
 from knnbet.matches.days import iso
 from knnbet.matches.spelling import key
@@ -177,7 +177,7 @@ def _caveats(listed: BetList, settled: Settled, counts: Counter[str]) -> list[st
         sentences.append(
             f"Counted, though the same as another in match, price and stake: {alike:,}."
         )
-    at_exchange = settled.books.where(lambda name: book_named(name) in EXCHANGES)
+    at_exchange = settled.books.where(is_exchange)
     if (is_free := at_exchange & (listed.bets.numbers("commission") == 0)).any():
         sentences.append(
             f"The commission column has 0 for {counted(is_free.sum(), 'bet')} at an exchange, "

@@ -10,9 +10,9 @@ import numpy as np
 from knnbet.arrays import Flags, Floats, Ints, distinct_rows, equal_pairs
 from knnbet.matches.books import Book, listed_book
 from knnbet.matches.columns import Categories
-from knnbet.matches.days import NO_DAY, day_of, stamps
-from knnbet.matches.finding import with_known_names
-from knnbet.matches.instants import DAY, HOUR, TIME_ZONE, UK, listed_kickoffs, now
+from knnbet.matches.days import NO_DAY, stamps
+from knnbet.matches.finding import HOURS_BETWEEN_GAMES, with_known_names
+from knnbet.matches.instants import DAY, HOUR, TIME_ZONE, UK, listed_kickoffs, now, uk_day, uk_time
 from knnbet.matches.names import DIVISIONS, EXTRA_LEAGUES
 from knnbet.matches.spelling import plain
 from knnbet.matches.table import (
@@ -24,10 +24,9 @@ from knnbet.matches.table import (
     PriceSource,
     cached_on_table,
 )
-from knnbet.reading.prices.price_lists import uk_time
 
 _COUNTRIES = DIVISIONS | {code: code for code in EXTRA_LEAGUES}
-_BETWEEN_GAMES = 2.5 * HOUR  # The least in a doubleheader.
+_BETWEEN_GAMES = HOURS_BETWEEN_GAMES * HOUR
 _JUST_NOW = HOUR / 4
 
 
@@ -66,7 +65,7 @@ def listed_matches(history: History, since: float) -> Matches:
         others = kept[frozenset(map(plain, (match.home, match.away)))]
         if not any(map(match.is_same, others)):
             others.append(match)
-    today = day_of(uk_time(max(since, 0)).date())
+    today = uk_day(max(since, 0))
     coming = sorted(
         (
             match

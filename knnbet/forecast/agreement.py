@@ -19,7 +19,7 @@ _USUAL_RESULT, _USUAL_RESULT_ERROR = (
     np.array([[0.44], [0.26], [0.30]]),
     np.array([[0.15], [0.04], [0.15]]),
 )
-_UNCORRECTED_ERROR = 0.04  # Of a market as it stands, on the logit scale.
+UNCORRECTED_ERROR = 0.04  # Of a market as it stands, on the logit scale.
 
 
 def adding_up_to_one(parts: list[Forecast], keep_home: bool = True) -> list[Forecast]:
@@ -82,7 +82,7 @@ def scoreline_markets(result: Sequence[Forecast], others: Sequence[Forecast]) ->
 def _corrected(part: Forecast) -> tuple[Floats, Floats]:
     """A whole market's probability and its error, after any correction. NaN without one."""
     market, own = part.market.of_whole_markets, part.before_offers
-    as_it_stands = market, _UNCORRECTED_ERROR * market * (1 - market)
+    as_it_stands = market, UNCORRECTED_ERROR * market * (1 - market)
     use = part.answered & ~np.isnan(market)
     fair, error = np.where(use, [own.probability, own.standard_error], as_it_stands)
     return fair, error

@@ -36,7 +36,6 @@ from knnbet.forecast.targets.priced import OUTCOMES, Outcome
 from knnbet.matches.books import OWN, market_of
 from knnbet.matches.table import Fixtures, History
 
-_UNCORRECTED_ERROR = 0.04  # Of a market that no earlier match can correct, on the logit scale.
 _NEEDS_SCORELINES = (
     "a handicap on the goals to come needs scorelines. Give the result's odds from before "
     "kick-off, with the default method"
@@ -172,7 +171,7 @@ def _with_market_alone(counted: Forecast, among: Flags) -> Forecast:
     alone = Forecast(
         counted.target,
         counted.market,
-        count.around(logit(market), np.full(len(rows), _UNCORRECTED_ERROR)),
+        count.around(logit(market), np.full(len(rows), agreement.UNCORRECTED_ERROR)),
         method=np.where(rows, "anchored", "").astype(object),
         trusted=np.zeros(len(rows), bool),
         notes=[Note.where(rows, Remark.UNCORRECTED, counted.target.name)],

@@ -78,6 +78,16 @@ def book_named(name: str) -> Book | None:
     return _abroad(book, region) if book and book.kind == "bookmaker" and region != "uk" else book
 
 
+def is_exchange(name: str) -> bool:
+    book = book_named(name)
+    return book is not None and book.kind == "exchange"
+
+
+def is_bookmaker(name: str) -> bool:
+    """Whether a name is known, and is no exchange's."""
+    return book_named(name) is not None and not is_exchange(name)
+
+
 def listed_book(name: str, title: str = "") -> Book:
     """The book that a list of prices names, whether or not knnbet has heard of it."""
     return (book_named(name) or _unheard_of(name, title or name)) if name else OWN

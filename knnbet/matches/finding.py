@@ -20,7 +20,7 @@ from knnbet.matches.table import SIDES, Fixtures, History, Matches
 _SERIES_FROM = 0.01
 
 
-_HOURS_BETWEEN_GAMES = 2.5  # The least in a doubleheader. A smaller gap is another time zone.
+HOURS_BETWEEN_GAMES = 2.5  # The least in a doubleheader. A smaller gap is another time zone.
 
 
 class Finding(IntEnum):
@@ -134,7 +134,7 @@ def match_numbers(fixtures: Fixtures) -> Ints:
     hours = fixtures.categories("time").read(hours_of)
     order = np.lexsort((hours, *keys))
     is_new = np.diff(keys[:, order], prepend=-1).any(axis=0)
-    is_new |= np.diff(hours[order], prepend=np.nan) >= _HOURS_BETWEEN_GAMES
+    is_new |= np.diff(hours[order], prepend=np.nan) >= HOURS_BETWEEN_GAMES
     numbers = np.empty(len(fixtures), np.intp)
     numbers[order] = np.cumsum(is_new)
     return numbers

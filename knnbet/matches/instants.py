@@ -27,7 +27,15 @@ def now() -> float:
 
 def today() -> int:
     """The day in the UK, so that an answer does not depend on where it is asked for."""
-    return day_of(dt.datetime.now(ZoneInfo(UK)).date())
+    return uk_day(now())
+
+
+def uk_time(moment: float) -> dt.datetime:
+    return dt.datetime.fromtimestamp(moment, ZoneInfo(UK))
+
+
+def uk_day(moment: float) -> int:
+    return day_of(uk_time(moment).date())
 
 
 def instant(day: int, clock: str, zone: str = "") -> float:

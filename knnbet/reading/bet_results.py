@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats, Texts, groups
+from knnbet.arrays import Flags, Floats, Texts, first_known, groups
 from knnbet.betting.market_names import read_market
 from knnbet.matches.columns import Categories, Column, as_categories, blanked, chosen, is_filled
 from knnbet.matches.names import is_yes
-from knnbet.reading.bet_cells import LIST_WORDS, status_of
+from knnbet.reading.bet_cells import LIST_WORDS, marked, status_of
 from knnbet.reading.bet_columns import DESCRIBING
 from knnbet.reading.tables import MatchTable
 
@@ -47,23 +47,19 @@ def stated_results(table: MatchTable, on_sheet: Flags, exported: Flags) -> dict[
     paid = table.numbers("profit")
     if not exported.all():
         believed = (_believed(table, each, status) for each in (paid, returned))
-        paid = np.where(exported, paid, _first_known(*believed))
+        paid = np.where(exported, paid, first_known(*believed))
     paid = np.where(free, np.maximum(paid, 0), paid)
     status[exported & (paid == 0)] = VOID
     status[np.isin(status, ("pending", "settled"))] = ""
     return {
         "stated": Categories.of(status.tolist(), np.arange(len(table))),
         "paid": paid,
-        "free": np.where(free, 1.0, np.nan),
+        "free": marked(free),
     }
 
 
 def _is_free(status: str) -> bool:
     return "free" in read_market(status).terms
-
-
-def _first_known(first: Floats, second: Floats) -> Floats:
-    return np.where(np.isnan(first), second, first)
 
 
 def _believed(table: MatchTable, made: Floats, status: Texts) -> Floats:

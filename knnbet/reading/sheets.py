@@ -6,7 +6,7 @@ import numpy as np
 
 from knnbet.arrays import Flags
 from knnbet.betting.value import EXCHANGE_COMMISSION
-from knnbet.matches.books import PRICES, RESULT_MARKET, book_named
+from knnbet.matches.books import PRICES, RESULT_MARKET, is_bookmaker, is_exchange
 from knnbet.matches.columns import Categories, Column, blanked, chosen, is_filled
 from knnbet.matches.named_bets import BET_COLUMNS
 from knnbet.matches.names import (
@@ -68,14 +68,8 @@ def as_fixtures(saved: SavedTable) -> SavedTable:
 def moved_to_a_bookmaker(saved: SavedTable) -> Flags:
     """The rows of an exchange's price whose book was corrected, so that its rate does not apply."""
     sheet = _rows_of(saved)
-    was_exchange = sheet.categories("source").where(lambda name: _kind(name) == "exchange")
-    is_bookmaker = sheet.categories("book").where(lambda name: _kind(name) not in ("", "exchange"))
-    return was_exchange & is_bookmaker
-
-
-def _kind(name: str) -> str:
-    book = book_named(name)
-    return book.kind if book else ""
+    was_exchange = sheet.categories("source").where(is_exchange)
+    return was_exchange & sheet.categories("book").where(is_bookmaker)
 
 
 def _rows_of(saved: SavedTable) -> Matches:

@@ -8,7 +8,7 @@ from scipy import optimize, stats
 
 from knnbet import UsageError, expected_value
 from knnbet.betting import odds
-from knnbet.betting.ladder import BETFAIR_LADDER, price_to_ask
+from knnbet.betting.ladder import USUAL_LADDER, price_to_ask
 from knnbet.betting.margin import remove_margin
 from knnbet.betting.record import chance_if_fair, standard_error, wilson_interval
 from knnbet.betting.scorelines import implied_means, result_chances
@@ -19,6 +19,8 @@ sides = st.sampled_from(["back", "lay"])
 chances = st.floats(0.05, 0.95)
 prices = st.floats(1.05, 20)
 commissions = st.floats(0, 0.1)
+
+BETFAIR_LADDER = [hundredths / 100 for hundredths in USUAL_LADDER]
 
 
 def test_worked_example_c_removes_the_margin_by_the_power_method():

@@ -6,12 +6,14 @@ import pytest
 
 import knnbet
 from knnbet import DataError, UsageError
-from knnbet.betting.ladder import BETFAIR_LADDER
+from knnbet.betting.ladder import USUAL_LADDER
 
 ODDS = {"home_odds": 2.0, "draw_odds": 3.5, "away_odds": 3.9}
 MATCH = {"date": "2026-06-01", "home": "Ashby", "away": "Dunmere", **ODDS}
 B365 = {"B365H": 2.05, "B365D": 3.4, "B365A": 3.8}
 BETFAIR = {"BFEH": 2.06, "BFED": 3.6, "BFEA": 4.1}
+
+BETFAIR_LADDER = [hundredths / 100 for hundredths in USUAL_LADDER]
 
 
 @pytest.fixture(scope="module")

@@ -5,9 +5,10 @@ import json
 import threading
 import time
 from email.utils import formatdate
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import HTTPServer
 
 import pytest
+from loopback import Handler
 
 from knnbet import UsageError
 from knnbet.sources import http
@@ -22,7 +23,7 @@ CURRENT = wanted_files(["E0"], [], TODAY)[0]
 SEASON, PATH = CURRENT.name[3:7], f"/{CURRENT.path}"
 
 
-class Site(BaseHTTPRequestHandler):
+class Site(Handler):
     """Serves `pages`: a text, or a list of (status, body, headers) to give in turn."""
 
     def do_GET(self):
@@ -36,15 +37,7 @@ class Site(BaseHTTPRequestHandler):
                 else (200, page, {"ETag": tag})
             ]
         status, body, headers = page.pop(0) if len(page) > 1 else page[0]
-        self.send_response(status)
-        for name, value in ({"Content-Length": len(body.encode())} | headers).items():
-            if value is not None:
-                self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(body.encode())
-
-    def log_message(self, *_):
-        pass
+        self.reply(status, body, headers)
 
 
 @pytest.fixture

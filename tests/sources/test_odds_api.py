@@ -7,10 +7,11 @@ import os
 import socket
 import threading
 import traceback
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
+from loopback import Handler
 
 from knnbet import DataError
 from knnbet.sources import http
@@ -62,7 +63,7 @@ FAULTS = {
 }
 
 
-class Service(BaseHTTPRequestHandler):
+class Service(Handler):
     """Gives `replies` in turn, and the last for ever. With no status, it says nothing."""
 
     def do_GET(self):
@@ -72,14 +73,7 @@ class Service(BaseHTTPRequestHandler):
         if status is None:
             self.rfile.read(1)  # Until the client hangs up.
             return
-        self.send_response(status)
-        for name, value in ({"Content-Length": len(body.encode())} | headers).items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(body.encode())
-
-    def log_message(self, *_):
-        pass
+        self.reply(status, body, headers)
 
 
 @pytest.fixture

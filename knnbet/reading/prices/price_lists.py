@@ -1,13 +1,11 @@
 """Reading a list of prices into a PriceList."""
 
-import datetime as dt
 import math
 import re
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
@@ -15,8 +13,8 @@ from knnbet.arrays import Flags, Floats, Ints, Texts, distinct_rows
 from knnbet.errors import DataError
 from knnbet.matches.books import UNREADABLE
 from knnbet.matches.columns import Categories, Column, as_categories, is_filled
-from knnbet.matches.days import NO_DAY, day_of
-from knnbet.matches.instants import TIME_ZONE, UK, instant
+from knnbet.matches.days import NO_DAY
+from knnbet.matches.instants import TIME_ZONE, instant, uk_day
 from knnbet.matches.named_bets import named_bets
 from knnbet.matches.names import is_gap
 from knnbet.matches.omissions import OVERLONG, NotMatches, Omission
@@ -203,11 +201,7 @@ def _instant(day: int, written: str, clock: str, zone: str) -> float:
 def _in_the_uk(days: Ints, kickoffs: Floats) -> Ints:
     is_timed = ~np.isnan(kickoffs)
     distinct, places = np.unique(kickoffs[is_timed], return_inverse=True)
-    local = [day_of(uk_time(kickoff).date()) for kickoff in distinct.tolist()]
+    local = [uk_day(kickoff) for kickoff in distinct.tolist()]
     days = days.copy()
     days[is_timed] = np.array(local, days.dtype)[places]
     return days
-
-
-def uk_time(moment: float) -> dt.datetime:
-    return dt.datetime.fromtimestamp(moment, ZoneInfo(UK))
