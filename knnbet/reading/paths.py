@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+
 from knnbet.errors import DataError
 from knnbet.reading import limits
 
@@ -14,6 +16,7 @@ _SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls"}
 _HIDDEN = (".", "~$")  # Excel marks a workbook that is open with a file named ~$...
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 HEAD_BYTES = 2048
+_BLOCK_BYTES = 1 << 16  # Less than the longest line, so that none can lie unseen within a block.
 
 
 def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
@@ -96,7 +99,7 @@ def _blocks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
         head = file.peek(HEAD_BYTES)
         has_lines = not (head.startswith(WORKBOOK_STARTS) or is_service_answer(head))
-        while block := file.read(limits.LINE_BYTES):
+        while block := file.read(_BLOCK_BYTES):
             size += len(block)
             limits.check(size, limits.FILE_BYTES, "bytes", str(path))
             if has_lines:
@@ -105,6 +108,7 @@ def _blocks(path: Path) -> Iterator[bytes]:
                 limits.check(open_line, limits.LINE_BYTES, "bytes in a line", str(path))
                 if first_end:
                     open_line = len(block) - 1 - max(block.rfind(b"\n"), block.rfind(b"\r"))
-                lines += block.count(b"\n") or block.count(b"\r")
+                feeds = np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+                lines += int(feeds) or block.count(b"\r")
                 limits.check(lines - 1, limits.ROWS, "rows", str(path))
             yield block

@@ -85,8 +85,9 @@ def _numbered_within_tables(prints: Hashes, tables: Ints) -> Hashes:
 def _nameless_copies(rows: Ints, prints: Hashes) -> list[Pair]:
     """Without teams, like rows in one table are separate matches, but in two are copies."""
     _, first, place = np.unique(prints, return_index=True, return_inverse=True)
-    pairs = zip(rows[first[place]].tolist(), rows.tolist(), strict=True)
-    return [Pair(kept, row, Relation.COPY) for kept, row in pairs if kept != row]
+    kept = rows[first[place]]
+    pairs = np.transpose([kept, rows])[kept != rows].tolist()
+    return [Pair(original, copy, Relation.COPY) for original, copy in pairs]
 
 
 def _run_starts(values: Ints) -> Flags:

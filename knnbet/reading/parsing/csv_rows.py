@@ -21,6 +21,7 @@ from knnbet.messages import option
 from knnbet.reading import dates
 from knnbet.reading.layouts import Renames
 from knnbet.reading.parsing import headers
+from knnbet.reading.parsing.rows import Rows
 from knnbet.reading.tables import cell_text
 
 _SEPARATORS = (b",", b";", b"\t", b"|")
@@ -36,7 +37,7 @@ class Section:
     source: str
     header: tuple[str, ...]
     separator: bytes
-    rows: Sequence[bytes]
+    rows: Rows
     lines: Ints
     encoding: str
 
@@ -44,30 +45,25 @@ class Section:
 def sections_in(data: bytes, source: str, renames: Renames, code_page: str | None) -> list[Section]:
     """The file's first table, and any that were pasted under it with their headers."""
     data, encoding = _as_utf_8(data, source, code_page or "cp1252")
-    data = data.replace(b"\0", b"")
-    rows = data.splitlines() or [b""]
-    rows[0] = rows[0].removeprefix(BOM_UTF8)
-    separator, titles = _separator_and_header(rows[: headers.HEADER_WITHIN], renames)
+    rows = Rows.lines_of(data.replace(b"\0", b"").removeprefix(BOM_UTF8))
+    separator, titles = _separator_and_header(list(rows.part(0, headers.HEADER_WITHIN)), renames)
     lines: Ints = np.arange(titles, len(rows)) + 1
-    rows = rows[titles:]
+    rows = rows.part(titles, len(rows))
     if _QUOTE in data:
         rows, lines = _join_quoted_lines(rows, titles + 1, separator, source)
     sections = []
-    for top, end in pairwise([0, *_later_headers(data, rows, separator, renames), len(rows)]):
+    for top, end in pairwise([0, *_later_headers(rows, separator, renames), len(rows)]):
         header = headers.header_of(texts_in(rows[top], separator), source)
-        body = slice(top + 1, end)
-        sections.append(Section(source, header, separator, rows[body], lines[body], encoding))
+        body = rows.part(top + 1, end), lines[top + 1 : end]
+        sections.append(Section(source, header, separator, *body, encoding))
     return sections
 
 
-def _later_headers(
-    data: bytes, rows: Sequence[bytes], separator: bytes, renames: Renames
-) -> list[int]:
+def _later_headers(rows: Rows, separator: bytes, renames: Renames) -> list[int]:
     first = texts_in(rows[0], separator)
     telling = headers.telling_names(first, renames)
-    repeated = [name for name in map(str.encode, telling) if data.count(name) > rows[0].count(name)]
-    places = {place for name in repeated for place, row in enumerate(rows) if name in row}
-    candidates = ((place, texts_in(rows[place], separator)) for place in sorted(places - {0}))
+    places = np.flatnonzero(sum(rows.counts(name.encode()) for name in telling)).tolist()
+    candidates = ((place, texts_in(rows[place], separator)) for place in places if place)
     return [
         place
         for place, row in candidates
@@ -119,8 +115,8 @@ def _separator_and_header(head: Sequence[bytes], renames: Renames) -> tuple[byte
 
 
 def _join_quoted_lines(
-    lines: Sequence[bytes], first_line: int, separator: bytes, source: str
-) -> tuple[list[bytes], Ints]:
+    lines: Rows, first_line: int, separator: bytes, source: str
+) -> tuple[Rows, Ints]:
     """The rows and the line that each starts on, where a quoted cell may hold line breaks."""
     mark = re.escape(separator)
     cell = rb'(?:%b|(?! *+")[^%b\n]*+)' % (_QUOTED, mark)
@@ -139,7 +135,7 @@ def _join_quoted_lines(
             f"{source}, line {line}: a quotation mark is not closed where it should be. "
             "Correct that line"
         )
-    return rows, np.array(starts)
+    return Rows.of(rows), np.array(starts)
 
 
 def _swallows_a_row(row: bytes, header: bytes, separator: bytes) -> bool:
@@ -170,15 +166,14 @@ def texts_in(row: bytes, separator: bytes) -> tuple[str, ...]:
     return tuple(cell_text(c[1:-1].replace('""', '"') if c.startswith('"') else c) for c in cells)
 
 
-def of_one_width(
-    rows: Sequence[bytes], separator: bytes, width: int
-) -> tuple[list[bytes], list[int]]:
+def of_one_width(rows: Rows, separator: bytes, width: int) -> tuple[Rows, list[int]]:
     """The rows, padded or cut to `width` cells, and the places of those that lost a value."""
+    misfits = np.flatnonzero(rows.counts(separator) != width - 1).tolist()
+    if not misfits:
+        return rows, []
     fitted, overlong = list(rows), []
-    for place, row in enumerate(rows):
-        if row.count(separator) == width - 1:
-            continue
-        row = row.rstrip(separator)
+    for place in misfits:
+        row = fitted[place].rstrip(separator)
         if _QUOTE not in row and (missing := width - 1 - row.count(separator)) >= 0:
             fitted[place] = row + separator * missing
             continue
@@ -186,4 +181,4 @@ def of_one_width(
         fitted[place] = separator.join(cells[:width]) + separator * (width - len(cells))
         if any(texts_in(separator.join(cells[width:]), separator)):
             overlong.append(place)
-    return fitted, overlong
+    return Rows.of(fitted), overlong

@@ -14,6 +14,7 @@ from knnbet.reading import limits
 from knnbet.reading.cleaning.numbers import has_comma_in_a_number
 from knnbet.reading.layouts import Renames, layout_of
 from knnbet.reading.parsing.csv_rows import Section, cells_in, of_one_width
+from knnbet.reading.parsing.rows import Rows
 from knnbet.reading.tables import LARGEST_EXACT, SavedTable, some_rows, text_column
 
 _CELLS_AT_A_TIME = 500_000  # While it parses, pandas holds some tens of bytes for each.
@@ -50,7 +51,7 @@ def _parse_together(
         width * sum(len(s.rows) for s in sections), limits.CELLS, "cells", sections[0].source
     )
     fitted = [of_one_width(section.rows, separator, width) for section in sections]
-    rows = [row for own_rows, _ in fitted for row in own_rows]
+    rows = Rows.joined([own_rows for own_rows, _ in fitted])
 
     layout, everything = layout_of(header, renames), set(range(width))
     as_text = everything if all_text else layout.text_places | _signed_places(rows, separator)
@@ -75,20 +76,18 @@ def _parse_together(
         start = span.stop
 
 
-def _signed_places(rows: Sequence[bytes], separator: bytes) -> set[int]:
+def _signed_places(rows: Rows, separator: bytes) -> set[int]:
     """The columns with a cell such as +150, which is American odds and not the number 150."""
     return {
         place
-        for row in rows
-        if _PLUS in row and _LEADING_PLUS.search(row)
+        for row in map(rows.__getitem__, np.flatnonzero(rows.counts(b"+")).tolist())
+        if _LEADING_PLUS.search(row)
         for place, cell in enumerate(cells_in(row, separator))
         if _PLUS in cell and cell.lstrip(b' \t"').startswith(b"+")
     }
 
 
-def _columns(
-    rows: Sequence[bytes], separator: bytes, width: int, as_text: Set[int]
-) -> list[Column]:
+def _columns(rows: Rows, separator: bytes, width: int, as_text: Set[int]) -> list[Column]:
     """Floats where a whole column is plain numbers, and otherwise its text."""
     if not rows:
         return [Categories.blank(0)] * width
@@ -98,7 +97,9 @@ def _columns(
     starts = range(0, len(rows), step)
     workers = min(usable_cores(), len(starts), _MOST_PARSERS)
     batches = threaded_map(
-        lambda start: _parse(rows[start : start + step], separator, width, as_text), starts, workers
+        lambda start: _parse(rows.part(start, start + step), separator, width, as_text),
+        starts,
+        workers,
     )
     for start, batch in zip(starts, batches, strict=True):
         kinds = [dtype.kind for dtype in batch.dtypes]
@@ -118,9 +119,9 @@ def _columns(
     return [concatenated(clean[p]) if p in clean else numbers[p] for p in range(width)]
 
 
-def _parse(rows: Sequence[bytes], separator: bytes, width: int, as_text: Set[int]) -> pd.DataFrame:
+def _parse(rows: Rows, separator: bytes, width: int, as_text: Set[int]) -> pd.DataFrame:
     return pd.read_csv(
-        io.BytesIO(b"\n".join(rows)),
+        io.BytesIO(bytes(rows)),
         sep=separator.decode(),
         header=None,
         names=range(width),
