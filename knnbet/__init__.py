@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 from knnbet.version import VERSION
 
 if TYPE_CHECKING:
-    from knnbet.api import backtest, load, predict, tune
     from knnbet.api.inspection import build_features, find_neighbours
+    from knnbet.api.loading import load
+    from knnbet.api.predicted_match import predict
+    from knnbet.api.replays import backtest, tune
     from knnbet.api.scored_fixtures import score
     from knnbet.api.settlement import settle
     from knnbet.betting.calculator import ExpectedValue, expected_value
@@ -27,8 +29,8 @@ __all__ = [
 
 # Searched in order on first use, lightest first, so that `knnbet ev` never loads numpy.
 _HOMES = (
-    "errors", "betting.calculator", "api", "api.scored_fixtures", "api.inspection",
-    "api.settlement", "evaluation.backtesting", "evaluation.tuning",
+    "errors", "betting.calculator", "api.loading", "api.predicted_match", "api.scored_fixtures",
+    "api.inspection", "api.settlement", "api.replays",
 )  # fmt: skip
 
 

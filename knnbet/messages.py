@@ -5,6 +5,8 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 
+from knnbet.errors import UsageError
+
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _SHORTLIST = 50
 
@@ -101,3 +103,8 @@ def visible(text: str, keep: str = "") -> str:
     if text.isprintable():
         return text
     return _CONTROL.sub(lambda c: c[0] if c[0] in keep else ascii(c[0])[1:-1], text)
+
+
+def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
+    if value is not None and value not in choices:
+        raise UsageError(f"{option(name)} must be {listed(choices, 'or')}, not {quoted(value)}")

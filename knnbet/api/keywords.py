@@ -1,12 +1,12 @@
 """The options that the functions of the Python interface share, and what they turn into."""
 
-import codecs
 import datetime as dt
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypedDict, cast, get_args
+from typing import Any, cast, get_args
 
+from knnbet.api.loading import ReadOptions, check_keywords, reading_of
 from knnbet.api.question import Typed
 from knnbet.betting import odds
 from knnbet.betting.stakes import Staking
@@ -20,32 +20,17 @@ from knnbet.forecast.settings import (
     Model,
     Settings,
     Weights,
-    check_choice,
     parse_features,
 )
 from knnbet.forecast.targets import target_of
-from knnbet.matches.names import form_instead_of, our_name
 from knnbet.matches.table import History
 from knnbet.matches.timing import OddsTaken
-from knnbet.messages import did_you_mean, option
+from knnbet.messages import check_choice, option
 from knnbet.pricing.choosing import asks_for_all
 from knnbet.pricing.offers import Terms
-from knnbet.reading.aliases import Names, read_aliases
-from knnbet.reading.dates import DateOrder
 from knnbet.reading.inputs import Reading
 
-
-class ReadOptions(TypedDict, total=False):
-    """`columns` maps our names to the file's; `dates` settles dates such as 01/02/2024.
-
-    `encoding` is the code page, such as "cp1250", of any file that is not in UTF-8 or UTF-16.
-    `names` maps other names to clubs, or is a file that does.
-    """
-
-    columns: Mapping[str, str] | None
-    dates: DateOrder | None
-    encoding: str | None
-    names: Names | None
+Date = str | dt.date | None
 
 
 class FeatureOptions(ReadOptions, total=False):
@@ -103,9 +88,7 @@ class Request:
     @classmethod
     def of(cls, given: Mapping[str, object], kind: Any, one_target_for: str = "") -> "Request":
         """`kind` is the class of the options that the call takes."""
-        for name in given.keys() - kind.__optional_keys__:
-            offer = did_you_mean(name, kind.__optional_keys__)
-            raise TypeError(f"unexpected option {name!r}.{offer}")
+        check_keywords(given, kind)
         options, targets = cast(Options, given), several(given.get("target"))
         if one_target_for and (len(set(targets)) > 1 or asks_for_all(targets)):
             raise UsageError(
@@ -113,7 +96,7 @@ class Request:
             )
         check_choice("odds_taken", options.get("odds_taken"), get_args(OddsTaken))
         settings, terms = _settings(options), _terms(options)
-        return cls(_reading(options), targets, settings, terms, options.get("odds_taken"))
+        return cls(reading_of(options), targets, settings, terms, options.get("odds_taken"))
 
     def selection(self, history: History) -> str:
         """The one bet that was asked for, if it is one: what a price that names no bet is for."""
@@ -129,31 +112,6 @@ def several(names: object) -> tuple[str, ...]:
     if isinstance(names, Iterable) and not isinstance(names, str):
         return tuple(map(str, names))
     return (str(names),)
-
-
-def _reading(options: ReadOptions) -> Reading:
-    check_choice("dates", options.get("dates"), get_args(DateOrder))
-    given = options.get("columns")
-    columns = {} if given is None else dict(given.items())
-    for ours, theirs in columns.items():
-        if form_instead_of(theirs) and not our_name(ours):
-            raise UsageError(
-                f"{option('columns', {ours: theirs})}: {theirs} is known only after kick-off, and "
-                f"{ours} is not a column that knnbet knows. Put our name first, as in "
-                f"{option('columns', {'home_goals': 'score1'})}"
-            )
-    renames = tuple((our_name(ours) or ours, theirs) for ours, theirs in columns.items())
-    encoding, aliases = _code_page(options.get("encoding")), read_aliases(options.get("names"))
-    return Reading(renames, options.get("dates"), encoding, aliases)
-
-
-def _code_page(name: str | None) -> str | None:
-    try:
-        return name and codecs.lookup(name).name
-    except (LookupError, ValueError):
-        raise UsageError(
-            f"{option('encoding', name)} is not a known encoding. Type one such as cp1250"
-        ) from None
 
 
 def _settings(options: ForecastOptions) -> Settings:

@@ -45,11 +45,11 @@ def run(
     Example:
       knnbet backtest --history seasons/ --from 2015-07-01 --report report.html
     """
-    from knnbet import api
+    from knnbet.api.replays import backtest
     from knnbet.report.backtest_tables import backtest_grids
 
     past = output.load_history(history, given, [path, report])
     with output.progress_bar("Forecasting") as progress:
-        result = api.backtest(past, progress=progress, **given)
+        result = backtest(past, progress=progress, **given)
     output.note_omissions(past, [text.partition("=")[0] for text in result.settings["features"]])
     output.deliver(result, backtest_grids, form, path, report, _NEXT)

@@ -19,7 +19,7 @@ def run(form: options.Form = None) -> None:
     """
     import pandas as pd
 
-    from knnbet import api
+    from knnbet.api.predicted_match import predict
     from knnbet.api.scored_fixtures import score_fixtures
     from knnbet.arrays import records
     from knnbet.cli.text.layout import BLANK, paragraph, paragraphs
@@ -35,7 +35,7 @@ def run(form: options.Form = None) -> None:
         return
     best = max(records(scored.table), key=lambda row: row["ev"])
     match = {name: best[name] for name in _MATCH}
-    answer = api.predict(scored.history, **match, books="max", stake=10)
+    answer = predict(scored.history, **match, books="max", stake=10)
     output.show(
         [
             *paragraphs([_SIMULATED, _SHEET_TITLE]),

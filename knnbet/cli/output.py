@@ -184,10 +184,10 @@ def load_history(
     paths: list[str] | None, given: dict[str, Any], outputs: list[Path | None]
 ) -> "History":
     """The history for a command, once it is sure that no output would replace part of it."""
-    from knnbet import api
+    from knnbet.api.loading import load
 
     reading = {name: given[name] for name in FileOptions.__annotations__ if name in given}
-    history = api.load(paths, **reading)
+    history = load(paths, **reading)
     # The history now knows the names, and a pipe could not be read again.
     check_outputs(outputs, [*history.files, given.get("model"), given.pop("names", None)])
     return history

@@ -91,7 +91,7 @@ def run(
     Example:
       knnbet predict Arsenal Chelsea --odds 1.80 3.90 4.50 --price 1.95
     """
-    from knnbet import api
+    from knnbet.api.predicted_match import predict
     from knnbet.cli.text.prediction_page import prediction_page
 
     if teams:
@@ -103,7 +103,7 @@ def run(
     if log and not given.keys() & {"stake", "bankroll"}:
         raise UsageError("--log records a stake. Give --stake or --bankroll")
     past = output.load_history(history, given, [path, log])
-    answer, form = api.predict(past, **given), output.format_for(form, path)
+    answer, form = predict(past, **given), output.format_for(form, path)
     output.note_omissions(past, answer.features)
     if log:
         from knnbet.cli.records import add_to_log

@@ -36,13 +36,13 @@ def run(
     Example:
       knnbet tune --history seasons/ --until 2024-07-01 --output model.toml
     """
-    from knnbet import api
+    from knnbet.api.replays import tune
     from knnbet.cli.text import layout
     from knnbet.report.tuning_tables import tuning_grids
 
     past = output.load_history(history, given, [path, report])
     with output.progress_bar("Tuning") as progress:
-        result = api.tune(past, progress=progress, **given)
+        result = tune(past, progress=progress, **given)
     output.note_omissions(past, dict(result.model.settings.features))
     if path:
         result.save(path)

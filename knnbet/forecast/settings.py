@@ -10,7 +10,7 @@ import numpy as np
 from knnbet.arrays import Ints
 from knnbet.betting.odds import parse_amount
 from knnbet.errors import UsageError
-from knnbet.messages import listed, option, quoted
+from knnbet.messages import check_choice, option
 from knnbet.reading import limits
 
 Method = Literal["plain", "anchored"]
@@ -63,11 +63,6 @@ class Model:
 
     settings: Settings
     tuned_through: dt.date
-
-
-def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
-    if value is not None and value not in choices:
-        raise UsageError(f"{option(name)} must be {listed(choices, 'or')}, not {quoted(value)}")
 
 
 def check_feature_count(count: int) -> None:

@@ -12,7 +12,6 @@ from knnbet.betting.value import Bet, Commission, Side
 from knnbet.errors import DataError, UsageError
 from knnbet.features import markets
 from knnbet.forecast.offer import Offer
-from knnbet.forecast.settings import check_choice
 from knnbet.forecast.targets import Target
 from knnbet.matches.books import (
     BOOKS,
@@ -26,7 +25,7 @@ from knnbet.matches.named_bets import stated_sides
 from knnbet.matches.names import IS_NO_DRAW, IS_PRICE_KEPT, is_yes
 from knnbet.matches.table import Fixtures
 from knnbet.matches.timing import AT_ONCE, HANDICAPS, group_of, timing_of
-from knnbet.messages import listed, option
+from knnbet.messages import check_choice, listed, option
 from knnbet.pricing.quoted import BookPrices, Quoted, books_called, column_prices, own_price
 
 ONE_PRICE_FOR_THREE = "one price cannot serve the result's three outcomes. Give each one's odds"

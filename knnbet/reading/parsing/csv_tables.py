@@ -126,7 +126,7 @@ def _parse(rows: Rows, separator: bytes, width: int, as_text: Set[int]) -> pd.Da
         header=None,
         names=range(width),
         index_col=False,
-        converters=dict.fromkeys(as_text, str),
+        dtype=dict.fromkeys(as_text, object),
         keep_default_na=False,
         na_values=[""],
         skip_blank_lines=False,
