@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from knnbet.arrays import Floats, Ints, groups
+from knnbet.arrays import Flags, Floats, Ints, groups
 from knnbet.betting.payoffs import is_settled_by_result, payoff
 from knnbet.betting.scorelines import RESULTS, SCORES, Lines, by_result
 
 _BLOCK = 400  # Matches whose grids fit in a processor's cache.
-_NEWTON_STEPS = 8
+_MOST_NEWTON_STEPS = 8
 _LONGEST_STEP = 1.5
-_MET_WITHIN = 1e-9
+_MET_WITHIN, _ROUNDING = 1e-9, 1e-13
 # A tilt is the log of the factor between the scores on which a line wins and those where it loses.
 _STEEPEST_TILT = 4.0
 # What a tilt costs. The first is only there for lines that say the same thing twice. The second
@@ -41,6 +41,9 @@ class PricedLines:
             for rows in np.array_split(alike, len(alike) // _BLOCK + 1):
                 fair = np.array([lines[name][rows] for name in held]).reshape(len(held), len(rows))
                 yield rows, cls(held, fair.T)
+
+    def take(self, rows: Ints | Flags) -> "PricedLines":
+        return PricedLines(self.selections, self.fair[rows])
 
     @cached_property
     def returns(self) -> Floats:
@@ -92,8 +95,7 @@ def scaled(grids: Floats, result: Floats, given: PricedLines) -> Floats:
     sound = (abs(given.misses(fitted)) < _MET_WITHIN) & (abs(tilts) < _STEEPEST_TILT)
     rows = np.flatnonzero(~sound.all(axis=1))
     if len(rows):
-        doubtful = PricedLines(given.selections, given.fair[rows])
-        fitted[rows] = _tilted(grids[rows], result[:, rows], doubtful, _LOOSE)[0]
+        fitted[rows] = _tilted(grids[rows], result[:, rows], given.take(rows), _LOOSE)[0]
     return fitted
 
 
@@ -102,10 +104,17 @@ def _tilted(
 ) -> tuple[Floats, Floats]:
     """Each cell times `exp(sum(tilt * return))`, with the tilts found by Newton's method."""
     tilts, ridge = np.zeros(given.fair.shape), cost * np.eye(len(given.selections))
-    for _ in range(_NEWTON_STEPS):
-        slope = given.misses(grids) + cost * tilts
+    fitted, rows = grids.copy(), np.arange(len(grids))
+    for _ in range(_MOST_NEWTON_STEPS):
+        slope = given.misses(grids) + cost * tilts[rows]
+        unmet = abs(slope).max(axis=1) > _ROUNDING
+        if not unmet.any():
+            break
+        if not unmet.all():
+            rows, grids, slope, given = rows[unmet], grids[unmet], slope[unmet], given.take(unmet)
         step = np.linalg.solve(given.beyond_result(grids)[1] + ridge, -slope[:, :, None])
         step /= np.maximum(1, abs(step).max(axis=1, keepdims=True) / _LONGEST_STEP)
-        tilts += step[:, :, 0]
-        grids = with_result(grids * np.exp((step * given.returns).sum(axis=1)), result)
-    return grids, tilts
+        tilts[rows] += step[:, :, 0]
+        grids = with_result(grids * np.exp((step * given.returns).sum(axis=1)), result[:, rows])
+        fitted[rows] = grids
+    return fitted, tilts

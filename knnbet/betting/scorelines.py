@@ -1,7 +1,7 @@
 """Grids of scorelines: the chance of each score from 0-0 to 15-15, shape (matches, cells).
 
-A match's figures never depend on which others are worked out with it. So solvers take a fixed
-number of steps, and matrix products are made exact.
+A match's figures never depend on which others are worked out with it. So a solver stops after a
+fixed number of steps or by that match's own figures, and matrix products are made exact.
 """
 
 from collections.abc import Mapping
@@ -87,7 +87,8 @@ def exact_sums(weights: Floats, values: Floats) -> Floats:
 
     `weights` has shape (matches, cells). `values`, shape (figures, cells), must be in quarters.
     """
-    sums: Floats = np.rint(weights / _EXACT_STEP) @ values.T * _EXACT_STEP
+    steps = weights * (1 / _EXACT_STEP)
+    sums: Floats = np.rint(steps, out=steps) @ values.T * _EXACT_STEP
     return sums
 
 

@@ -97,11 +97,10 @@ def count_scores(pool: Pool, points: Floats, days: Ints, k: int) -> Iterator[Nei
 
 def _count_batch(pool: Pool, found: Neighbours) -> NeighbourScores:
     count, nearest = len(found.rows), None
-    seen, nodes = np.empty((count, CELLS)), np.empty((count, len(pool.grids)))
-    for place, narrow in enumerate(found.rows):
-        rows = narrow.astype(np.intp)  # Or each look-up would convert them again.
-        seen[place] = np.bincount(pool.cells.take(rows), minlength=CELLS)
-        nodes[place] = np.bincount(pool.nodes.take(rows), minlength=len(pool.grids))
+    counts = np.empty((count, CELLS + len(pool.grids)))
+    for own, labels in zip(counts, pool.labels.take(found.rows, axis=0), strict=True):
+        own[:] = np.bincount(labels.ravel(), minlength=len(own))
+    seen, nodes = counts[:, :CELLS].copy(), counts[:, CELLS:]
     if len(found.space.query_days) == 1:
         order = found.ranking[0]
         nearest = Nearest(pool.rows[found.rows[0, order]], found.distances[0, order])

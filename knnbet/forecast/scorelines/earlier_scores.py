@@ -5,7 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from knnbet.arrays import Floats, Ints
-from knnbet.betting.scorelines import cell_of, guessed_goals, poisson_grids, priced_goals, split
+from knnbet.betting.scorelines import (
+    CELLS,
+    cell_of,
+    guessed_goals,
+    poisson_grids,
+    priced_goals,
+    split,
+)
 from knnbet.features import in_play, markets
 from knnbet.forecast import bias
 from knnbet.matches.books import RESULT_MARKET
@@ -31,14 +38,14 @@ class Pool:
     """Rows of a history, each with its supremacy and expected goals, and the goals that followed.
 
     Fitting a grid to every one would take too long. Each has that of its nearest node on a
-    lattice, and `grids` has shape (nodes, cells).
+    lattice, and `grids` has shape (nodes, cells). `labels`, shape (rows, 2), is each one's cell and
+    its node, with nodes numbered on from the last cell so that one count serves for both.
     """
 
     rows: Ints
     days: Ints
     points: Floats
-    cells: Ints
-    nodes: Ints
+    labels: Ints
     grids: Floats
 
     @classmethod
@@ -54,8 +61,10 @@ class Pool:
         grids = poisson_grids(split(goals, supremacy) * share_to_come(minute))
         exact = np.rint(grids / _EXACT_STEP) * _EXACT_STEP
         # Short labels stay in the processor's cache while neighbours are looked up.
-        cells, nodes = (x.astype(np.min_scalar_type(x.max(initial=0))) for x in (cells, nodes))
-        return cls(rows, history.days[rows], points, cells, nodes, exact)
+        labels = np.column_stack([cells, CELLS + nodes]).astype(
+            np.min_scalar_type(CELLS + len(grids))
+        )
+        return cls(rows, history.days[rows], points, labels, exact)
 
 
 def with_lead(history: History, minute: int, lead: int) -> Ints:
