@@ -95,13 +95,12 @@ def _fair_book(matches: Matches, book: Book, market: Market, closing: bool) -> F
     if not has_prices(matches, book, market[0], closing):
         return np.broadcast_to(np.nan, (len(market), len(matches)))
     offered = np.array([prices(matches, book, selection, closing) for selection in market])
+    rows = np.flatnonzero(~np.isnan(offered[0] + offered[2]))
+    whole = offered.take(rows, axis=1)
     if book is BEST:  # The best of many books rightly adds up to a little under 100%.
-        usable = ~np.isnan(offered[0] + offered[2]) & (
-            abs(book_total(offered) - 1) < _BEST_TOTAL_WITHIN
-        )
+        rows = rows[abs(book_total(whole) - 1) < _BEST_TOTAL_WITHIN]
     else:
-        usable = is_sound(offered, book.highest_total)
-    rows = np.flatnonzero(usable)
+        rows = rows[is_sound(whole, book.highest_total)]
     fair = np.full(offered.shape, np.nan)
     for start in range(0, len(rows), _BOOKS_AT_ONCE):
         some = rows[start : start + _BOOKS_AT_ONCE]

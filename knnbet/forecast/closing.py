@@ -26,10 +26,14 @@ from knnbet.matches.table import History, cached_on_table
 
 def fair_close(history: History, rows: Ints, selection: str) -> Floats:
     """Some rows' fair closing probability, corrected by earlier results as the market is."""
-    close, *result = (markets.closing(history, s)[rows] for s in (selection, *RESULT_MARKET))
-    return bias.corrected(
-        history, history.take(rows), selection, close, np.array(result)
-    ).probability
+    result = np.array([markets.closing(history, pick)[rows] for pick in RESULT_MARKET])
+    # Only these rows are priced, since a history can have dozens of handicap lines.
+    taken = history.take(rows)
+    if selection in RESULT_MARKET:
+        close = result[RESULT_MARKET.index(selection)]
+    else:
+        close = markets.closing(History(taken.days, taken.columns), selection)
+    return bias.corrected(history, taken, selection, close, result).probability
 
 
 def at_close(
@@ -80,17 +84,10 @@ def with_late_odds_as_close(history: History) -> History:
 
 
 def _closing_markets(history: History, rows: Ints) -> Markets:
-    """Only these rows are priced, since a history can have dozens of handicap lines."""
-    taken = history.take(rows)
-    some = History(taken.days, taken.columns)
-    priced = np.array([markets.closing(some, pick) for pick in RESULT_MARKET])
-    lines = {}
-    for selection in one_side_of_each(markets.priced_selections(history, closing=True)):
-        close = markets.closing(some, selection)
-        lines[selection] = bias.corrected(history, some, selection, close, priced).probability
-        some.memory.clear()
+    priced = one_side_of_each(markets.priced_selections(history, closing=True))
+    lines = {selection: fair_close(history, rows, selection) for selection in priced}
     result = np.array([fair_close(history, rows, pick) for pick in RESULT_MARKET])
-    return Markets(some.days, result, np.zeros(result.shape), lines)
+    return Markets(history.days[rows], result, np.zeros(result.shape), lines)
 
 
 @cached_on_table
