@@ -148,10 +148,10 @@ def by_scorelines():
 
 @cache
 def table_of_floats():
+    matches = pd.read_csv(simulated(23, 16), usecols=["date", "home", "away"])
     rng, path = np.random.default_rng(0), SCRATCH / "floats.csv"
-    frame = pd.DataFrame(rng.normal(size=(140_000, 20))).add_prefix("x")
-    days = pd.Timestamp("2000-01-01") + pd.to_timedelta(frame.index // 20, "D")
-    frame.assign(date=days, home_win=rng.integers(0, 2, len(frame))).to_csv(path, index=False)
+    floats = pd.DataFrame(rng.normal(size=(len(matches), 20))).add_prefix("x")
+    matches.join(floats).assign(home_win=rng.integers(0, 2, len(matches))).to_csv(path, index=False)
     return path
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import time_machine
 from hypothesis import HealthCheck, settings
 
 from knnbet.cli import app
@@ -50,6 +51,13 @@ def private_folders(tmp_path_factory):
         patch.setenv("TZ", "UTC")  # A time that names no zone is the user's own.
         if hasattr(time, "tzset"):
             time.tzset()
+        yield
+
+
+@pytest.fixture(autouse=True)
+def stopped_clock():
+    """An answer says when its prices were seen, so two would differ across a tick."""
+    with time_machine.travel(time.time(), tick=False):
         yield
 
 

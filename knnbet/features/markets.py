@@ -69,6 +69,7 @@ def prices(matches: Matches, book: Book, selection: str, closing: bool = False) 
     return np.where(is_main & np.isnan(own), prices(matches, book, f"{side}_ah", closing), own)
 
 
+@cached_on_table
 def has_prices(matches: Matches, book: Book, selection: str | None, closing: bool = False) -> bool:
     """Whether there is a column for a selection, or for a handicap a price on that line."""
     if selection and handicap_of(selection):

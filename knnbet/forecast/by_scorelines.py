@@ -27,11 +27,16 @@ def completed(
 ) -> list[Forecast]:
     """Fill the forecasts' gaps from one set of scorelines. `known` is called only if need be."""
     wanted = [_wanted(history, forecast) for forecast in forecasts]
-    rows = np.flatnonzero(np.any([asked for each in wanted for asked in each.values()], axis=0))
+    by_any: dict[str, Flags] = {}
+    for selection, asked in (pair for each in wanted for pair in each.items()):
+        by_any[selection] = by_any.get(selection, False) | asked
+    asked = np.array(list(by_any.values()))
+    rows = np.flatnonzero(asked.any(axis=0))
     if not len(rows):
         return forecasts
-    selections = list(dict.fromkeys(selection for each in wanted for selection in each))
-    scorelines = forecast_scorelines(history, known().take(rows), selections)
+    scorelines = forecast_scorelines(
+        history, known().take(rows), list(by_any), wanted=asked[:, rows]
+    )
     return [
         _with_scorelines(forecast, each, scorelines, rows) if each else forecast
         for forecast, each in zip(forecasts, wanted, strict=True)

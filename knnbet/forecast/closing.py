@@ -58,7 +58,9 @@ def at_close(
     places = np.flatnonzero(np.any(list(lacking.values()), axis=0) & has_close)
     if len(places):
         matches, match = np.unique(rows[places], return_inverse=True)
-        found = forecast_scorelines(history, _closing_markets(history, matches), list(lacking))
+        wanted = np.array([np.bincount(match, bets[places]) > 0 for bets in lacking.values()])
+        closed = _closing_markets(history, matches)
+        found = forecast_scorelines(history, closed, list(lacking), wanted=wanted)
         for selection, bets in lacking.items():
             own, at, of = found.estimates[selection], places[bets[places]], match[bets[places]]
             push[at] = np.nan_to_num(own.push[of])

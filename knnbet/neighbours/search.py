@@ -10,6 +10,7 @@ import numpy as np
 from knnbet.arrays import Floats, Ints, groups
 from knnbet.neighbours.pools import pool_sizes, running_moments
 from knnbet.neighbours.scan import scan, squared_distances
+from knnbet.neighbours.tally import compiled_tally, tally
 from knnbet.neighbours.threads import threaded_map, usable_cores
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class Neighbours:
     """For some queries, the rows nearest to each, shape (queries, k), in no particular order.
 
     `reach` is the distance to the farthest of them, and `typical` the root mean square distance
-    to the whole pool.
+    to the whole pool. `compiled` is whether the search was large enough to load numba.
     """
 
     space: Space
@@ -54,6 +55,7 @@ class Neighbours:
     typical: Floats
     rows: Ints
     reach: Floats
+    compiled: bool
 
     @cached_property
     def distances(self) -> Floats:
@@ -69,6 +71,14 @@ class Neighbours:
         tied = (in_order[:, 1:] == in_order[:, :-1]).any(axis=1)
         ranking[tied] = np.lexsort((-self.rows[tied], self.distances[tied]))
         return ranking
+
+    def counts(self, labels: Ints, kinds: int) -> Floats:
+        """How often each label is among each query's neighbours, shape (queries, kinds).
+
+        `labels` has shape (points, labels of each).
+        """
+        theirs = labels.take(self.rows, axis=0).reshape(len(self.rows), -1)
+        return (compiled_tally() if self.compiled else tally)(theirs, kinds)
 
     def by_date(self) -> "Neighbours":
         return replace(self, rows=np.sort(self.rows, axis=1))
@@ -144,7 +154,9 @@ def _batches(
         rows, reach = finder(queries, weights, pools[some], k)
         with np.errstate(over="ignore"):
             typical = sum(((queries - mean) * weights) ** 2 + (spread * weights) ** 2)
-        return Neighbours(space, some, weights, pools[some], typical**0.5, rows, reach**0.5)
+        return Neighbours(
+            space, some, weights, pools[some], typical**0.5, rows, reach**0.5, compiled
+        )
 
     # Queries with pools of about one size share a tree, so few of its rows are too late for them.
     # The largest goes first, and then the others are built while it is being searched.

@@ -139,3 +139,19 @@ def test_a_row_on_the_same_day_is_never_a_neighbour(compiled):
         np.array([[9.0, 0.0]]), np.array([1, 2]), np.zeros((1, 1)), np.array([2]), np.ones(1)
     )
     assert found_by(space, 2, compiled) == {0: [0]}
+
+
+@pytest.mark.parametrize("compiled", [False, True], ids=["scan", "tree"])
+def test_labels_are_counted_among_each_querys_own_neighbours(compiled):
+    rng = np.random.default_rng(0)
+    points, days = rng.normal(size=(2, 300)), np.arange(300) // 10
+    space = Space(points, days, points[:, ::7], days[::7], np.ones(2))
+    labels = rng.integers(0, 9, (300, 2)).astype(np.uint16)
+
+    def counted(found):
+        return zip(found.queries.tolist(), found.counts(labels, 12).tolist(), strict=True)
+
+    counts = dict(pair for batch in search(space, 40, counted, compiled) for pair in batch)
+    for query in np.flatnonzero(space.query_days).tolist():
+        theirs = labels[brute_force(space, query, 40)].ravel().tolist()
+        assert counts[query] == [theirs.count(label) for label in range(12)]

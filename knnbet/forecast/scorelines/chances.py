@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from knnbet.arrays import Floats
+from knnbet.arrays import Floats, Ints
 from knnbet.betting.payoffs import is_decided, payoff
 from knnbet.betting.record import wilson_interval
 from knnbet.betting.scaling import PricedLines
@@ -43,6 +43,16 @@ class Payoffs:
         loss = np.array([each.loss for each in paid]).reshape(-1, CELLS)
         return cls(selections, (home, away), win, loss)
 
+    def take(self, places: Ints) -> "Payoffs":
+        names = [self.selections[place] for place in places]
+        return Payoffs(names, self.score, self.win[places], self.loss[places])
+
+    def by_result(self, weights: Floats) -> Floats:
+        """The weighted sums of `win` and of `loss` in each result: (2, 3, fixtures, selections)."""
+        shares = np.array([self.win, self.loss])[:, None] * IS_RESULT[:, None]
+        sums = exact_sums(weights, shares.reshape(-1, CELLS))
+        return sums.reshape(len(weights), *shares.shape[:-1]).transpose(1, 2, 0, 3)
+
     @cached_property
     def decided(self) -> Floats:
         """1 or 0 for a selection that is already won or lost, and otherwise NaN."""
@@ -52,30 +62,33 @@ class Payoffs:
 
 @dataclass(frozen=True)
 class Chances:
-    """The expected shares of a stake that win and lose, shape (fixtures, selections)."""
+    """The expected shares of a stake that win and lose, shape (fixtures, selections).
+
+    `given_result` is the same two if the result is known, shape (2, 3, fixtures, selections).
+    """
 
     payoffs: Payoffs
     grids: Floats
+    given_result: Floats
     win: Floats
     loss: Floats
 
     @classmethod
     def of(cls, payoffs: Payoffs, grids: Floats, result: Floats) -> "Chances":
         """Summed result by result, so that a bet on one has the very figure that was given."""
-        win, loss = np.zeros((2, len(grids), len(payoffs.win)))
-        for cells, on_grid, chance in zip(IS_RESULT, _results(grids), result, strict=True):
-            win += chance[:, None] * (exact_sums(grids, payoffs.win * cells) / on_grid)
-            loss += chance[:, None] * (exact_sums(grids, payoffs.loss * cells) / on_grid)
-        return cls(payoffs, grids, win, loss)
+        given_result = payoffs.by_result(grids) / _results(grids)
+        win, loss = (result[:, :, None] * given_result).sum(axis=1)
+        return cls(payoffs, grids, given_result, win, loss)
 
     @cached_property
     def fair(self) -> Floats:
         return np.clip(self.win / (self.win + self.loss), _LEAST_CHANCE, 1 - _LEAST_CHANCE)
 
-    def returns(self, weights: Floats, cells: Floats | float = 1.0) -> Floats:
-        """The weighted sum over some cells of what a fair bet makes, as `PricedLines` has it."""
-        win, loss = (exact_sums(weights, t * cells) for t in (self.payoffs.win, self.payoffs.loss))
-        return (1 - self.fair) * win - self.fair * loss
+    def returns(self, shares: Floats) -> Floats:
+        """What a fair bet makes from the shares that win and lose, as `PricedLines` has it."""
+        win, loss = shares
+        made: Floats = (1 - self.fair) * win - self.fair * loss
+        return made
 
     def spread(self) -> Floats:
         """The variance of what a fair bet makes."""
@@ -89,11 +102,12 @@ class Chances:
         the prices' errors, and the grid's noise applies to the variance that is left.
         """
         grids, chances = self.grids, _results(self.grids)
-        means = np.array([self.returns(grids, cells) for cells in IS_RESULT]) / chances
+        means = self.returns(self.given_result)
         left, carried = self.spread() - sum(chances * means**2), np.zeros_like(self.win)
         if given.selections:
             rest, covariance = given.beyond_result(grids)
-            shared = np.stack([self.returns(grids * line) for line in rest.swapaxes(0, 1)], axis=1)
+            sums = (self.payoffs.by_result(grids * line) for line in rest.swapaxes(0, 1))
+            shared = np.stack([self.returns(each.sum(axis=1)) for each in sums], axis=1)
             inverse = np.linalg.inv(covariance + _RIDGE * np.eye(len(given.selections)))
             lines, misses = Payoffs.of(given.selections, 0, 0), given.misses(grids)
             at_stake = exact_sums(grids, lines.win + lines.loss)

@@ -15,7 +15,7 @@ from knnbet.neighbours.pools import pool_sizes
 from knnbet.neighbours.search import Neighbours, Space, search
 
 _SCALES = np.array([1.0, 2.5])  # Distances are in units of this much supremacy, and of goals.
-_BATCHES_AT_ONCE, _TALLIES_AT_ONCE = 24, 2000  # Of the search, and of fixtures without a pool.
+_BATCHES_AT_ONCE, _TALLIES_AT_ONCE = 100, 2000  # Of the search, and of fixtures without a pool.
 
 # Each ratio is (seen + prior) / (expected + prior), so that a few neighbours change little.
 _GOALS_PRIOR, _MARGIN_PRIOR, _SCORE_PRIOR = 300, 50, 200
@@ -97,9 +97,7 @@ def count_scores(pool: Pool, points: Floats, days: Ints, k: int) -> Iterator[Nei
 
 def _count_batch(pool: Pool, found: Neighbours) -> NeighbourScores:
     count, nearest = len(found.rows), None
-    counts = np.empty((count, CELLS + len(pool.grids)))
-    for own, labels in zip(counts, pool.labels.take(found.rows, axis=0), strict=True):
-        own[:] = np.bincount(labels.ravel(), minlength=len(own))
+    counts = found.counts(pool.labels, CELLS + len(pool.grids))
     seen, nodes = counts[:, :CELLS].copy(), counts[:, CELLS:]
     if len(found.space.query_days) == 1:
         order = found.ranking[0]

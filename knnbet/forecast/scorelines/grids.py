@@ -51,31 +51,37 @@ class Scorelines:
 
 
 def forecast_scorelines(
-    history: History, markets: Markets, selections: Sequence[str], with_grids: bool = False
+    history: History,
+    markets: Markets,
+    selections: Sequence[str],
+    with_grids: bool = False,
+    wanted: Flags | None = None,
 ) -> Scorelines:
-    """Forecast some selections, by their canonical names, from the matches on earlier days."""
+    """Forecast some selections, by their canonical names, from the matches on earlier days.
+
+    `wanted`, shape (selections, fixtures), allows the other figures to be left as NaN.
+    """
     count, nearest = len(markets), None
+    wanted = np.ones((len(selections), count), bool) if wanted is None else wanted
     own = {name: np.full((len(selections), count), np.nan) for name in _OWN_FIGURES}
     shared, matched_minute = Estimates.blank(count), np.full(count, np.nan)
     decided = np.zeros((len(selections), count), bool)
     kept = np.full((count, GOAL_COUNTS, GOAL_COUNTS), np.nan) if with_grids else None
     for batch, scores in _neighbour_scores(history, markets):
         rows, tally, nearest = batch.rows[scores.places], scores.tally, scores.nearest
-        some, payoffs = (
-            markets.take(rows),
-            Payoffs.of(selections, batch.state.home, batch.state.away),
-        )
+        some = markets.take(rows)
+        payoffs = Payoffs.of(selections, batch.state.home, batch.state.away)
         for name in _SHARED_FIGURES:
             getattr(shared, name)[rows] = getattr(scores.described, name)
-        decided[:, rows], matched_minute[rows] = (
-            ~np.isnan(payoffs.decided)[:, None],
-            batch.matched_minute,
-        )
+        decided[:, rows] = ~np.isnan(payoffs.decided)[:, None]
+        matched_minute[rows] = batch.matched_minute
         read = _before_kick_off if batch.state == NOT_STARTED else _in_play
         for places, given in PricedLines.groups(some.lines, len(some)):
-            grids, figures = read(batch, some.take(places), given, tally.take(places), payoffs)
+            asked = np.flatnonzero(wanted[:, rows[places]].any(axis=1))
+            paid = payoffs.take(asked)
+            grids, figures = read(batch, some.take(places), given, tally.take(places), paid)
             for name, table in own.items():
-                table[:, rows[places]] = getattr(figures, name).T
+                table[np.ix_(asked, rows[places])] = getattr(figures, name).T
             if kept is not None:
                 kept[rows[places]] = grids.reshape(-1, GOAL_COUNTS, GOAL_COUNTS)
     estimates = {
