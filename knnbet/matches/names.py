@@ -14,6 +14,7 @@ from knnbet.matches.words import VOCABULARY, words_in
 
 _TABLE = tomllib.loads(Path(__file__).with_name("layouts.toml").read_text(encoding="utf-8"))
 COLUMNS: dict[str, list[str]] = _TABLE["columns"]
+MATCH_DATES: list[str] = _TABLE["match_dates"]
 PUBLISHERS: list[dict[str, Any]] = _TABLE["publishers"]
 DIVISIONS = {code: country for country, codes in _TABLE["divisions"].items() for code in codes}
 EXTRA_LEAGUES: dict[str, str] = _TABLE["extra_leagues"]

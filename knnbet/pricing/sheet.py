@@ -273,11 +273,15 @@ def _rows_for(valued: Valuation) -> Table:
 
 
 def _best_bets(valued: Sequence[Valuation]) -> Ints:
-    """For each fixture: a bet to stake before any other, then the best EV, then the likeliest."""
+    """For each fixture: the bet of its own price, then one to stake, the best EV, the likeliest.
+
+    The row has room for only one price of the user's, so that bet must be the one shown.
+    """
+    is_asked = [np.isin(each.forecast.offer.source, (GIVEN, *PRICES)) for each in valued]
     likelihood = [each.forecast.estimates.probability for each in valued]
     evs = [np.nan_to_num(each.ev, nan=-np.inf) for each in valued]
     to_stake = [each.earns_a_stake for each in valued]
-    best: Ints = np.lexsort(np.array([likelihood, evs, to_stake]), axis=0)[-1]
+    best: Ints = np.lexsort(np.array([likelihood, evs, to_stake, is_asked]), axis=0)[-1]
     return best
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from knnbet.matches.books import OWN, PRICES, OddsColumn, market_of, odds_column
 from knnbet.matches.names import (
     COLUMNS,
+    MATCH_DATES,
     PUBLISHERS,
     guessed_name,
     is_text,
@@ -85,6 +86,8 @@ def layout_of(
     for known_as in (each.get("columns", {}) for each in publishers):
         for ours, name in known_as.items():
             claim(ours, name)
+    for name in MATCH_DATES if "date" in found else ():
+        claim("date", name)
     guessed = places.keys() - chosen
     for ours, others in COLUMNS.items():
         for name in (ours, *others):

@@ -80,7 +80,8 @@ def test_a_refused_row_is_refused_again(saved):
 def test_a_sheet_scored_again_is_unchanged(saved, write, cells, is_listed, options):
     if "book" in options:
         cells, is_listed = {name: cell for name, cell in cells.items() if name != "target"}, True
-    if "result" in options or ("all" in options and "target" not in cells):
+    on_another_market = "result" in options and cells.get("target") in ("1X", "Inchcape -0.75")
+    if on_another_market or ("--target" in options and "target" not in cells):
         cells = {name: cell for name, cell in cells.items() if name != "price"}
     fixtures = write(pd.DataFrame([MATCH | ODDS | (LISTED if is_listed else {}) | cells]))
     sheet = saved(fixtures, f"{options} --bankroll 1000")
@@ -143,3 +144,11 @@ def test_an_exchanges_rate_does_not_follow_a_bet_to_a_bookmaker(history):
     result = pd.DataFrame([MATCH | {"home_goals": 1, "away_goals": 0}])
     assert knnbet.score(moved, history).commission[0] == 0
     assert knnbet.settle(moved, result).rows.profit[0] == pytest.approx(110)
+
+
+@pytest.mark.parametrize("column", ["price", "back_price"])
+def test_a_sheet_of_the_result_keeps_a_poor_price_of_the_users(history, column):
+    fixtures = pd.DataFrame([MATCH | ODDS | {"selection": "Draw", column: 3.2}])
+    sheet = knnbet.score(fixtures, history, target="result")
+    assert sheet.draw_ev[0] < sheet.home_ev[0]
+    assert knnbet.score(sheet, history, target="result").draw_price[0] == 3.2

@@ -124,3 +124,10 @@ def test_every_recording_is_read(real):
     assert len(lists) == 28
     faults = {omission.detail for prices in lists for omission in prices.omissions}
     assert faults == {'cannot read "1.0" in price as odds'}
+
+
+def test_a_kick_off_wins_over_the_day_that_a_price_was_collected(write):
+    path = write(
+        LIST.replace("date,", "date,commence_time,").replace("\n2024", "\n2024-05-29,2024")
+    )
+    assert read_price_list(path, Reading()).numbers("kickoff").tolist() == [KICKOFF]

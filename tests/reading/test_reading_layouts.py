@@ -1,6 +1,7 @@
 """Small tables in the forms of other publishers, and of people's own spreadsheets."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from test_reading_results import SCORED, outcomes, weekly
 
@@ -97,3 +98,16 @@ def test_a_row_of_totals_is_no_match(write):
 def test_numbered_scores_are_not_guessed_where_the_away_team_comes_first(write):
     path = write("date,away_team,home_team,score1,score2\n2024-01-01,A,B,2,0\n")
     assert not knnbet.load(path).played.any()
+
+
+@pytest.mark.parametrize(
+    ("name", "cell", "day"),
+    [
+        ("commence_time", "2024-02-03T15:00:00Z", "2024-02-03"),
+        ("Match Date", "3 Feb 2024", "2024-02-03"),
+        ("commence_time", "15:00", "2024-01-29"),
+    ],
+)
+def test_the_matchs_own_date_wins_over_the_day_that_it_was_collected(write, name, cell, day):
+    path = write(f"date,{name},home,away,home_goals,away_goals\n2024-01-29,{cell},Oak,Ash,1,0\n")
+    assert knnbet.load(path).to_frame().date.tolist() == [pd.Timestamp(day)]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from knnbet.betting.market_names import BET_WORDS
 from knnbet.matches.books import odds_column
-from knnbet.matches.names import COLUMNS, is_outcome, is_sheet, our_name
+from knnbet.matches.names import COLUMNS, MATCH_DATES, is_outcome, is_sheet, our_name
 from knnbet.matches.spelling import key
 from knnbet.matches.words import VOCABULARY
 from knnbet.reading.layouts import Renames
@@ -34,7 +34,8 @@ def price_columns(header: tuple[str, ...], renames: Renames) -> dict[str, int]:
     keys = [key(_CURRENCY.sub("", name.strip())) for name in header]
     places: dict[str, int] = {}
     for ours, others in _COLUMNS.items():
-        names = (*(theirs for name, theirs in renames if name == ours), ours, *others)
+        chosen = [theirs for name, theirs in renames if name == ours]
+        names = (*chosen, *(MATCH_DATES if ours == "date" else ()), ours, *others)
         found = [keys.index(key(name)) for name in names if key(name) in keys]
         if not found and ours in COLUMNS:
             found = [place for place, name in enumerate(header) if our_name(name) == ours]
