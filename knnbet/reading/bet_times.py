@@ -76,11 +76,8 @@ def _clock(text: str) -> str:
 
 
 def _moments(column: Categories, near: Ints) -> Matches:
-    """Of two ways to read a date, the one nearer to the bet's wins. A bare time is on its day."""
-    both = np.array([dates.readings(label)[:2] for label in column.labels], np.int64)
-    one, other = both[column.codes].T
-    days = np.where(abs(one - near) <= abs(other - near), one, other)
-    days = np.where(column.where(_BARE_TIME.fullmatch), near, days)
+    """A bare time is on the bet's day."""
+    days = np.where(column.where(_BARE_TIME.fullmatch), near, dates.days_near(column, near))
     return Matches(days, {"time": column.relabelled(_clock)})
 
 

@@ -129,6 +129,13 @@ def column_days(
     return days
 
 
+def days_near(column: Categories, near: Ints) -> Ints:
+    """Each cell's day. Of two ways to read it, the one nearer to that row's `near` is right."""
+    both = np.array([readings(label)[:2] for label in column.labels], np.int64)
+    one, other = both[column.codes].T
+    return np.where(abs(one - near) <= abs(other - near), one, other)
+
+
 def _year_may_be_first(texts: Sequence[str]) -> str | None:
     """An example, if two-digit years seem to come first: that part varies less than the last."""
     found = list(filter(None, map(_TWO_DIGIT_PARTS.match, texts)))

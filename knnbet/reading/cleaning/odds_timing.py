@@ -104,13 +104,14 @@ def _in_utc(moment: float) -> str:
 
 
 def read_times_seen(table: MatchTable) -> MatchTable:
-    """Each becomes ISO 8601. Of two ways to read a date, the one nearer to the match's is right."""
+    """Each becomes ISO 8601."""
     for name in list(table.columns):
         if (ours := _TIMES.get(key(name))) is None:
             continue
         written = table.categories(name)
-        firsts, places = distinct_rows(written.codes, table.days)
-        texts = map(_iso, written[firsts].texts(), table.days[firsts].tolist())
+        days = dates.days_near(written, table.days)
+        firsts, places = distinct_rows(written.codes, days)
+        texts = map(_iso, written[firsts].texts(), days[firsts].tolist())
         times = Categories.of(list(texts), places)
         unread = ~is_filled(times)
         table = replace(table, headings={**table.headings, ours: table.heading(name)})
@@ -120,9 +121,9 @@ def read_times_seen(table: MatchTable) -> MatchTable:
     return table
 
 
-def _iso(text: str, near: int) -> str:
-    day_first, month_first, clock = dates.readings(text)
-    moment = instant(min(day_first, month_first, key=lambda day: abs(day - near)), clock)
+def _iso(text: str, day: int) -> str:
+    clock = dates.readings(text).clock
+    moment = instant(day, clock)
     if np.isnan(moment):
         return ""
     if has_offset(clock):
