@@ -32,7 +32,9 @@ _AROUND = rf"(?!(?:over|under)s?(?![a-z]|\W*under))({MARKET_WORDS})"
 # These two are slow to compile, so that is left to their first use.
 _AT_AN_END = rf"(?i)^\(?{_AROUND}(?:[ _:)?]|-(?!\d))*|[ _(:-]*{_AROUND}[)?]*$"
 _BEFORE_THE_LINE = rf"(?i)(?<=.) \(?{_AROUND}\)?(?= \(?{LINE}\)?$)"
-_UNIT_OF_A_HANDICAP = re.compile(rf"([+-]{NUMBER}) (?:goal|point|run)s?$", re.IGNORECASE)
+_UNIT_OF_A_HANDICAP = re.compile(rf"(?<!\d)([+-]{NUMBER}) (?:goal|point|run)s?$", re.IGNORECASE)
+# What stands for a team in "Arsenal and under 3.5", or in "Arsenal/Arsenal" at half and full time.
+_TWO_BETS = re.compile(r"(?:[&+/,]|\b(?:and|with))\s*$|^(.+?)\W+\1$", re.IGNORECASE)
 _POINT_LEFT_OUT = re.compile(r"[0-3]5")
 
 
@@ -129,9 +131,9 @@ def _selection(text: str, market: MarketName, line: str) -> Pick:
         return _total(total, market, line)
     if (score := _SCORE.fullmatch(name)) and market.holds != {"handicap", "no_draw"}:
         return Pick(f"score{int(score[1])}-{int(score[2])}")
-    if market.holds == {"score"} and (won := _WON_BY.fullmatch(name)) and won[2] > won[3]:
+    if "score" in market.holds and (won := _WON_BY.fullmatch(name)):
         side, team = _side(won[1])
-        return Pick(f"score{won[2]}-{won[3]}" if side == "home" else "", team)
+        return Pick(f"score{won[2]}-{won[3]}" if side == "home" and won[2] > won[3] else "", team)
     if either := _EITHER.fullmatch(name.replace("/", " or ") if _is_double(market) else name):
         return _double_chance(*either.groups())
     selection = canonical(name) or ""
@@ -154,6 +156,10 @@ def _side(name: str) -> tuple[str, str]:
         return side, ""
     if side or not re.search(r"[^\W\d_]|^\d{4}$", name):
         raise _NotUnderstood(f"{quoted(name)} is not a team, or a bet such as over2.5")
+    if _TWO_BETS.search(name):
+        raise _NotUnderstood(
+            f"{quoted(name)} is part of a combined bet, which knnbet does not cover"
+        )
     return "home", name
 
 

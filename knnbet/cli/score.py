@@ -81,7 +81,8 @@ def run(
     sheet = scored.sheet
     features = [name for job in sheet.forecasts[0].jobs for name in job.recipe.names]
     output.note_omissions(scored.history, features, scored.listed.omissions)
-    lacks_odds = any(sheet.table["method"]) and not sheet.table["odds_taken"].any()
+    is_pre_match = ~sheet.forecasts[0].in_play[sheet.table["_fixture"]]
+    lacks_odds = any(sheet.table["method"][is_pre_match]) and not sheet.table["odds_taken"].any()
     if (
         lacks_odds
         and sheet.forecasts[0].target.selection == "home"

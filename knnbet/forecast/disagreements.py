@@ -5,12 +5,19 @@ from itertools import product
 
 import numpy as np
 
-from knnbet.arrays import Flags, Floats
+from knnbet.arrays import Flags, Floats, first_known
 from knnbet.betting.margin import logit
 from knnbet.betting.news import move_to_come
-from knnbet.betting.payoffs import is_goal_total
-from knnbet.betting.scorelines import guessed_goals, priced_goals
-from knnbet.betting.selections import handicap_of
+from knnbet.betting.payoffs import is_goal_total, payoff
+from knnbet.betting.scorelines import (
+    SCORES,
+    exact_sums,
+    guessed_goals,
+    poisson_grids,
+    priced_goals,
+    split,
+)
+from knnbet.betting.selections import handicap_of, kind_of_bet
 from knnbet.betting.supremacy import handicap_log_odds
 from knnbet.features import markets
 from knnbet.forecast.fair_market import FairMarket
@@ -24,6 +31,7 @@ from knnbet.neighbours.pools import pool_sizes
 
 # On the logit scale. A quarter of a goal is about 0.27, and most real lines are within 0.05.
 _WIDEST_HANDICAP_GAP, _MORE_A_GOAL = 0.13, 0.1
+_WIDEST_TEAM_GAP = 0.3
 _LINES = np.arange(-20, 21) / 4
 _WIDEST_GOALS_GAP = 0.21  # As the log of a ratio. One goal more is about 0.32.
 # Between two markets on the result: the least gap that counts, and the most that a move explains.
@@ -43,6 +51,7 @@ def disagreements(history: History, fixtures: Fixtures) -> list[Note]:
     notes = [
         *_on_handicaps(fixtures, in_football),
         *_on_totals(fixtures, in_football),
+        *_on_team_totals(fixtures, in_football),
         *_on_other_sources(fixtures),
         Note.where(_lacks_its_draw(history, fixtures), Remark.NO_DRAW),
     ]
@@ -96,6 +105,20 @@ def _on_totals(fixtures: Fixtures, result: Floats) -> Iterator[Note]:
         is_far = (gap > _WIDEST_GOALS_GAP) | (gap < -_WIDEST_GOALS_GAP / evenness)
         yield Note.where(is_far & ~is_noted, Remark.WRONG_TOTAL, line, goals, guessed)
         is_noted |= is_far
+
+
+def _on_team_totals(fixtures: Fixtures, result: Floats) -> Iterator[Note]:
+    """A side's goals follow from the result's odds and the match's total."""
+    for selection in (s for s in _markets_in(fixtures) if kind_of_bet(s) == "team_total"):
+        priced = markets.whole(fixtures, selection)
+        rows = np.flatnonzero(~np.isnan(priced + result[0]))
+        goals = first_known(*_goals_by_line(fixtures).values(), guessed_goals(result))
+        grids = poisson_grids(split(goals[rows], (result[0] - result[2])[rows]))
+        paid = payoff(selection, *SCORES)
+        win, loss = exact_sums(grids, np.array([paid.win, paid.loss])).T
+        is_far = abs(logit(priced[rows]) - np.log(win / loss)) > _WIDEST_TEAM_GAP
+        figures = priced[rows][is_far], (win / (win + loss))[is_far]
+        yield Note(Remark.WRONG_TEAM_TOTAL, rows[is_far], (selection, *figures))
 
 
 def _on_other_sources(fixtures: Fixtures) -> Iterator[Note]:

@@ -72,6 +72,11 @@ class Remark(StrEnum):
         f"with {option('books')} or KNNBET_BOOKS"
     )
     STARTED = "it has kicked off, so it gets no stake"
+    OFF = "it is marked as live, postponed or void, so it gets no stake"
+    WRONG_TEAM_TOTAL = (
+        "the odds on {} give it {:.0%}, but the match's other odds {:.0%}: check which goals they "
+        "are for"
+    )
     WRONG_HANDICAP = (
         "the odds on a handicap of {:+g} disagree with those on the result, by which the home "
         "side's line should be {:+g}"

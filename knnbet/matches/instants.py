@@ -18,7 +18,18 @@ UK = "Europe/London"
 TIME_ZONE = "time_zone"
 
 _SECONDS = re.compile(r"\d\d?:\d\d:(\d\d)")
-_OFFSET = re.compile(r"(?:z|utc|gmt|([+-])(\d\d?):?(\d\d)?)\s*$", re.IGNORECASE)
+_OFFSET = re.compile(r"(?:(?<![a-z])z|utc|gmt|([+-])(\d\d?):?(\d\d)?)\s*$", re.IGNORECASE)
+_ZONE_NAME = re.compile(
+    r"(?<![a-z])(?![ap]m|hrs|uhr|ko)([a-z]{2,5})(?: time)?\)?\s*$", re.IGNORECASE
+)
+# People write these for a place's own clock, in summer and winter alike.
+_ZONES = {
+    **dict.fromkeys(("uk", "bst"), UK),
+    **dict.fromkeys(("cet", "cest"), "Europe/Paris"),
+    **dict.fromkeys(("et", "est", "edt"), "America/New_York"),
+    **dict.fromkeys(("pt", "pst", "pdt"), "America/Los_Angeles"),
+    **dict.fromkeys(("aest", "aedt"), "Australia/Sydney"),
+}
 
 
 def now() -> float:
@@ -52,13 +63,15 @@ def instant(day: int, clock: str, zone: str = "") -> float:
 
 
 def has_offset(clock: str) -> bool:
-    return bool(_OFFSET.search(clock))
+    return bool(_OFFSET.search(clock) or _ZONE_NAME.search(clock))
 
 
 def _zone_of(clock: str, zone: str) -> dt.tzinfo | None:
     if found := _OFFSET.search(clock):
         offset = dt.timedelta(hours=int(found[2] or 0), minutes=int(found[3] or 0))
         return dt.timezone(-offset if found[1] == "-" else offset)
+    if found := _ZONE_NAME.search(clock):
+        zone = _ZONES[found[1].lower()]  # A time in an unknown zone is no time.
     return ZoneInfo(zone) if zone else None
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from knnbet.betting.selections import mirrored
 from knnbet.matches.books import HANDICAP, HANDICAP_MARKET, odds_columns
 from knnbet.matches.columns import Categories, any_filled, as_categories, blanked, is_filled
 from knnbet.matches.everyday import teams_of
-from knnbet.matches.names import is_gap, is_sheet
+from knnbet.matches.names import is_gap
 from knnbet.matches.spelling import key, plain
 from knnbet.matches.table import SIDES, History, Matches, cached_on_table
 from knnbet.messages import quoted
@@ -24,6 +24,7 @@ from knnbet.messages import quoted
 _HEADINGS = {part: list(map(key, names)) for part, names in BET_WORDS["headings"].items()}
 #: `side` and `handicap` can describe a bet too, but they have another use, and are not here.
 BET_COLUMNS = frozenset(name for names in _HEADINGS.values() for name in names)
+BACK_OR_LAY = "back/lay"
 
 
 class NamedBets(NamedTuple):
@@ -63,17 +64,13 @@ def named_bets(history: History, rows: Matches) -> NamedBets:
 
 
 def _describing_columns(rows: Matches) -> list[list[Categories]]:
-    """The columns for each argument of `_picks`. On knnbet's own sheet, `target` says it all."""
+    """The columns for each argument of `_picks`."""
     names = {key(name): name for name in rows.columns}
 
     def columns(headings: Iterable[str]) -> list[Categories]:
         found = (as_categories(rows.columns[names[name]]) for name in headings if name in names)
         return [column.relabelled(lambda text: "" if is_gap(text) else text) for column in found]
 
-    if is_sheet(names):
-        is_other = ~rows.categories("target").where(lambda text: key(text) == "result")
-        chosen = as_categories(blanked(rows.categories("selection"), is_other))
-        return [[*columns(["target"]), chosen], [], [], [], [], []]
     sides = [side.relabelled(unless_back_or_lay) for side in columns(["side"])]
     others = [c for c in (*sides, *columns(_HEADINGS["last_resort"])) if is_filled(c).any()]
     texts = [c for c in columns(_HEADINGS["selection"]) if is_filled(c).any()] or others[:1]
@@ -81,30 +78,35 @@ def _describing_columns(rows: Matches) -> list[list[Categories]]:
     listed = (name for name in odds if odds[name].selection in HANDICAP_MARKET)
     is_listed = any_filled(rows.columns, listed, len(rows))
     handicaps = [as_categories(blanked(column, is_listed)) for column in columns([HANDICAP])]
-    parts = (columns(_HEADINGS[part]) for part in ("market", "beside", "period", "line"))
-    return [texts, *parts, handicaps]
+    markets, *parts = (columns(_HEADINGS[part]) for part in ("market", "beside", "period", "line"))
+    markets += [c.relabelled(_if_unsettled) for c in columns(_HEADINGS["category"])]
+    return [texts, markets, *parts, handicaps]
+
+
+def _if_unsettled(text: str) -> str:
+    return text if read_market(text).unsettled else ""
 
 
 @cached_on_table
 def stated_sides(rows: Matches) -> NDArray[np.str_]:
     """Back or lay where a row says which, in `side` or in naming its bet; otherwise a blank."""
     sides = np.full(len(rows), "", "U4")
-    for name in (name for name in rows.columns if key(name) in (*BET_COLUMNS, "side", "back/lay")):
+    for name in (name for name in rows.columns if key(name) in (*BET_COLUMNS, "side", BACK_OR_LAY)):
         if isinstance(column := rows.columns[name], Categories):
-            for side in ("back", "lay"):
-                is_named = column.where(partial(_names_side, side))
-                sides = np.where(is_named, side, sides)
+            said = column.relabelled(side_in).texts().astype(sides.dtype)
+            sides = np.where(said == "", sides, said)
     return sides
 
 
-def _names_side(side: str, text: str) -> bool:
-    return key(text) == side[0] or side in read_market(text).terms
+def side_in(text: str) -> str:
+    """Back or lay if a cell says one of them, and otherwise a blank."""
+    says = (s for s in ("lay", "back") if key(text) == s[0] or s in read_market(text).terms)
+    return next(says, "")
 
 
 def unless_back_or_lay(side: str) -> str:
     """A `side` may be home, over or a team, and is then a part of the bet's name."""
-    is_back_or_lay = read_market(side).terms & {"back", "lay"} or key(side) in ("b", "l")
-    return "" if is_back_or_lay or is_gap(side) else side
+    return "" if side_in(side) or is_gap(side) else side
 
 
 def _picks(

@@ -14,6 +14,9 @@ _USUAL_GAPS = 0.02  # As a share of the matches.
 NO_RESULTS = "no results that can be read"
 UNUSED_ODDS = "odds that were not used"
 CONTRARY_LINES = "handicaps that run against the match odds"
+CONTRARY_RESULTS = "results that run against the odds"
+CONTRADICTS = "contradicts the score"
+UNREAD_RESULTS = {"not a score", "not H, D or A", "not yes or no", "half a score"}
 
 
 class NotMatches(DataError):
@@ -69,7 +72,7 @@ def bearing_on_forecasts(
             return omission.column in used or gaps[omission.column] > _USUAL_GAPS * matches
         if omission.what == "column":
             is_lost = omission.reason == NO_RESULTS and played > 0
-            return is_lost or omission.reason in (UNUSED_ODDS, CONTRARY_LINES)
+            return is_lost or omission.reason in (UNUSED_ODDS, CONTRARY_LINES, CONTRARY_RESULTS)
         return omission.reason != DUPLICATE
 
     return list(filter(bears, omissions))

@@ -116,10 +116,11 @@ class BookPrices:
 def own_price(fixtures: Fixtures, laid: Flags) -> Quoted:
     """A row's `price`, unless that is for the other side, or its `back_price` or `lay_price`.
 
-    Beside a lay price, a `price` is taken to be one to back.
+    Beside a lay price, a `price` is taken to be one to back, and so is a bookmaker's.
     """
     is_for_other_side = stated_sides(fixtures) == np.where(laid, "back", "lay")
-    price = column_prices(fixtures, "price").only(~is_for_other_side)
+    price = column_prices(fixtures, "price")
+    price = price.only(~is_for_other_side & ~(laid & price.at_bookmaker))
     for name, rows in (("back_price", ~laid & ~price.is_quoted), ("lay_price", laid)):
         if fixtures.find(name):
             sided = column_prices(fixtures, name)

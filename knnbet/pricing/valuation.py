@@ -24,6 +24,7 @@ from knnbet.forecast.forecasts import Forecast
 from knnbet.forecast.notes import Note, Remark
 from knnbet.forecast.offer import Offer
 from knnbet.matches.books import PRICES
+from knnbet.matches.names import IS_OFF
 from knnbet.matches.timing import HANDICAPS, RESULT, group_of, timing_of
 from knnbet.messages import listed, option
 
@@ -93,6 +94,7 @@ class Valuation:
             Note.where(self.offer.is_best_of_all & self.forecast.answered, Remark.BEST_OF_ALL),
             Note.where(needs_newer_odds, Remark.OLD_MARKET, odds_to_type(target.subject)),
             Note.where(self._has_started & self.forecast.answered, Remark.STARTED),
+            Note.where(self._is_off & self.forecast.answered, Remark.OFF),
             Note.where(unpriced & self.forecast.target.is_binary, Remark.NO_PRICE),
             Note.where(needs_low_rate, Remark.NEEDS_LOW_COMMISSION, highest, BASE_COMMISSION),
         ]
@@ -108,9 +110,13 @@ class Valuation:
     def _has_started(self) -> Flags:
         return timing_of(self.forecast.fixtures).has_started & ~self.forecast.in_play
 
+    @cached_property
+    def _is_off(self) -> Flags:
+        return self.forecast.fixtures.filled(IS_OFF) & ~self.forecast.in_play
+
     @property
     def _is_trusted(self) -> Flags:
-        return self.forecast.trusted & ~self._has_started
+        return self.forecast.trusted & ~self._has_started & ~self._is_off
 
     @cached_property
     def _is_fresh(self) -> Flags:

@@ -9,13 +9,15 @@ import numpy as np
 
 from knnbet.arrays import Flags, repeated
 from knnbet.betting.market_names import read_market
+from knnbet.betting.picks import read_pick
 from knnbet.matches.books import UNREADABLE
 from knnbet.matches.columns import (
     Categories,
     is_filled,
 )
 from knnbet.matches.days import NO_DAY
-from knnbet.matches.spelling import key
+from knnbet.matches.names import YES_OR_NO
+from knnbet.matches.spelling import key, plain
 from knnbet.matches.table import SIDES
 from knnbet.messages import quoted
 from knnbet.reading.bet_cells import (
@@ -41,6 +43,15 @@ def is_listed(given: MatchTable, table: MatchTable) -> Flags:
     return listed & (has_teams | ~is_total | is_filled(table.column("target")))
 
 
+def _is_a_result(text: str) -> bool:
+    """A column called result may say what became of the bet, or how the match ended."""
+    pick = read_pick(text)
+    has_figure = any(map(str.isdecimal, text)) or text.lower() in YES_OR_NO
+    return bool(
+        is_blank(text) or status_of(text) or has_figure or (pick.selection and not pick.team)
+    )
+
+
 def faults_of(
     given: MatchTable, table: MatchTable, is_bet: Flags, on_sheet: Flags, overlong: Sequence[int]
 ) -> Categories:
@@ -56,6 +67,12 @@ def faults_of(
     is_not_free = given.categories("free").where(
         lambda text: is_blank(bare_amount(text)) or key(text) in ("no", "n", "false", "0", "000")
     )
+    is_known_result = given.categories("result").where(_is_a_result)
+    for side in SIDES:
+        winners = (
+            each.relabelled(plain) for each in (given.categories("result"), table.categories(side))
+        )
+        is_known_result |= np.equal(*(each.texts() for each in winners))
     teams = SIDES if "home" in given.columns else ["match"] * 2
     dated = next(name for name in ("date", "settled", "placed") if name in given.columns)
     rules = [
@@ -66,6 +83,11 @@ def faults_of(
         ("profit", unread("profit") & (is_open | is_filled(table.column("exported"))), "an amount"),
         ("returns", unread("returns") & is_open, "an amount"),
         ("status", ~is_known_status & is_open & ~on_sheet, "a word such as won, lost or void"),
+        (
+            "result",
+            ~is_known_result & is_open & ~on_sheet,
+            "a score, or a word such as won or void",
+        ),
         ("free", ~is_not_free & ~is_filled(table.column("free")), "yes or no"),
         *(
             (name, is_open & ~is_filled(table.column(side)), "a team" if name in SIDES else "A v B")

@@ -6,6 +6,7 @@ import numpy as np
 
 from knnbet.arrays import Flags, Floats, Texts, first_known, groups
 from knnbet.betting.market_names import read_market
+from knnbet.errors import DataError
 from knnbet.matches.columns import Categories, Column, as_categories, blanked, chosen, is_filled
 from knnbet.matches.names import is_yes
 from knnbet.reading.bet_cells import LIST_WORDS, marked, status_of
@@ -14,7 +15,8 @@ from knnbet.reading.tables import MatchTable
 
 CASHED_OUT, VOID = "cashed out", "void"
 _STATUSES = [*LIST_WORDS["statuses"], ""]
-_ROUNDING = 0.011
+_ROUNDING, _LEEWAY = 0.011, 0.1
+_FEWEST_LOSERS = 3
 
 
 def says(table: MatchTable, term: str) -> Flags:
@@ -46,7 +48,10 @@ def stated_results(table: MatchTable, on_sheet: Flags, exported: Flags) -> dict[
     returned = np.where(table.numbers("laid") == 1, np.nan, returns - np.where(free, 0, stakes))
     paid = table.numbers("profit")
     if not exported.all():
-        believed = (_believed(table, each, status) for each in (paid, returned))
+        believed = [_believed(table, each, status) for each in (paid, returned)]
+        is_plain = (table.numbers("laid") != 1) & ~free & ~exported & (status != CASHED_OUT)
+        _check_losses(table, "profit", believed[0], status, is_plain)
+        _check_losses(table, "returns", believed[1], status, is_plain & np.isnan(believed[0]))
         paid = np.where(exported, paid, first_known(*believed))
     paid = np.where(free, np.maximum(paid, 0), paid)
     status[exported & (paid == 0)] = VOID
@@ -65,7 +70,7 @@ def _is_free(status: str) -> bool:
 def _believed(table: MatchTable, made: Floats, status: Texts) -> Floats:
     """The profits that are facts, and not a formula's value for a bet that is yet to be settled.
 
-    A column may hold what each bet would win, or nothing but zeros.
+    A column may hold what each bet would win, nothing but zeros, or winnings and no losses.
     """
     stakes, known = table.numbers("stake"), ~np.isnan(made)
     misses = (abs(made - stakes * (table.numbers(name) - 1)) for name in ("price", "american"))
@@ -74,7 +79,22 @@ def _believed(table: MatchTable, made: Floats, status: Texts) -> Floats:
     is_unmarked = (status == "") & (is_formula or np.isin(status, ("won", "lost")).any())
     is_at_odds = ((status == "won") & (made <= 0)) | ((status == "lost") & (made > 0))
     is_unpaid = np.isin(status, ("pending", VOID, "push"))
-    return np.where(is_unmarked | is_at_odds | is_unpaid, np.nan, made)
+    hides_a_loss = (made == 0) & ((made == 0).sum() >= _FEWEST_LOSERS) & ~(made < 0).any()
+    return np.where(is_unmarked | is_at_odds | is_unpaid | hides_a_loss, np.nan, made)
+
+
+def _check_losses(table: MatchTable, name: str, made: Floats, status: Texts, among: Flags) -> None:
+    """A backed bet that loses costs its stake or half of it, if the column is what it seems."""
+    share = -made / np.where(table.numbers("stake") > 0, table.numbers("stake"), np.nan)
+    losers = among & ~np.isnan(share) & ((status == "lost") | (share > 0))
+    misfits = losers & ((share > 1 + _LEEWAY) | ((status == "lost") & (share < 0.5 - _LEEWAY)))
+    if misfits.sum() >= max(_FEWEST_LOSERS, losers.sum() / 2):
+        raise DataError(
+            f"{table.source}: {table.heading(name)} does not fit {table.heading('stake')} in "
+            f"{misfits.sum():,} of {losers.sum():,} losing bets, as on line "
+            f"{table.lines[misfits.argmax()]}. It may be a running total, in other units, or not "
+            f"the {name}. Rename that column, and the bets are settled without it"
+        )
 
 
 def join_legs(table: MatchTable) -> tuple[MatchTable, Flags]:

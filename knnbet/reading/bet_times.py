@@ -15,7 +15,7 @@ from knnbet.reading import dates
 from knnbet.reading.bet_cells import english_date, first_filled, is_blank, marked, split_cells
 from knnbet.reading.bet_results import says
 from knnbet.reading.inputs import Reading
-from knnbet.reading.tables import MatchTable
+from knnbet.reading.tables import MatchTable, zone_in_headings
 
 _SCORE = re.compile(r"(\d{1,3}) ?[-:] ?(\d{1,3})")
 _BARE_TIME = re.compile(r"\d\d?(?:[.h]\d\d|(?::\d\d){1,2})(?: ?[a-z+-].*)?")
@@ -37,7 +37,8 @@ def with_times(table: MatchTable, reading: Reading) -> MatchTable:
     dated = first_filled(start, date, settled, placed)
     days = dates.column_days(dated.labels, table.source, reading.dates, None)[dated.codes]
     starts = first_filled(time.relabelled(lambda text: _clock(text) and text), start, date)
-    kickoffs = _moments(starts, days).with_columns({TIME_ZONE: table.categories(TIME_ZONE)})
+    zones = table.categories(TIME_ZONE).relabelled(lambda zone: zone or zone_in_headings(table))
+    kickoffs = _moments(starts, days).with_columns({TIME_ZONE: zones})
     columns: dict[str, Column] = {
         "placed": listed_kickoffs(_moments(placed, days)),
         "kickoff": np.where(is_ahead, np.nan, listed_kickoffs(kickoffs)),

@@ -22,7 +22,7 @@ from knnbet.matches.columns import (
     chosen,
     is_filled,
 )
-from knnbet.matches.named_bets import unless_back_or_lay
+from knnbet.matches.named_bets import BACK_OR_LAY, side_in, unless_back_or_lay
 from knnbet.matches.names import is_sheet
 from knnbet.matches.spelling import key
 from knnbet.matches.table import SIDES, Matches
@@ -50,6 +50,7 @@ from knnbet.reading.cleaning.prices import read_commission
 from knnbet.reading.fixtures import as_written
 from knnbet.reading.inputs import Inputs, Reading, Source
 from knnbet.reading.sheets import moved_to_a_bookmaker
+from knnbet.reading.sides import with_back_or_lay
 from knnbet.reading.stacking import Stack
 from knnbet.reading.tables import MatchTable, SavedTable, is_first
 
@@ -113,9 +114,10 @@ def read_bets(source: Source, reading: Reading) -> BetList:
 
 def _bet_table(saved: SavedTable, reading: Reading) -> _BetTable:
     theirs = without_own_results(saved)
-    places = bet_columns(theirs, reading.renames)
+    sided = with_back_or_lay(theirs)
+    places = bet_columns(sided, reading.renames)
     headings = {name: saved.header[place] for name, place in places.items()}
-    cells = {name: saved.columns[place] for name, place in places.items()}
+    cells = {name: sided.columns[place] for name, place in places.items()}
     if is_sheet(saved.header) and "commission" in cells:
         cells["commission"] = blanked(cells["commission"], moved_to_a_bookmaker(saved))
     given = MatchTable(saved.source, saved.header, saved.lines, saved.lines, cells, (), headings)
@@ -176,11 +178,13 @@ def _with_description(table: MatchTable, on_sheet: Flags) -> MatchTable:
     table = table.with_columns({**described, "target": target, "no_draw": marked(no_draw)})
 
     sides = table.categories("side")
-    laid = says(table, "lay") | sides.where(lambda text: key(text) == "l")
+    laid = says(table, "lay")
+    for name in ("side", BACK_OR_LAY):
+        laid |= table.categories(name).where(lambda text: side_in(text) == "lay")
     named = first_filled(table.categories("outcome name"), sides.relabelled(unless_back_or_lay))
     target = table.categories("target").relabelled(partial(_SIDE_FIRST.sub, ""))
     parts: dict[str, Column] = {"laid": laid * 1.0, "outcome name": named, "target": target}
-    table = table.without(["side"]).with_columns(parts)
+    table = table.without(["side", BACK_OR_LAY]).with_columns(parts)
     teams = split_cells(table.categories("match"), teams_in, SIDES)
     has_teams = any_filled(table.columns, table.columns.keys() & SIDES, len(table))
     return _with_exported(_with_parts(table, teams, ~has_teams))

@@ -133,7 +133,8 @@ def days_near(column: Categories, near: Ints) -> Ints:
     """Each cell's day. Of two ways to read it, the one nearer to that row's `near` is right."""
     both = np.array([readings(label)[:2] for label in column.labels], np.int64)
     one, other = both[column.codes].T
-    return np.where(abs(one - near) <= abs(other - near), one, other)
+    days: Ints = np.where(abs(one - near) <= abs(other - near), one, other)
+    return days
 
 
 def _year_may_be_first(texts: Sequence[str]) -> str | None:

@@ -13,15 +13,17 @@ import numpy as np
 from knnbet.arrays import Ints, Table
 from knnbet.errors import DataError
 from knnbet.matches import instants
-from knnbet.matches.columns import Categories, Column, is_filled
+from knnbet.matches.columns import Categories, Column, as_categories, is_filled
 from knnbet.matches.names import (
     COMMISSION,
+    IS_OFF,
     IS_UNDATED,
     NEUTRAL,
     ODDS_SEEN,
     ODDS_TAKEN,
     SEEN,
     STATE,
+    STATUS,
     is_sheet,
 )
 from knnbet.matches.omissions import OVERLONG, Omission
@@ -32,10 +34,13 @@ from knnbet.messages import quoted
 from knnbet.reading.cache import cached
 from knnbet.reading.cleaning import clean
 from knnbet.reading.cleaning.scores import split_score
+from knnbet.reading.cleaning.statuses import is_live
 from knnbet.reading.inputs import Inputs, Reading, Source
 from knnbet.reading.layouts import layout_of
 from knnbet.reading.packing import Packed, PackedColumn
+from knnbet.reading.prices.price_columns import is_price_header, price_columns
 from knnbet.reading.sheets import as_fixtures
+from knnbet.reading.sides import with_back_or_lay
 from knnbet.reading.stacking import Stack
 from knnbet.reading.tables import MatchTable, SavedTable
 
@@ -106,10 +111,29 @@ def _packed(columns: Mapping[str, Column]) -> dict[str, PackedColumn]:
 
 
 def _fixture_table(saved: SavedTable, reading: Reading, today: int) -> _FixtureTable:
-    given = as_fixtures(saved) if is_sheet(saved.header) else saved
+    given = as_fixtures(saved) if is_sheet(saved.header) else with_back_or_lay(saved)
+    reading = _with_names_in_a_list(given.header, reading)
     table = _with_assumptions_stated(clean(given, reading, today), reading)
+    table = _with_off_marked(table, given, reading)
     rows = np.searchsorted(saved.lines, table.lines)
     return _FixtureTable(table, replace(table, columns=as_written(saved.take(rows))), rows)
+
+
+def _with_names_in_a_list(header: tuple[str, ...], reading: Reading) -> Reading:
+    """A row's book, and in a list of prices its price, go by the names that such a list allows."""
+    places = price_columns(header, reading.renames)
+    names = ("book", "price") if is_price_header(header, reading.renames) else ("book",)
+    found = {name: header[places[name]] for name in names if name in places}
+    others = ((ours, theirs) for ours, theirs in found.items() if key(theirs) != ours)
+    return replace(reading, renames=(*reading.renames, *others))
+
+
+def _with_off_marked(table: MatchTable, given: SavedTable, reading: Reading) -> MatchTable:
+    """Fixtures hold no status, and cleaning does not tell a live match from one yet to start."""
+    is_off, rows = is_filled(table.column(STATUS)), np.searchsorted(given.lines, table.lines)
+    for place in layout_of(given.header, reading.renames).places.get(STATUS, []):
+        is_off |= as_categories(given.columns[place]).where(is_live)[rows]
+    return table.with_columns({IS_OFF: np.where(is_off, 1.0, np.nan)})
 
 
 def _with_assumptions_stated(table: MatchTable, reading: Reading) -> MatchTable:

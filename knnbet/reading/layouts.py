@@ -86,8 +86,11 @@ def layout_of(
     for known_as in (each.get("columns", {}) for each in publishers):
         for ours, name in known_as.items():
             claim(ours, name)
-    for name in MATCH_DATES if "date" in found else ():
-        claim("date", name)
+    if "date" in found and "date" not in places:
+        for name in (*MATCH_DATES, "kickoff"):
+            claim("date", name)
+        if "date" in places:
+            places["date"] = places["date"] + found.pop("date")
     guessed = places.keys() - chosen
     for ours, others in COLUMNS.items():
         for name in (ours, *others):

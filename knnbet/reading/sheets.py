@@ -55,14 +55,19 @@ def as_fixtures(saved: SavedTable) -> SavedTable:
 
     ours = {key(f"{outcome}_price") for outcome in RESULT_MARKET if is_result.any()}
     ours |= {key(name) for name in (*cells, "bet", "market", "kickoff", "source", "source_price")}
-    others: list[tuple[str, Column]] = [
-        (name, blanked(column, sheet.filled("target")) if key(name) in BET_COLUMNS else column)
-        for name, column in zip(saved.header, saved.columns, strict=True)
-    ]
     places = [place for place, name in enumerate(saved.header) if key(name) not in ours]
-    header, columns = zip(*(others[place] for place in places), *cells.items(), strict=True)
+    others = (_as_given(sheet, saved.header[place], saved.columns[place]) for place in places)
+    header, columns = zip(*others, *cells.items(), strict=True)
     dates = {new: saved.datetimes[old] for new, old in enumerate(places) if old in saved.datetimes}
     return replace(saved, header=header, columns=columns, datetimes=dates)
+
+
+def _as_given(sheet: Matches, name: str, column: Column) -> tuple[str, Column]:
+    """The user's words for a bet still name it where knnbet could not, and so wrote no `target`."""
+    given = name.removeprefix("input_")
+    if key(given) not in BET_COLUMNS or given == "target":
+        return name, column
+    return given, blanked(column, sheet.filled("target"))
 
 
 def moved_to_a_bookmaker(saved: SavedTable) -> Flags:

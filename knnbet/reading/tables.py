@@ -1,5 +1,6 @@
 """One table from a file or DataFrame: first as it was saved, and then under our names."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -153,3 +154,9 @@ class MatchTable:
             return f"cannot read {cell} in {self.heading(name)} as {kind}"
 
         return self.reporting(rows & unread, "value", f"not {kind}", name, detail)
+
+
+def zone_in_headings(table: MatchTable) -> str:
+    """The zone that the heading of the kick-off names, as in `datetime_utc`, or a blank."""
+    heading = table.headings.get("time") or table.heading("date")
+    return "UTC" if re.search(r"utc|(?<![a-z])gmt", heading.lower()) else ""

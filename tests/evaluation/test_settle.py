@@ -336,3 +336,44 @@ def test_the_result_suits_a_notebook(history):
     assert result.rows.date[0] == pd.Timestamp("2024-03-02")
     assert list(result.by_month.index) == [pd.Timestamp("2024-03-01")]
     assert list(result.charts()) == ["Cumulative profit", "Closing-line value"]
+
+
+def test_a_column_of_winnings_does_not_hide_the_losses(settle):
+    header = "date,home,away,target,price,stake,book,Profit,Loss\n"
+    losers = ["draw,4,10,coral,0,10", "away,4,10,coral,0,10", "under2.5,2,10,coral,0,10"]
+    rows = settle("home,2,10,coral,10,0", *losers, header=header).rows
+    assert rows.profit.tolist() == [10, -10, -10, -10]
+
+
+@pytest.mark.parametrize(
+    ("name", "amounts"),
+    [("Profit", [-10, -20, -30]), ("Profit (units)", [-1, -1, -1]), ("Return", [-10, -10, -10])],
+)
+def test_money_that_no_losing_bet_could_cost_is_refused(settle, name, amounts):
+    header = f"date,home,away,target,price,stake,result,{name}\n"
+    rows = [f"draw,4,10,Lost,{amount}" for amount in [*amounts, amounts[-1]]]
+    with pytest.raises(knnbet.DataError, match="does not fit stake"):
+        settle(*rows, header=header)
+
+
+@pytest.mark.parametrize(
+    ("result", "outcome"),
+    [
+        ("Not placed", "open"),
+        ("Cashed out early", "open"),
+        ("2-1", "won"),
+        ("Alder", "won"),
+        ("H", "won"),
+    ],
+)
+def test_a_result_that_cannot_be_read_leaves_the_bet_open(settle, result, outcome):
+    header = "date,home,away,target,price,stake,Result\n"
+    assert settle(f"home,2,10,{result}", header=header).rows.outcome[0] == outcome
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"), [("Lay/Back", "Lay"), ("Direction", "lay"), ("Lay", "Yes")]
+)
+def test_a_lay_is_settled_as_one_under_any_heading(settle, name, cell):
+    header = f"date,home,away,target,price,stake,{name}\n"
+    assert settle(f"home,3,10,{cell}", header=header).rows.profit[0] == -20

@@ -8,8 +8,6 @@ from knnbet.matches.columns import Categories
 from knnbet.matches.named_bets import named_bets
 from knnbet.matches.table import Matches
 
-SHEET = {"probability": 0.5, "break_even": 2.0, "verdict": "value"}
-
 
 @pytest.fixture
 def named(sample):
@@ -51,8 +49,6 @@ def named(sample):
         ({"target": "away_ah", "handicap": -1}, "away_ah"),
         ({"target": "over2.5", "handicap": -1, "line": "n/a"}, "over2.5"),
         ({"bet": "Glenholt or Inchcape"}, "home_or_away"),
-        (SHEET | {"target": "draw", "selection": "away", "period": "1st half"}, "draw"),
-        (SHEET | {"target": "result", "selection": "away"}, "away"),
         ({}, ""),
         ({"target": 0, "market": 0.45, "type": "Cup", "line": -1, "side": "back"}, ""),
         ({"target": "result", "market": "1x2"}, ""),

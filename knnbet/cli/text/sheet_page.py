@@ -113,12 +113,11 @@ def _why_not(row: Row) -> str:
 def _bet_in_full(row: Row) -> str:
     """The bet with both teams, each named once."""
     bet, home, away = row["bet"], row["home"], row["away"]
+    bet = f"Lay {bet}" if row["side"] == "lay" else bet
     side = row["_selection"][:4] if home and away else ""
     if side not in ("home", "away") or row["_selection"] == "home_or_away":
-        bet = f"{row['match']}: {bet}"
-    else:
-        bet += f" v {away}" if side == "home" else f" at {home}"
-    return f"Lay {bet}" if row["side"] == "lay" else bet
+        return f"{row['match']}: {bet}"
+    return f"{bet} v {away}" if side == "home" else f"{bet} at {home}"
 
 
 def _figures(rows: list[Row], name: str, form: str = "") -> list[str]:
@@ -155,6 +154,7 @@ def _bets_to_place(sheet: Sheet, rows: list[Row]) -> dict[str, list[str]]:
 def _every_figure(sheet: Sheet, rows: list[Row]) -> dict[str, list[str]]:
     target = sheet.target
     is_one_bet = target and len({row["target"] for row in rows}) == len(target.parts) == 1
+    is_one_bet = is_one_bet and all(row["side"] == "back" for row in rows)
     if isinstance(target, Number):
         chance = {
             "Mean": _figures(rows, "prediction", ".4g"),

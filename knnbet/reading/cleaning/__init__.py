@@ -33,13 +33,14 @@ from knnbet.reading.cleaning import (
     odds_timing,
     prices,
     reshaping,
+    result_checks,
     results,
     scores,
     statuses,
 )
 from knnbet.reading.inputs import Reading
 from knnbet.reading.layouts import Layout, layout_of
-from knnbet.reading.tables import MatchTable, SavedTable
+from knnbet.reading.tables import MatchTable, SavedTable, zone_in_headings
 
 NAME_THE_DATE = option("columns", {"date": "NAME"})
 
@@ -68,6 +69,8 @@ def clean(saved: SavedTable, reading: Reading, today: int | None = None) -> Matc
     table = _with_outcomes(table)
     table = _with_odds(table, layout)
     table = handicaps.drop_contrary_lines(table, are_fixtures=today is not None)
+    if today is None:
+        table = result_checks.check_results(table)
     table = extra_time.settle_on_normal_time(table)
     table = statuses.keep_void_and_postponed(table)
     return numbers.read_own_numbers(table)
@@ -206,7 +209,8 @@ def _dated(table: MatchTable, saved: SavedTable, layout: Layout, reading: Readin
     table = table.reporting(days == NO_DAY, "row", "no readable date", "date", fault)
     if "time" not in table.columns:
         table = table.with_columns({"time": clocks})
-    if not layout.time_zone or TIME_ZONE in table.columns:
+    zone = layout.time_zone or zone_in_headings(table)
+    if not zone or TIME_ZONE in table.columns:
         return table
     is_timed = is_filled(table.categories("time")).astype(int)
-    return table.with_columns({TIME_ZONE: Categories.of(["", layout.time_zone], is_timed)})
+    return table.with_columns({TIME_ZONE: Categories.of(["", zone], is_timed)})

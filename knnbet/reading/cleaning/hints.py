@@ -22,7 +22,7 @@ from knnbet.matches.names import (
     other_side,
     our_name,
 )
-from knnbet.matches.omissions import NO_RESULTS, UNUSED_ODDS, Omission
+from knnbet.matches.omissions import NO_RESULTS, UNREAD_RESULTS, UNUSED_ODDS, Omission
 from knnbet.matches.table import SIDES
 from knnbet.matches.words import VOCABULARY, says
 from knnbet.messages import listed, option
@@ -35,7 +35,7 @@ _MOST_CANDIDATES = 16
 _LONGEST_FIXTURE_LIST = 14
 _SHORTEST_DRAW = 2
 _OUTCOMES = {*GOALS, "final_score", "result", "home_win"}
-_UNREADABLE = {"not a count", "not a score", "not H, D or A", "not yes or no", "half a score"}
+_UNREADABLE = {"not a count", *UNREAD_RESULTS}
 _COUNT = re.compile(r"\d{1,3}([.,]0+)?( ?\(\d+\))?")
 _FRACTION = re.compile(r"\d+[.,]\d+")
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")

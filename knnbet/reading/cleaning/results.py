@@ -1,10 +1,13 @@
 """A table's scores and results, made to agree with each other."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from knnbet.arrays import Flags, Floats, Ints
-from knnbet.matches.columns import Categories, Column, chosen, is_filled
+from knnbet.matches.columns import Categories, Column, blanked, chosen, is_filled
 from knnbet.matches.names import CORNERS, GOALS, HALF_GOALS, ON_TARGET, SHOTS, XG, YES_OR_NO
+from knnbet.matches.omissions import CONTRADICTS
 from knnbet.matches.table import SIDES
 from knnbet.matches.words import words_in
 from knnbet.reading.tables import MatchTable
@@ -36,9 +39,9 @@ def read_match_figures(table: MatchTable) -> MatchTable:
 
 
 def read_winners(table: MatchTable) -> MatchTable:
-    """A table without scores may give each result as the name of the team that won."""
+    """A table may give each result as the name of the team that won, even after a level score."""
     name = next((name for name in table.columns if words_in(name) == ("result",)), None)
-    if name is None or GOALS[0] in table.columns:
+    if name is None:
         return table
     written = table.categories(name)
     teams = {team for side in SIDES for team in table.categories(side).labels if team}
@@ -46,7 +49,10 @@ def read_winners(table: MatchTable) -> MatchTable:
         return table
     won = [is_filled(written) & (written.texts() == table.texts(side)) for side in SIDES]
     letters = Categories(_LETTERS, np.select(won, [_HOME, _AWAY], _BLANK))
-    return table.with_columns({"result": chosen(is_filled(letters), letters, written)})
+    is_level = table.numbers(GOALS[0]) == table.numbers(GOALS[1])
+    stated = blanked(chosen(is_filled(letters), letters, written), is_level)
+    table = replace(table, headings={**table.headings, "result": table.heading(name)})
+    return table.with_columns({"result": stated})
 
 
 def read_result(table: MatchTable) -> MatchTable:
@@ -102,4 +108,4 @@ def _result_spellings(found: set[str]) -> dict[str, str]:
 
 def _reporting_conflicts(table: MatchTable, rows: Flags, column: str) -> MatchTable:
     detail = f"{table.heading(column)} disagrees with the score, which is used"
-    return table.reporting(rows, "value", "contradicts the score", column, detail)
+    return table.reporting(rows, "value", CONTRADICTS, column, detail)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -78,6 +79,7 @@ def split_scores(table: MatchTable) -> MatchTable:
     if GOALS[0] in table.columns or all(score.final == _NO_SCORE for score in written):
         return table
     table = _with_goals(table, GOALS[::step], scores, "final")
+    table = replace(table, headings={**table.headings, **dict.fromkeys(GOALS, table.heading(name))})
     unread = np.isnan(table.numbers(GOALS[0])) & ~is_filled(table.categories("score_status"))
     return table.reporting_unread(unread, name, "a score").without([name])
 

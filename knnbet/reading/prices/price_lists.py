@@ -15,7 +15,7 @@ from knnbet.matches.books import UNREADABLE
 from knnbet.matches.columns import Categories, Column, as_categories, is_filled
 from knnbet.matches.days import NO_DAY
 from knnbet.matches.instants import TIME_ZONE, instant, uk_day
-from knnbet.matches.named_bets import named_bets
+from knnbet.matches.named_bets import named_bets, side_in
 from knnbet.matches.names import is_gap
 from knnbet.matches.omissions import OVERLONG, NotMatches, Omission
 from knnbet.matches.spelling import key
@@ -35,12 +35,13 @@ from knnbet.reading.prices.price_columns import (
     starts_as_price_list,
 )
 from knnbet.reading.prices.service_answers import answer_table
+from knnbet.reading.sides import with_back_or_lay
 from knnbet.reading.stacking import Stack
-from knnbet.reading.tables import MatchTable, SavedTable
+from knnbet.reading.tables import MatchTable, SavedTable, zone_in_headings
 
 SNAPSHOT_VERSION = 1
 LEAGUE_CODES = {sport: code for code, sport in SPORTS.items()}
-_LAID = {"": 0, "back": 0, "b": 0, "lay": 1, "l": 1}
+_LAID = {"": 0, "back": 0, "lay": 1}
 _UNIX_TIME = re.compile(r"\d{10}(\.\d+)?")
 
 
@@ -111,7 +112,7 @@ def _checked(saved: SavedTable, reading: Reading) -> SavedTable:
 
 
 def _price_table(saved: SavedTable, reading: Reading) -> MatchTable:
-    given = _under_our_names(saved, reading)
+    given = _under_our_names(with_back_or_lay(saved), reading)
     if (given.numbers("snapshot_version") > SNAPSHOT_VERSION).any():
         raise DataError(f"{saved.source}: a later release saved this snapshot. Upgrade knnbet")
     days, kickoff = _days_and_instants(given, "date", reading)
@@ -120,7 +121,7 @@ def _price_table(saved: SavedTable, reading: Reading) -> MatchTable:
     figures = numbers.settle_decimal_mark(figures, saved.separator)
     figures = prices.read_commission(prices.make_prices_decimal(figures))
     price, commission = figures.numbers("price"), figures.numbers("commission")
-    laid = given.categories("side").read(lambda side: _LAID.get(key(side), np.nan))
+    laid = given.categories("side").read(lambda side: _LAID.get(side_in(side) or side, np.nan))
     laid[given.categories("market").where(lambda market: key(market).endswith("lay"))] = 1
     # With no history, a bet on a team must spell it as its row does.
     bets = named_bets(History(days[:0], {}), Matches(days, given.columns))
@@ -183,6 +184,7 @@ def _fault(given: MatchTable, name: str, kind: str, faults: Texts | None, row: i
 def _days_and_instants(given: MatchTable, name: str, reading: Reading) -> tuple[Ints, Floats]:
     """A `date` may have its time in a column of its own."""
     written, zones = given.categories(name), given.categories(TIME_ZONE)
+    zones = zones.relabelled(lambda zone: zone or zone_in_headings(given))
     times = given.categories("time") if name == "date" else Categories.blank(len(given))
     days = dates.column_days(written.labels, given.source, reading.dates, None)[written.codes]
     firsts, places = distinct_rows(written.codes, times.codes, zones.codes)
