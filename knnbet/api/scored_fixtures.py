@@ -11,13 +11,14 @@ from knnbet.api.keywords import Request, ScoreOptions, several
 from knnbet.api.listing import upcoming
 from knnbet.api.loading import history_from
 from knnbet.api.preparing import prepared
-from knnbet.arrays import Flags, Ints, Table, distinct_rows, to_frame
+from knnbet.arrays import Flags, Ints, Table, distinct_rows, rows_of, to_frame
 from knnbet.errors import DataError
 from knnbet.forecast.engine import Progress
 from knnbet.matches.books import HANDICAP, OWN, odds_columns
 from knnbet.matches.names import ODDS_SEEN
 from knnbet.matches.spelling import folded, key
 from knnbet.matches.table import SIDES, Fixtures, History, PriceList
+from knnbet.matches.timing import HANDICAPS, group_of, timing_of
 from knnbet.messages import listed, quoted
 from knnbet.pricing.sheet import Sheet, bet_sheet
 from knnbet.reading.dates import DateOrder, typed_day
@@ -66,10 +67,7 @@ class ScoredFixtures:
         rows, written = self.sheet.table["_fixture"], self.listed.as_written
         table = self.sheet.output | {new: written[old][rows] for new, old in self.own_names.items()}
         if self.is_price_list:  # Its market is written down, so that the sheet can be scored again.
-            fixtures = self.sheet.forecasts[0].fixtures
-            columns = odds_columns(tuple(fixtures.columns))
-            names = [*(name for name, odds in columns.items() if odds.book is OWN), HANDICAP]
-            table |= {n: fixtures.numbers(n)[rows] for n in names if fixtures.filled(n).any()}
+            table |= rows_of(_odds_from_lists(self.sheet.forecasts[0].fixtures), rows)
             table[ODDS_SEEN] = table["market_seen"]
         return table
 
@@ -89,6 +87,19 @@ class ScoredFixtures:
         return pd.DataFrame(
             {name: typed.get(name, frame[name].array) for name in frame.columns}, frame.index
         )
+
+
+def _odds_from_lists(fixtures: Fixtures) -> Table:
+    """The market's odds, but for the history's own. Those are found again with its other books'."""
+    timing, columns = timing_of(fixtures), odds_columns(tuple(fixtures.columns))
+    listed = timing.listings[1]
+    groups = {name: group_of(odds.selection) for name, odds in columns.items() if odds.book is OWN}
+    odds = {}
+    for name, group in (groups | {HANDICAP: HANDICAPS}).items():
+        is_listed = timing.market_seen.get(group, np.nan) == listed.seen
+        is_listed &= fixtures.numbers(name) == listed.odds.numbers(name)
+        odds[name] = np.where(is_listed, np.nan, fixtures.numbers(name))
+    return {name: column for name, column in odds.items() if not np.isnan(column).all()}
 
 
 def score(

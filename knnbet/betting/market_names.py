@@ -16,6 +16,8 @@ _MARKETS = {name: market for market in BET_WORDS["markets"] for name in market["
 _TERMS = {word: term for term, words in BET_WORDS["terms"].items() for word in words}
 _UNSETTLED = {word: why for why, words in BET_WORDS["unsettled"].items() for word in words}
 _EVERY_KIND = frozenset(kind for market in _MARKETS.values() for kind in market["holds"])
+_ON_GOALS = {"total", "team_total", "btts"}
+COMBINED = "is a combined bet"
 _DECIMAL_COMMA = re.compile(r"(?<![\d.])(\d+),(00?|25|50?|75)(?![\d.])")
 _LETTERS = r"[^\W\d_]"
 
@@ -55,6 +57,7 @@ class MarketName:
 def tidied(text: str) -> str:
     """Text with single spaces, plain minus signs and decimal points."""
     text = re.sub("[\N{MINUS SIGN}\N{EN DASH}]", "-", " ".join(text.split()))
+    text = re.sub(r"\+ (?=\d[\d.]*\)?$)", "+", text)
     return _DECIMAL_COMMA.sub(r"\1.\2", text)
 
 
@@ -70,6 +73,8 @@ def read_market(name: str) -> MarketName:
     markets = [_MARKETS[phrase] for phrase in phrases if phrase in _MARKETS]
     holds = _EVERY_KIND.intersection(*(market["holds"] for market in markets))
     unsettled = next((_UNSETTLED[phrase] for phrase in phrases if phrase in _UNSETTLED), "")
+    if holds <= _ON_GOALS and not {"win", "wins", "to win"}.isdisjoint(phrases):
+        unsettled = unsettled or COMBINED
     return MarketName(
         holds=holds,
         terms=frozenset(_TERMS[phrase] for phrase in phrases if phrase in _TERMS),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from knnbet.betting.market_names import (
     BET_WORDS,
+    COMBINED,
     LINE,
     MARKET_WORDS,
     NUMBER,
@@ -33,8 +34,10 @@ _AROUND = rf"(?!(?:over|under)s?(?![a-z]|\W*under))({MARKET_WORDS})"
 _AT_AN_END = rf"(?i)^\(?{_AROUND}(?:[ _:)?]|-(?!\d))*|[ _(:-]*{_AROUND}[)?]*$"
 _BEFORE_THE_LINE = rf"(?i)(?<=.) \(?{_AROUND}\)?(?= \(?{LINE}\)?$)"
 _UNIT_OF_A_HANDICAP = re.compile(rf"(?<!\d)([+-]{NUMBER}) (?:goal|point|run)s?$", re.IGNORECASE)
-# What stands for a team in "Arsenal and under 3.5", or in "Arsenal/Arsenal" at half and full time.
-_TWO_BETS = re.compile(r"(?:[&+/,]|\b(?:and|with))\s*$|^(.+?)\W+\1$", re.IGNORECASE)
+_AND = re.compile(r"(?:[&+/,]|\b(?:and|with))\s*$", re.IGNORECASE)  # Arsenal and under 3.5
+_TWICE = re.compile(r"(.+?)\W+\1", re.IGNORECASE)  # Arsenal/Arsenal, at half time and full time
+_ENDS_IN_A_LINE = re.compile(r"[\s(+-]\d(?:\.\d+)?\)?$")
+_COMBINED = f"{COMBINED}, which knnbet does not cover"
 _POINT_LEFT_OUT = re.compile(r"[0-3]5")
 
 
@@ -156,10 +159,10 @@ def _side(name: str) -> tuple[str, str]:
         return side, ""
     if side or not re.search(r"[^\W\d_]|^\d{4}$", name):
         raise _NotUnderstood(f"{quoted(name)} is not a team, or a bet such as over2.5")
-    if _TWO_BETS.search(name):
-        raise _NotUnderstood(
-            f"{quoted(name)} is part of a combined bet, which knnbet does not cover"
-        )
+    if _ENDS_IN_A_LINE.search(name):
+        raise _NotUnderstood(f"{quoted(name)} is not a team. Write a handicap like Arsenal -1.5")
+    if _TWICE.fullmatch(name):
+        raise _NotUnderstood(f"{quoted(name)} {_COMBINED}")
     return "home", name
 
 
@@ -173,6 +176,8 @@ def _double_chance(first: str, second: str) -> Pick:
 
 def _total(found: re.Match[str], market: MarketName, line: str) -> Pick:
     whose, direction, own = found.groups()
+    if whose and _AND.search(whose):
+        raise _NotUnderstood(f"{quoted(found[0])} {_COMBINED}")
     side, team = _side(whose) if whose else (min(market.terms & {"home", "away"}, default=""), "")
     if own and " " not in found[0] and (named := canonical(f"over{own}")):
         own = named.removeprefix("over")
@@ -189,6 +194,10 @@ def _on_a_side(text: str, market: MarketName, line: str) -> Pick:
     if not found:
         return Pick("")
     (side, team), own = _side(found[1]), found[2]
+    if own and own[0] == "0" and re.search(r"[1-9]", own) and found[1].rstrip().endswith("-"):
+        raise _NotUnderstood(
+            f"the dash in {quoted(text)} may be a minus. Write it like Arsenal -0.5"
+        )
     if side == "draw":
         raise _NotUnderstood(f"{quoted(text)} is a three-way handicap, which knnbet does not cover")
     if not own and market.holds == {"no_draw"}:

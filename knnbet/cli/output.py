@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import sys
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 
 _Result = TypeVar("_Result", bound="Backtest | Statement")
 
+_LONGEST_HEADER = 10_000
+_ONLY_IN_OURS = (b"break_even", b"ev_at_close", b"home_win")
 _QUIET_SECONDS = 0.4
 _FRACTIONS = (
     "probability", "standard_error", "low", "high", "market", "close", "price_shift", "ev",
@@ -68,6 +71,19 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] 
             raise DataError(f"cannot write {path}: give the name of a file in a folder that exists")
 
 
+def _check_not_a_log(path: Path) -> None:
+    """A list of bets cannot be made again, and --output is easily typed for --log."""
+    header = b""
+    if path.is_file():
+        with suppress(OSError), path.open("rb") as file:
+            header = file.readline(_LONGEST_HEADER).lower()
+    names = {name.strip(b'" \r\n') for name in re.split(rb"[,;\t]", header)}
+    if b"stake" in names and names & {b"price", b"odds"} and names.isdisjoint(_ONLY_IN_OURS):
+        raise UsageError(
+            f"{path} is a list of bets, and will not be written over. Choose another name"
+        )
+
+
 def show(page: "Page", path: Path | None = None) -> None:
     """Text for people. On standard output it takes the terminal's encoding."""
     from knnbet.cli.text.layout import rendered
@@ -80,6 +96,8 @@ def show(page: "Page", path: Path | None = None) -> None:
 
 def write(text: str | Iterator[str], path: Path | None = None) -> None:
     """Text for programs, which is always UTF-8."""
+    if path:
+        _check_not_a_log(path)
     with replacing(path) if path else nullcontext(sys.stdout.buffer) as file:
         for block in [text] if isinstance(text, str) else text:
             file.write(block.encode())

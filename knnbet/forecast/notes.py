@@ -72,7 +72,7 @@ class Remark(StrEnum):
         f"with {option('books')} or KNNBET_BOOKS"
     )
     STARTED = "it has kicked off, so it gets no stake"
-    OFF = "it is marked as live, postponed or void, so it gets no stake"
+    OFF = "its status says that it has started or is off, so it gets no stake"
     WRONG_TEAM_TOTAL = (
         "the odds on {} give it {:.0%}, but the match's other odds {:.0%}: check which goals they "
         "are for"

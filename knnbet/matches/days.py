@@ -12,7 +12,7 @@ NO_DAY = -(10**6)
 
 _DAYS_IN_A_STAMP = 8 * -NO_DAY  # Room for every day, on either side of 1970.
 _EPOCH = dt.date(1970, 1, 1).toordinal()
-_CLOCK = re.compile(r"(\d{1,2})[:.h](\d\d)(?::[\d.]+)? ?([ap]m)?")
+_CLOCK = re.compile(r"(\d{1,2})(?:[:.h](\d\d)(?::[\d.]+)?|(?= ?[ap]\.?m)) ?(?:([ap])\.?m)?")
 
 
 def day_of(date: dt.date) -> int:
@@ -35,12 +35,12 @@ def iso(days: Ints) -> Texts:
 
 
 def hours_of(clock: str) -> float:
-    """A time of day such as "15:30" or "3.30 pm", or NaN."""
+    """A time of day such as "15:30", "3.30 pm" or "4 p.m.", or NaN."""
     found = _CLOCK.match(clock.lower())
     if not found:
         return np.nan
-    hour = int(found[1]) if not found[3] else int(found[1]) % 12 + (12 if found[3] == "pm" else 0)
-    return hour + int(found[2]) / 60
+    hour = int(found[1]) if not found[3] else int(found[1]) % 12 + (12 if found[3] == "p" else 0)
+    return hour + int(found[2] or 0) / 60
 
 
 def months(days: Ints) -> Ints:

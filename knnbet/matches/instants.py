@@ -19,17 +19,23 @@ TIME_ZONE = "time_zone"
 
 _SECONDS = re.compile(r"\d\d?:\d\d:(\d\d)")
 _OFFSET = re.compile(r"(?:(?<![a-z])z|utc|gmt|([+-])(\d\d?):?(\d\d)?)\s*$", re.IGNORECASE)
-_ZONE_NAME = re.compile(
-    r"(?<![a-z])(?![ap]m|hrs|uhr|ko)([a-z]{2,5})(?: time)?\)?\s*$", re.IGNORECASE
-)
 # People write these for a place's own clock, in summer and winter alike.
 _ZONES = {
     **dict.fromkeys(("uk", "bst"), UK),
-    **dict.fromkeys(("cet", "cest"), "Europe/Paris"),
+    **dict.fromkeys(("wet", "west"), "Europe/Lisbon"),
+    **dict.fromkeys(("cet", "cest", "mez", "mesz"), "Europe/Paris"),
+    **dict.fromkeys(("eet", "eest"), "Europe/Athens"),
     **dict.fromkeys(("et", "est", "edt"), "America/New_York"),
+    **dict.fromkeys(("ct", "cdt"), "America/Chicago"),
     **dict.fromkeys(("pt", "pst", "pdt"), "America/Los_Angeles"),
     **dict.fromkeys(("aest", "aedt"), "Australia/Sydney"),
+    "brt": "America/Sao_Paulo",
+    "msk": "Europe/Moscow",
+    "jst": "Asia/Tokyo",
 }
+_ZONE_NAME = re.compile(
+    rf"(?<![a-z])({'|'.join(_ZONES)}|[a-z]+/[a-z_]{{3,}})(?: time)?\)?\s*$", re.IGNORECASE
+)
 
 
 def now() -> float:
@@ -71,7 +77,7 @@ def _zone_of(clock: str, zone: str) -> dt.tzinfo | None:
         offset = dt.timedelta(hours=int(found[2] or 0), minutes=int(found[3] or 0))
         return dt.timezone(-offset if found[1] == "-" else offset)
     if found := _ZONE_NAME.search(clock):
-        zone = _ZONES[found[1].lower()]  # A time in an unknown zone is no time.
+        zone = _ZONES.get(found[1].lower(), found[1].title())
     return ZoneInfo(zone) if zone else None
 
 

@@ -36,7 +36,7 @@ SHEET_KICKOFF = "sheet_kickoff"
 IS_UNDATED = "is_undated"
 #: Marks a fixture in play whose bet is called draw no bet, and so is on the final score.
 IS_NO_DRAW = "is_no_draw"
-#: Marks a fixture whose row says that it is live, postponed or void.
+#: Marks a fixture whose row says that it has started, or is postponed or void.
 IS_OFF = "is_off"
 #: Marks a price of the user's on a sheet, which no book's takes the place of.
 IS_PRICE_KEPT = "is_price_kept"

@@ -82,7 +82,8 @@ def claimed_columns(fixtures: Fixtures, names: Sequence[str], choice: Choice) ->
         if not fixtures.find(name):
             offer = did_you_mean(name, fixtures.columns) or " Name a column, not a figure"
             raise DataError(f"{keyword}: no column {quoted(name)} in the fixtures.{offer}")
-    return [fixtures.find(name) or name for name in names]
+    # On a sheet, a column of the user's that had one of our names has been renamed.
+    return [fixtures.find(f"input_{name}") or fixtures.find(name) or name for name in names]
 
 
 def claims_in(

@@ -80,6 +80,8 @@ def bet_columns(saved: SavedTable, renames: Renames) -> dict[str, int]:
     for ours, headings in _HEADINGS.items():
         claim(ours, headings)
     claim("stake", ["bet"], _are_amounts)
+    if "profit" in places:
+        claim("loss", ["loss", "losses"])
     for name in DESCRIBING:
         claim(name, [name])
     claim("market", ["mercato", "mercado"])

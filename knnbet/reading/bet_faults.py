@@ -3,21 +3,21 @@
 `given` has the cells as they were written, and `table` what was made of them.
 """
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from knnbet.arrays import Flags, repeated
-from knnbet.betting.market_names import read_market
-from knnbet.betting.picks import read_pick
+from knnbet.betting.market_names import any_of, read_market
 from knnbet.matches.books import UNREADABLE
 from knnbet.matches.columns import (
     Categories,
     is_filled,
 )
 from knnbet.matches.days import NO_DAY
-from knnbet.matches.names import YES_OR_NO
-from knnbet.matches.spelling import key, plain
+from knnbet.matches.named_bets import BACK_OR_LAY, side_in
+from knnbet.matches.spelling import key
 from knnbet.matches.table import SIDES
 from knnbet.messages import quoted
 from knnbet.reading.bet_cells import (
@@ -27,6 +27,8 @@ from knnbet.reading.bet_cells import (
     status_of,
 )
 from knnbet.reading.tables import MatchTable
+
+_NOT_BY_SCORE = any_of(LIST_WORDS["not_by_score"])
 
 
 def is_listed(given: MatchTable, table: MatchTable) -> Flags:
@@ -41,15 +43,6 @@ def is_listed(given: MatchTable, table: MatchTable) -> Flags:
     is_dated, has_teams = table.days != NO_DAY, is_filled(table.column("away"))
     listed: Flags = (has_figure & (is_dated | has_teams | has_pick)) | (is_dated & has_pick)
     return listed & (has_teams | ~is_total | is_filled(table.column("target")))
-
-
-def _is_a_result(text: str) -> bool:
-    """A column called result may say what became of the bet, or how the match ended."""
-    pick = read_pick(text)
-    has_figure = any(map(str.isdecimal, text)) or text.lower() in YES_OR_NO
-    return bool(
-        is_blank(text) or status_of(text) or has_figure or (pick.selection and not pick.team)
-    )
 
 
 def faults_of(
@@ -67,12 +60,13 @@ def faults_of(
     is_not_free = given.categories("free").where(
         lambda text: is_blank(bare_amount(text)) or key(text) in ("no", "n", "false", "0", "000")
     )
-    is_known_result = given.categories("result").where(_is_a_result)
-    for side in SIDES:
-        winners = (
-            each.relabelled(plain) for each in (given.categories("result"), table.categories(side))
-        )
-        is_known_result |= np.equal(*(each.texts() for each in winners))
+    # A column called result may also say how the match ended, in any words.
+    is_in_doubt = given.categories("result").where(
+        lambda text: not status_of(text) and re.search(_NOT_BY_SCORE, text.lower())
+    )
+    is_not_a_side = ~given.categories(BACK_OR_LAY).where(
+        lambda text: is_blank(text) or side_in(text)
+    )
     teams = SIDES if "home" in given.columns else ["match"] * 2
     dated = next(name for name in ("date", "settled", "placed") if name in given.columns)
     rules = [
@@ -83,11 +77,8 @@ def faults_of(
         ("profit", unread("profit") & (is_open | is_filled(table.column("exported"))), "an amount"),
         ("returns", unread("returns") & is_open, "an amount"),
         ("status", ~is_known_status & is_open & ~on_sheet, "a word such as won, lost or void"),
-        (
-            "result",
-            ~is_known_result & is_open & ~on_sheet,
-            "a score, or a word such as won or void",
-        ),
+        ("result", is_in_doubt & is_open & ~on_sheet, "a word such as void or cashed out"),
+        (BACK_OR_LAY, is_not_a_side, "back or lay"),
         ("free", ~is_not_free & ~is_filled(table.column("free")), "yes or no"),
         *(
             (name, is_open & ~is_filled(table.column(side)), "a team" if name in SIDES else "A v B")

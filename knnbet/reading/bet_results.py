@@ -16,7 +16,7 @@ from knnbet.reading.tables import MatchTable
 CASHED_OUT, VOID = "cashed out", "void"
 _STATUSES = [*LIST_WORDS["statuses"], ""]
 _ROUNDING, _LEEWAY = 0.011, 0.1
-_FEWEST_LOSERS = 3
+_FEWEST_LOSERS, _MANY_REFUNDS = 3, 10
 
 
 def says(table: MatchTable, term: str) -> Flags:
@@ -46,7 +46,7 @@ def stated_results(table: MatchTable, on_sheet: Flags, exported: Flags) -> dict[
 
     returns = np.where(cashed > 1, cashed, table.numbers("returns"))
     returned = np.where(table.numbers("laid") == 1, np.nan, returns - np.where(free, 0, stakes))
-    paid = table.numbers("profit")
+    paid = np.where(exported, table.numbers("profit"), _profits(table))
     if not exported.all():
         believed = [_believed(table, each, status) for each in (paid, returned)]
         is_plain = (table.numbers("laid") != 1) & ~free & ~exported & (status != CASHED_OUT)
@@ -63,6 +63,14 @@ def stated_results(table: MatchTable, on_sheet: Flags, exported: Flags) -> dict[
     }
 
 
+def _profits(table: MatchTable) -> Floats:
+    """Losses may have a column of their own, or be left as zeros in a column of winnings."""
+    won, lost = table.numbers("profit"), table.numbers("loss")
+    made = np.where((abs(lost) > 0) & ~(abs(won) > 0), -abs(lost), won)
+    hides_losses = (made == 0).sum() >= _MANY_REFUNDS and not (made < 0).any()
+    return np.where((made == 0) & hides_losses, np.nan, made)
+
+
 def _is_free(status: str) -> bool:
     return "free" in read_market(status).terms
 
@@ -70,7 +78,7 @@ def _is_free(status: str) -> bool:
 def _believed(table: MatchTable, made: Floats, status: Texts) -> Floats:
     """The profits that are facts, and not a formula's value for a bet that is yet to be settled.
 
-    A column may hold what each bet would win, nothing but zeros, or winnings and no losses.
+    A column may hold what each bet would win, or nothing but zeros.
     """
     stakes, known = table.numbers("stake"), ~np.isnan(made)
     misses = (abs(made - stakes * (table.numbers(name) - 1)) for name in ("price", "american"))
@@ -79,8 +87,7 @@ def _believed(table: MatchTable, made: Floats, status: Texts) -> Floats:
     is_unmarked = (status == "") & (is_formula or np.isin(status, ("won", "lost")).any())
     is_at_odds = ((status == "won") & (made <= 0)) | ((status == "lost") & (made > 0))
     is_unpaid = np.isin(status, ("pending", VOID, "push"))
-    hides_a_loss = (made == 0) & ((made == 0).sum() >= _FEWEST_LOSERS) & ~(made < 0).any()
-    return np.where(is_unmarked | is_at_odds | is_unpaid | hides_a_loss, np.nan, made)
+    return np.where(is_unmarked | is_at_odds | is_unpaid, np.nan, made)
 
 
 def _check_losses(table: MatchTable, name: str, made: Floats, status: Texts, among: Flags) -> None:
@@ -88,6 +95,9 @@ def _check_losses(table: MatchTable, name: str, made: Floats, status: Texts, amo
     share = -made / np.where(table.numbers("stake") > 0, table.numbers("stake"), np.nan)
     losers = among & ~np.isnan(share) & ((status == "lost") | (share > 0))
     misfits = losers & ((share > 1 + _LEEWAY) | ((status == "lost") & (share < 0.5 - _LEEWAY)))
+    misfits &= share != 0  # A loser may be refunded.
+    if name == "profit":  # An each-way bet loses twice its stake.
+        misfits &= ~np.isclose(share, 2)
     if misfits.sum() >= max(_FEWEST_LOSERS, losers.sum() / 2):
         raise DataError(
             f"{table.source}: {table.heading(name)} does not fit {table.heading('stake')} in "

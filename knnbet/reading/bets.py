@@ -55,7 +55,7 @@ from knnbet.reading.stacking import Stack
 from knnbet.reading.tables import MatchTable, SavedTable, is_first
 
 _SHARES = ("probability", "push", "assumed_commission")
-_AMOUNTS = ("stake", "profit", "returns", "cashed_out", "free")
+_AMOUNTS = ("stake", "profit", "loss", "returns", "cashed_out", "free")
 _SIDE_FIRST = re.compile(r"^(back|lay) +", re.IGNORECASE)
 
 

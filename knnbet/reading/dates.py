@@ -129,10 +129,14 @@ def column_days(
     return days
 
 
+def both_readings(column: Categories) -> Ints:
+    """Each cell's day if that comes first, and if the month does: shape (2, rows)."""
+    return np.array([readings(label)[:2] for label in column.labels], np.int64)[column.codes].T
+
+
 def days_near(column: Categories, near: Ints) -> Ints:
     """Each cell's day. Of two ways to read it, the one nearer to that row's `near` is right."""
-    both = np.array([readings(label)[:2] for label in column.labels], np.int64)
-    one, other = both[column.codes].T
+    one, other = both_readings(column)
     days: Ints = np.where(abs(one - near) <= abs(other - near), one, other)
     return days
 

@@ -14,6 +14,7 @@ from knnbet.arrays import Ints, Table
 from knnbet.errors import DataError
 from knnbet.matches import instants
 from knnbet.matches.columns import Categories, Column, as_categories, is_filled
+from knnbet.matches.named_bets import BACK_OR_LAY, side_in
 from knnbet.matches.names import (
     COMMISSION,
     IS_OFF,
@@ -34,17 +35,17 @@ from knnbet.messages import quoted
 from knnbet.reading.cache import cached
 from knnbet.reading.cleaning import clean
 from knnbet.reading.cleaning.scores import split_score
-from knnbet.reading.cleaning.statuses import is_live
+from knnbet.reading.cleaning.statuses import has_started
 from knnbet.reading.inputs import Inputs, Reading, Source
 from knnbet.reading.layouts import layout_of
 from knnbet.reading.packing import Packed, PackedColumn
-from knnbet.reading.prices.price_columns import is_price_header, price_columns
+from knnbet.reading.prices.price_columns import price_columns
 from knnbet.reading.sheets import as_fixtures
 from knnbet.reading.sides import with_back_or_lay
 from knnbet.reading.stacking import Stack
 from knnbet.reading.tables import MatchTable, SavedTable
 
-_MUST_BE_READ = (COMMISSION, NEUTRAL, ODDS_TAKEN, SEEN, ODDS_SEEN)
+_MUST_BE_READ = (COMMISSION, NEUTRAL, ODDS_TAKEN, SEEN, ODDS_SEEN, "side", BACK_OR_LAY)
 
 
 @dataclass(frozen=True)
@@ -114,26 +115,40 @@ def _fixture_table(saved: SavedTable, reading: Reading, today: int) -> _FixtureT
     given = as_fixtures(saved) if is_sheet(saved.header) else with_back_or_lay(saved)
     reading = _with_names_in_a_list(given.header, reading)
     table = _with_assumptions_stated(clean(given, reading, today), reading)
-    table = _with_off_marked(table, given, reading)
+    table = _with_off_marked(_with_sides_checked(table), given, reading, today)
     rows = np.searchsorted(saved.lines, table.lines)
     return _FixtureTable(table, replace(table, columns=as_written(saved.take(rows))), rows)
 
 
 def _with_names_in_a_list(header: tuple[str, ...], reading: Reading) -> Reading:
-    """A row's book, and in a list of prices its price, go by the names that such a list allows."""
+    """A row's book goes by any name that a list of prices allows, and so does a bet's price."""
     places = price_columns(header, reading.renames)
-    names = ("book", "price") if is_price_header(header, reading.renames) else ("book",)
+    names = ("book", "price") if places.keys() & {"target", "book"} else ()
     found = {name: header[places[name]] for name in names if name in places}
     others = ((ours, theirs) for ours, theirs in found.items() if key(theirs) != ours)
     return replace(reading, renames=(*reading.renames, *others))
 
 
-def _with_off_marked(table: MatchTable, given: SavedTable, reading: Reading) -> MatchTable:
-    """Fixtures hold no status, and cleaning does not tell a live match from one yet to start."""
+def _with_off_marked(
+    table: MatchTable, given: SavedTable, reading: Reading, today: int
+) -> MatchTable:
+    """Fixtures hold no status, and cleaning does not tell a live match from one yet to start.
+
+    A past match is replayed as of before its kick-off, when it had none.
+    """
     is_off, rows = is_filled(table.column(STATUS)), np.searchsorted(given.lines, table.lines)
     for place in layout_of(given.header, reading.renames).places.get(STATUS, []):
-        is_off |= as_categories(given.columns[place]).where(is_live)[rows]
-    return table.with_columns({IS_OFF: np.where(is_off, 1.0, np.nan)})
+        is_off |= as_categories(given.columns[place]).where(has_started)[rows]
+    return table.with_columns({IS_OFF: np.where(is_off & (table.days >= today - 1), 1.0, np.nan)})
+
+
+def _with_sides_checked(table: MatchTable) -> MatchTable:
+    """In a column of back and lay, any other word must not pass for back."""
+    for name in (name for name in table.columns if key(name) in ("side", BACK_OR_LAY)):
+        is_read = table.categories(name).where(side_in)
+        if key(name) == BACK_OR_LAY or is_read.any():
+            table = table.reporting_unread(~is_read, name, "back or lay")
+    return table
 
 
 def _with_assumptions_stated(table: MatchTable, reading: Reading) -> MatchTable:
@@ -174,7 +189,7 @@ def _faults(remarks: Sequence[tuple[int, Omission]]) -> dict[int, str]:
     for row, omission in remarks:
         if omission.reason == OVERLONG:
             faults[row] = "its values may be out of place. Correct the row"
-        elif omission.column in _MUST_BE_READ:
+        elif omission.column.lower() in _MUST_BE_READ:
             faults.setdefault(row, f"{omission.detail}. Correct the cell")
     return faults
 

@@ -87,7 +87,7 @@ def layout_of(
         for ours, name in known_as.items():
             claim(ours, name)
     if "date" in found and "date" not in places:
-        for name in (*MATCH_DATES, "kickoff"):
+        for name in MATCH_DATES:
             claim("date", name)
         if "date" in places:
             places["date"] = places["date"] + found.pop("date")

@@ -3,33 +3,45 @@
 from dataclasses import replace
 
 from knnbet.betting.market_names import BET_WORDS
-from knnbet.matches.columns import Categories
-from knnbet.matches.named_bets import BACK_OR_LAY, BET_COLUMNS
-from knnbet.matches.names import YES_OR_NO, is_gap, is_sheet
+from knnbet.matches.columns import Categories, is_filled
+from knnbet.matches.named_bets import BACK_OR_LAY, BET_COLUMNS, side_in
+from knnbet.matches.names import YES_OR_NO, is_sheet, is_yes
 from knnbet.matches.spelling import key
 from knnbet.reading.tables import SavedTable
 
-_SIDES = {key(word): side for side in ("back", "lay") for word in BET_WORDS["terms"][side]}
 _HEADINGS = frozenset(map(key, BET_WORDS["sides"]))
 
 
 def with_back_or_lay(saved: SavedTable) -> SavedTable:
     """The table with any such column under our name for it. A sheet has its own `side`."""
-    if is_sheet(saved.header):
+    if is_sheet(saved.header) or not (found := _sides_in(saved)):
         return saved
-    for place, (name, column) in enumerate(zip(saved.header, saved.columns, strict=True)):
-        if key(name) in ("side", *BET_COLUMNS) or not isinstance(column, Categories):
-            continue
-        if sides := _sides_in(key(name), column):
-            header, columns = list(saved.header), list(saved.columns)
-            header[place], columns[place] = BACK_OR_LAY, sides
-            return replace(saved, header=tuple(header), columns=columns)
-    return saved
+    place, sides = found
+    header, columns = list(saved.header), list(saved.columns)
+    header[place], columns[place] = BACK_OR_LAY, sides
+    return replace(saved, header=tuple(header), columns=columns)
 
 
-def _sides_in(heading: str, column: Categories) -> Categories | None:
-    words = [text for text in column.used if not is_gap(text)]
-    if heading in ("lay", "laid", "islay") and all(text.lower() in YES_OR_NO for text in words):
-        return column.relabelled(lambda text: "lay" if YES_OR_NO.get(text.lower()) == "1" else "")
-    holds_sides = words and all(key(text) in _SIDES for text in words)
-    return column if holds_sides or heading in _HEADINGS else None
+def _sides_in(saved: SavedTable) -> tuple[int, Categories] | None:
+    """By its heading, or else by having one of the two words in most rows.
+
+    A column that has them in only a few may be about a hedge or a signal.
+    """
+    texts = [
+        (place, key(name), column)
+        for place, (name, column) in enumerate(zip(saved.header, saved.columns, strict=True))
+        if isinstance(column, Categories) and key(name) not in BET_COLUMNS
+    ]
+    for place, heading, column in texts:
+        if heading in _HEADINGS:
+            return place, column
+    if any(heading == "side" and any(map(side_in, column.used)) for _, heading, column in texts):
+        return None
+    rows = max((is_filled(column).sum() for column in saved.columns), default=0)
+    for place, heading, column in texts:
+        words = {text.lower() for text in column.used if text}
+        if heading in ("lay", "islay") and words <= YES_OR_NO.keys():
+            return place, column.relabelled(lambda text: "lay" if is_yes(text) else "")
+        if column.where(lambda text: text.lower() in ("back", "lay")).sum() > rows / 2:
+            return place, column
+    return None

@@ -347,7 +347,7 @@ def test_a_column_of_winnings_does_not_hide_the_losses(settle):
 
 @pytest.mark.parametrize(
     ("name", "amounts"),
-    [("Profit", [-10, -20, -30]), ("Profit (units)", [-1, -1, -1]), ("Return", [-10, -10, -10])],
+    [("Profit", [-10, -30, -40]), ("Profit (units)", [-1, -1, -1]), ("Return", [-10, -10, -10])],
 )
 def test_money_that_no_losing_bet_could_cost_is_refused(settle, name, amounts):
     header = f"date,home,away,target,price,stake,result,{name}\n"
@@ -363,10 +363,10 @@ def test_money_that_no_losing_bet_could_cost_is_refused(settle, name, amounts):
         ("Cashed out early", "open"),
         ("2-1", "won"),
         ("Alder", "won"),
-        ("H", "won"),
+        ("Won!", "won"),
     ],
 )
-def test_a_result_that_cannot_be_read_leaves_the_bet_open(settle, result, outcome):
+def test_a_result_that_may_overrule_the_score_leaves_the_bet_open(settle, result, outcome):
     header = "date,home,away,target,price,stake,Result\n"
     assert settle(f"home,2,10,{result}", header=header).rows.outcome[0] == outcome
 
@@ -377,3 +377,16 @@ def test_a_result_that_cannot_be_read_leaves_the_bet_open(settle, result, outcom
 def test_a_lay_is_settled_as_one_under_any_heading(settle, name, cell):
     header = f"date,home,away,target,price,stake,{name}\n"
     assert settle(f"home,3,10,{cell}", header=header).rows.profit[0] == -20
+
+
+def test_a_hedge_on_some_bets_does_not_make_them_lays(settle):
+    header = "date,home,away,target,price,stake,book,hedge\n"
+    rows = settle("home,3,10,coral,lay", "draw,4,10,coral,", header=header).rows
+    assert rows.profit.tolist() == [20, -10]
+
+
+@pytest.mark.parametrize(("lost", "profit"), [(0, 0), (-20, -60)], ids=["refunded", "each way"])
+def test_a_few_losers_may_cost_other_than_their_stakes(settle, lost, profit):
+    header = "date,home,away,target,price,stake,profit\n"
+    rows = settle("home,2,10,10", *[f"draw,4,10,{lost}"] * 3, header=header).rows
+    assert rows.profit[1:].sum() == profit

@@ -35,6 +35,12 @@ def score(sample):
         {"bet": "Inchcape/Inchcape"},
         {"bet": "Inchcape", "market": "Away No Bet"},
         {"bet": "2-3 goals"},
+        {"bet": "Inchcape - 1"},
+        {"bet": "Inchcape - 0.75"},
+        {"bet": "Inchcape (1.5)"},
+        {"bet": "Inchcape -1.5 Over 2.5"},
+        {"bet": "Yes", "market": "Win + BTTS"},
+        {"bet": "Inchcape", "Back/Lay": "Lya"},
     ],
 )
 def test_a_bet_that_is_not_covered_is_refused_however_often_it_is_scored(score, cells):
@@ -81,19 +87,37 @@ def test_a_book_is_known_under_another_heading(score):
 
 
 @pytest.mark.parametrize(
-    ("status", "verdict"), [("Scheduled", "value"), ("Live", "unproven"), ("Postponed", "unproven")]
+    ("status", "verdict"),
+    [
+        ("Scheduled", "value"),
+        ("Not started", "value"),
+        ("Live", "unproven"),
+        ("2nd Half", "unproven"),
+        ("STATUS_IN_PROGRESS", "unproven"),
+        ("FT", "unproven"),
+        ("Postponed", "unproven"),
+    ],
 )
 def test_only_a_match_that_is_yet_to_start_is_value(score, status, verdict):
-    assert score(VALUE | {"status": status}).verdict[0] == verdict
+    with time_machine.travel("2026-02-14T16:00:00Z"):
+        assert score(VALUE | {"status": status}).verdict[0] == verdict
 
 
 @pytest.mark.parametrize(
     ("time", "kickoff"),
-    [("16:00 CET", "15:00"), ("7:30 AM ET", "12:30"), ("3:00 pm", "15:00"), ("15:00 XYZ", "")],
+    [
+        ("16:00 CET", "15:00"),
+        ("7:30 AM ET", "12:30"),
+        ("3:00 p.m.", "15:00"),
+        ("4pm", "16:00"),
+        ("17:00 Europe/Madrid", "16:00"),
+        ("15:00 local", "15:00"),
+    ],
 )
-def test_a_time_is_in_the_zone_that_it_names(score, time, kickoff):
+@pytest.mark.parametrize("heading", ["time", "Kick-off"])
+def test_a_time_is_in_the_zone_that_it_names(score, heading, time, kickoff):
     with time_machine.travel("2026-02-13T12:00:00Z"):
-        assert score(ROW | {"time": time}).kickoff[0][11:16] == kickoff
+        assert score(ROW | {heading: time}).kickoff[0][11:16] == kickoff
 
 
 @pytest.mark.parametrize(("over", "under", "is_suspect"), [(2.05, 1.8, False), (1.4, 2.9, True)])
@@ -102,3 +126,24 @@ def test_odds_on_a_sides_goals_must_fit_the_match(score, over, under, is_suspect
     odds = {"home_over1.5_odds": over, "home_under1.5_odds": under}
     sheet = score(ROW | odds, target="home_over1.5")
     assert (sheet.verdict[0] == "check price") == is_suspect
+
+
+def test_a_bets_odds_are_its_price_beside_a_stake(score):
+    assert score(ROW | {"bet": "Inchcape", "odds": 1.5, "stake": 10}).price[0] == 1.5
+
+
+def test_a_rate_is_known_under_another_heading(score):
+    assert score(VALUE | {"book": "Betfair", "Commission (%)": 8}).commission[0] == 0.08
+
+
+def test_a_sheet_keeps_the_users_probability_apart_from_ours(score):
+    sheet = score(VALUE | {"probability": 0.55})
+    assert score(sheet, probability="probability").probability[0] == 0.55
+
+
+def test_a_log_is_never_written_over(run, sample, tmp_path):
+    log, asked = tmp_path / "bets.csv", "predict Inchcape Glenholt --price 2.2 --stake 10 --history"
+    assert run(asked, sample, "--log", log).code == 0
+    logged = log.read_text()
+    assert "is a list of bets" in run(asked, sample, "--output", log).err
+    assert log.read_text() == logged

@@ -106,6 +106,9 @@ def test_numbered_scores_are_not_guessed_where_the_away_team_comes_first(write):
         ("commence_time", "2024-02-03T15:00:00Z", "2024-02-03"),
         ("Match Date", "3 Feb 2024", "2024-02-03"),
         ("commence_time", "15:00", "2024-01-29"),
+        ("commence_time", "2024-01-30T01:00:00Z", "2024-01-29"),
+        ("kickoff", "1900-01-01 15:00:00", "2024-01-29"),
+        ("kickoff", "TBC", "2024-01-29"),
     ],
 )
 def test_the_matchs_own_date_wins_over_the_day_that_it_was_collected(write, name, cell, day):

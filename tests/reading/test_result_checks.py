@@ -43,6 +43,7 @@ def test_a_score_that_is_not_home_first_is_refused(matches, order, columns, caus
     [
         ("home_first", ["away", "home", "score", *ODDS]),
         ("home_first", ["score", "away", "home"]),
+        ("home_first", ["away", "home", "score", "winner"]),
         ("home_first", ["home", "away", "winner", "score"]),
         ("away_first", ["away", "score", "home", *ODDS]),
     ],
@@ -82,3 +83,12 @@ def test_a_heading_may_name_the_zone():
     match = {"home": ["Oak"], "away": "Ash", "home_goals": 1, "away_goals": 0}
     history = knnbet.load(pd.DataFrame(match | {"datetime_utc": "2024-08-17 14:00"}))
     assert history.to_frame().time_zone.tolist() == ["UTC"]
+
+
+def test_a_suspended_stretch_is_only_gaps(matches):
+    is_kept = ~matches.date.between("2024-01-01", "2024-12-31")
+    frame = scored(matches, "home_first", ["home", "away", "score"])
+    assert (
+        knnbet.load(frame.assign(score=frame.score.where(is_kept, "-:-"))).played.sum()
+        == is_kept.sum()
+    )

@@ -46,6 +46,7 @@ NAME_THE_DATE = option("columns", {"date": "NAME"})
 
 # A row with one cell is a stray mark and not a match, unless the cell is in one of these.
 _NEVER_STRAY = ("date", "home", "away", "result", "home_win")
+_BARE_TIMES_UNTIL = day_of(dt.date(1970, 1, 1))
 _TOTALS = VOCABULARY["totals"]
 
 
@@ -67,7 +68,7 @@ def clean(saved: SavedTable, reading: Reading, today: int | None = None) -> Matc
     table = hints.with_unnamed_draw(table)
     table = odds_timing.use_opening_odds(table, are_fixtures=today is not None)
     table = _with_outcomes(table)
-    table = _with_odds(table, layout)
+    table = _with_odds(table, layout, are_fixtures=today is not None)
     table = handicaps.drop_contrary_lines(table, are_fixtures=today is not None)
     if today is None:
         table = result_checks.check_results(table)
@@ -87,9 +88,26 @@ def _fitting_layout(saved: SavedTable, reading: Reading) -> Layout:
             if ours not in layout.named
             and not hints.fits(ours, saved.columns[first], ours in layout.guessed)
         }
+        if _repeats_the_date(saved, layout):
+            found.add(("date", layout.places["date"][0]))
         if found <= unfit:
             return layout
         unfit |= found
+
+
+def _repeats_the_date(saved: SavedTable, layout: Layout) -> bool:
+    """Whether a column such as `kickoff` gives no reason to doubt the one called `date`.
+
+    Another time zone can move a match by a day, and bare times may all have been given one date.
+    """
+    first, *others = layout.places.get("date", [0])
+    if not others or key(saved.header[first]) == "date" or key(saved.header[others[-1]]) != "date":
+        return False
+    own, plain = (as_categories(saved.columns[place]) for place in (first, others[-1]))
+    days, stated = dates.both_readings(own), dates.both_readings(plain)
+    is_far = abs(days[:, None] - stated).min(axis=(0, 1)) > 1
+    is_far &= (days.max(axis=0) > _BARE_TIMES_UNTIL) & (stated.max(axis=0) != NO_DAY)
+    return not is_far.any() or 2 * len(np.unique(days[0])) < len(np.unique(stated[0]))
 
 
 def _one_row_a_match(table: MatchTable, layout: Layout, are_fixtures: bool) -> MatchTable:
@@ -112,12 +130,12 @@ def _with_outcomes(table: MatchTable) -> MatchTable:
     return results.read_home_win(table)
 
 
-def _with_odds(table: MatchTable, layout: Layout) -> MatchTable:
+def _with_odds(table: MatchTable, layout: Layout, are_fixtures: bool) -> MatchTable:
     table = prices.make_prices_decimal(table)
     table = prices.read_commission(table)
     table = book_checks.drop_stale_prices(table)
     table = handicaps.read_handicaps(table)
-    table = odds_timing.read_times_seen(table)
+    table = odds_timing.read_times_seen(table, are_fixtures)
     table = odds_timing.read_odds_taken(table, layout.books_are_early)
     table = book_checks.choose_markets(table)
     table = odds_timing.use_closing_odds_alone(table)
@@ -207,7 +225,8 @@ def _dated(table: MatchTable, saved: SavedTable, layout: Layout, reading: Readin
 
     table = replace(table.without(["date"]), days=days)
     table = table.reporting(days == NO_DAY, "row", "no readable date", "date", fault)
-    if "time" not in table.columns:
+    is_outdated = key(saved.header[first]) != "date" and others and is_filled(clocks).any()
+    if "time" not in table.columns or is_outdated:
         table = table.with_columns({"time": clocks})
     zone = layout.time_zone or zone_in_headings(table)
     if not zone or TIME_ZONE in table.columns:

@@ -24,7 +24,7 @@ from knnbet.matches.columns import (
     is_filled,
     replaced,
 )
-from knnbet.matches.days import NO_DAY
+from knnbet.matches.days import NO_DAY, hours_of
 from knnbet.matches.instants import has_offset, instant, local_time
 from knnbet.matches.names import ODDS_SEEN, ODDS_TAKEN, OPENING, SEEN, SHEET_KICKOFF, is_gap
 from knnbet.matches.spelling import key
@@ -34,6 +34,7 @@ from knnbet.reading.tables import MatchTable
 
 _LABELS = ("", "early", "late")
 _TIMES = {key(name): name for name in (SEEN, ODDS_SEEN, SHEET_KICKOFF)}
+_KICKOFFS = ("kickoff", "ko", "commencetime")
 UNSTATED, EARLY, LATE = range(len(_LABELS))
 
 
@@ -103,13 +104,16 @@ def _in_utc(moment: float) -> str:
     return dt.datetime.fromtimestamp(moment, dt.UTC).isoformat()
 
 
-def read_times_seen(table: MatchTable) -> MatchTable:
-    """Each becomes ISO 8601."""
+def read_times_seen(table: MatchTable, are_fixtures: bool) -> MatchTable:
+    """Each becomes ISO 8601, and so does a kick-off that fixtures have beside their date."""
+    names = _TIMES | dict.fromkeys(_KICKOFFS if are_fixtures else (), SHEET_KICKOFF)
     for name in list(table.columns):
-        if (ours := _TIMES.get(key(name))) is None:
+        if (ours := names.get(key(name))) is None:
             continue
         written = table.categories(name)
         days = dates.days_near(written, table.days)
+        if ours == SHEET_KICKOFF:
+            days = np.where(np.isnan(written.read(hours_of)) | (days != NO_DAY), days, table.days)
         firsts, places = distinct_rows(written.codes, days)
         texts = map(_iso, written[firsts].texts(), days[firsts].tolist())
         times = Categories.of(list(texts), places)
@@ -122,7 +126,8 @@ def read_times_seen(table: MatchTable) -> MatchTable:
 
 
 def _iso(text: str, day: int) -> str:
-    clock = dates.readings(text).clock
+    written = dates.readings(text)
+    clock = text if written.day_first == written.month_first == NO_DAY else written.clock
     moment = instant(day, clock)
     if np.isnan(moment):
         return ""

@@ -64,7 +64,10 @@ def read_commission(table: MatchTable) -> MatchTable:
     """A rate that cannot be read becomes `UNREADABLE`, so that no default takes its place."""
     if COMMISSION not in table.columns:
         return table
-    rates = table.categories(COMMISSION).read(_rate)
+    cells = table.categories(COMMISSION)
+    rates = cells.read(_rate)
+    if "%" in table.heading(COMMISSION):
+        rates = np.where(rates == UNREADABLE, cells.read(lambda text: _rate(f"{text}%")), rates)
     table = table.reporting_unread(rates == UNREADABLE, COMMISSION, "a rate such as 5%")
     return table.with_columns({COMMISSION: rates})
 

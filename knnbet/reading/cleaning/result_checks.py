@@ -12,8 +12,9 @@ from knnbet.matches.table import SIDES
 from knnbet.reading.tables import MatchTable
 
 _FEWEST = 20
+_NEARBY = np.arange(-3, 4)  # Days.
 _MOST_LACKING, _MOST_CONFLICTS = 0.15, 0.2  # As shares of the matches.
-_BEYOND_LUCK, _LIKELY = 4.5, 3.0  # Standard errors.
+_BEYOND_LUCK, _LIKELY = 4.5, 1.0  # Standard errors.
 
 
 def check_results(table: MatchTable) -> MatchTable:
@@ -32,8 +33,12 @@ def check_results(table: MatchTable) -> MatchTable:
 
 
 def _check_none_are_lost(table: MatchTable, played: Flags) -> None:
-    """Gaps are harmless unless they depend on the result, as when only wins are filled in."""
-    is_past = (table.days != NO_DAY) & (table.days < table.days[played].max())
+    """Gaps are harmless unless they depend on the result, as when only wins are filled in.
+
+    A stretch with no results at all, such as a suspended season, does not count.
+    """
+    days = np.unique(table.days[played])
+    is_past = np.isin(table.days, days[:, None] + _NEARBY) & (table.days < days.max())
     lacking = is_past & ~played & ~is_filled(table.column(STATUS))
     enough = max(_FEWEST, _MOST_LACKING * is_past.sum())
     if lacking.sum() < enough:
@@ -73,11 +78,13 @@ def _check_order_of_score(table: MatchTable, played: Flags, agreement: float) ->
     home, away = map(table.heading, SIDES)
     order = [name for name in table.header if name in (home, away, score)]
     is_beside = (away, home) in zip(table.header, table.header[1:], strict=False)
+    has_winners = any(table.headings.get(name, score) != score for name in ("result", "home_win"))
+    is_borne_out = agreement >= _LIKELY or (has_winners and not conflicts)
     if len(conflicts) >= max(_FEWEST, _MOST_CONFLICTS * played.sum()):
         why = f"it disagrees with {conflicts[0].heading} in {len(conflicts):,} matches"
     elif agreement < -_BEYOND_LUCK:
         why = "the favourites mostly lose"
-    elif is_beside and order == [away, home, score] and agreement < _LIKELY:
+    elif is_beside and order == [away, home, score] and not is_borne_out:
         why = f"{away} comes before {home}"
     else:
         return

@@ -8,8 +8,7 @@ from knnbet.arrays import Flags, Ints
 from knnbet.matches.columns import Categories, any_filled, blanked
 from knnbet.matches.days import NO_DAY
 from knnbet.matches.names import GOALS, STATUS, YES_OR_NO, is_gap, is_outcome, is_yes
-from knnbet.matches.spelling import key
-from knnbet.matches.words import VOCABULARY, kind_of, words_in
+from knnbet.matches.words import VOCABULARY, kind_of, says, words_in
 from knnbet.messages import quoted
 from knnbet.reading.cleaning.scores import CLOCK, split_score
 from knnbet.reading.tables import NEARLY_ALL, MatchTable, is_first
@@ -60,8 +59,11 @@ def _kind(text: str) -> str:
     return "unplayed" if _MINUTE_IN_PLAY.fullmatch(text) else kind_of(text)
 
 
-def is_live(text: str) -> bool:
-    return bool(_MINUTE_IN_PLAY.fullmatch(text)) or key(text) in map(key, VOCABULARY["live"])
+def has_started(status: str) -> bool:
+    if (kind := _kind(status)) != "unplayed":
+        return bool(kind)
+    is_live = says(status, VOCABULARY["live"]) and not says(status, ["not"])
+    return is_live or bool(_MINUTE_IN_PLAY.fullmatch(status))
 
 
 def _kind_of_note(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from knnbet.betting.market_names import BET_WORDS
 from knnbet.matches.books import odds_column
-from knnbet.matches.names import COLUMNS, MATCH_DATES, is_outcome, is_sheet, our_name
+from knnbet.matches.names import COLUMNS, is_outcome, is_sheet, our_name
 from knnbet.matches.spelling import key
 from knnbet.matches.words import VOCABULARY
 from knnbet.reading.layouts import Renames
@@ -24,6 +24,7 @@ _COLUMNS: dict[str, list[str]] = _WORDS["columns"] | {
     **{name: BET_WORDS["headings"][name] for name in ("market", "line")},
 }
 SPORTS: dict[str, str] = _WORDS["sports"]
+_KICKOFF = "commence_time"  # It wins over a `date` and `time`, which may be those of the prices.
 _HEADER_WITHIN = 10
 _BETWEEN_CELLS = re.compile(r"[,;\t|]")
 _CURRENCY = re.compile(r"\(.{1,4}\)$|[£$€]")
@@ -35,12 +36,14 @@ def price_columns(header: tuple[str, ...], renames: Renames) -> dict[str, int]:
     places: dict[str, int] = {}
     for ours, others in _COLUMNS.items():
         chosen = [theirs for name, theirs in renames if name == ours]
-        names = (*chosen, *(MATCH_DATES if ours == "date" else ()), ours, *others)
+        names = (*chosen, *([_KICKOFF] if ours == "date" else []), ours, *others)
         found = [keys.index(key(name)) for name in names if key(name) in keys]
         if not found and ours in COLUMNS:
             found = [place for place, name in enumerate(header) if our_name(name) == ours]
         if found:
             places[ours] = found[0]
+    if "date" in places and keys[places["date"]] == key(_KICKOFF):
+        places.pop("time", None)
     if "market" in places and "outcome" in keys:  # With no market, it is how the match ended.
         places.setdefault("target", keys.index("outcome"))
     return places
