@@ -7,7 +7,7 @@ from knnbet.matches.columns import Categories, is_filled
 from knnbet.matches.named_bets import BACK_OR_LAY, BET_COLUMNS, side_in
 from knnbet.matches.names import YES_OR_NO, is_sheet, is_yes
 from knnbet.matches.spelling import key
-from knnbet.reading.tables import SavedTable
+from knnbet.reading.tables import NEARLY_ALL, SavedTable
 
 _HEADINGS = frozenset(map(key, BET_WORDS["sides"]))
 
@@ -25,7 +25,7 @@ def with_back_or_lay(saved: SavedTable) -> SavedTable:
 def _sides_in(saved: SavedTable) -> tuple[int, Categories] | None:
     """By its heading, or else by having one of the two words in most rows.
 
-    A column that has them in only a few may be about a hedge or a signal.
+    A column with many gaps may be about a hedge or a signal.
     """
     texts = [
         (place, key(name), column)
@@ -42,6 +42,7 @@ def _sides_in(saved: SavedTable) -> tuple[int, Categories] | None:
         words = {text.lower() for text in column.used if text}
         if heading in ("lay", "islay") and words <= YES_OR_NO.keys():
             return place, column.relabelled(lambda text: "lay" if is_yes(text) else "")
-        if column.where(lambda text: text.lower() in ("back", "lay")).sum() > rows / 2:
+        said = column.where(lambda text: text.lower() in ("back", "lay")).sum()
+        if said > rows / 2 and is_filled(column).sum() > NEARLY_ALL * rows:
             return place, column
     return None
