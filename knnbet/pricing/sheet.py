@@ -249,7 +249,7 @@ def _rows_for(valued: Valuation) -> Table:
         "distance": estimates.distance,
         "target": names,
         "bet": titles,
-        "side": np.broadcast_to(np.array(bet.side, object), count),
+        "side": np.where(_has_unread_side(fixtures), "", np.array(bet.side, object)),
         "liability": bet.liability,
         "kickoff": iso_instants(np.where(timing.is_kickoff_known, timing.kickoff, np.nan)),
         "seen": iso_instants(np.where(is_read, offer.seen, np.nan)),
@@ -270,6 +270,11 @@ def _rows_for(valued: Valuation) -> Table:
         table["prediction"] = target.described(estimates.prediction)
         table["classes"] = estimates.classes
     return table
+
+
+def _has_unread_side(fixtures: Fixtures) -> Flags:
+    rows = [row for row, omission in fixtures.remarks if omission.column.lower() == "side"]
+    return np.isin(np.arange(len(fixtures)), rows)
 
 
 def _best_bets(valued: Sequence[Valuation]) -> Ints:

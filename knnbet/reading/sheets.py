@@ -21,7 +21,7 @@ from knnbet.matches.spelling import key
 from knnbet.matches.table import Matches
 from knnbet.reading.tables import SavedTable
 
-_RESTORED = ("price", COMMISSION, "target", ODDS_TAKEN, SEEN, ODDS_SEEN)
+_RESTORED = ("price", COMMISSION, "target", "side", ODDS_TAKEN, SEEN, ODDS_SEEN)
 
 
 def as_fixtures(saved: SavedTable) -> SavedTable:

@@ -147,3 +147,8 @@ def test_a_log_is_never_written_over(run, sample, tmp_path):
     logged = log.read_text()
     assert "is a list of bets" in run(asked, sample, "--output", log).err
     assert log.read_text() == logged
+
+
+def test_a_mistyped_side_does_not_become_back_on_the_sheet(score):
+    sheet = score(pd.DataFrame([VALUE | {"bet": "Inchcape", "side": s} for s in ("back", "lya")]))
+    assert score(sheet).probability.isna().tolist() == [False, True]
