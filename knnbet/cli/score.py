@@ -72,7 +72,7 @@ def run(
     from knnbet.api.keywords import ScoreOptions
     from knnbet.api.scored_fixtures import score_fixtures
     from knnbet.betting.value import VALUE
-    from knnbet.cli.text.sheet_page import YOUR_CLAIM, sheet_page, totals
+    from knnbet.cli.text.sheet_totals import YOUR_CLAIM, totals
 
     output.check_outputs([path], [fixtures, given.get("model"), given.get("names")])
     with output.progress_bar("Forecasting") as progress:
@@ -98,6 +98,8 @@ def run(
             output.note(f"Kept the sheet that was there as {kept}, since it may record your bets.")
         note_as_written(sheet, text.encode())
     if form == "table":
+        from knnbet.cli.text.sheet_page import sheet_page
+
         is_default = not given.keys() & {"target", "model"}
         output.show(sheet_page(sheet, show_all, is_default), path)
     else:

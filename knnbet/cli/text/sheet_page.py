@@ -2,16 +2,16 @@
 
 import datetime as dt
 import textwrap
-from collections import Counter
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 
 from knnbet.arrays import records
-from knnbet.betting.value import CHECK_PRICE, NO_VALUE, UNPROVEN, VALUE
+from knnbet.betting.value import CHECK_PRICE, UNPROVEN, VALUE
 from knnbet.cli.flags import with_flags
 from knnbet.cli.text.layout import BLANK, WIDTH, Entry, Page, columns, labelled, paragraph
+from knnbet.cli.text.sheet_totals import BEST_FIRST, YOUR_CLAIM, totals
 from knnbet.forecast.notes import Remark
 from knnbet.forecast.targets.own_columns import Labels, Number, YesOrNo
 from knnbet.matches.instants import local_time
@@ -19,11 +19,6 @@ from knnbet.matches.timing import timing_of
 from knnbet.messages import counted, duration, listed, shown
 from knnbet.pricing.sheet import COUNTS, Sheet
 
-YOUR_CLAIM = (
-    "Any edge here is your own claim: the chances, EVs and stakes come from your probabilities, "
-    "which knnbet has not tested. `knnbet backtest --compare` tests them on past matches."
-)
-_ORDER = (VALUE, CHECK_PRICE, UNPROVEN, NO_VALUE, "")
 _SOURCES = {
     "market": "the market's odds",
     "price": "the price column",
@@ -33,27 +28,6 @@ _SOURCES = {
 _NOT_BY_ROW = (Remark.BEST_OF_ALL, Remark.STAKED_TOGETHER)
 _NARROWEST_NAME = 24
 Row = dict[str, Any]
-
-
-def totals(sheet: Sheet) -> str:
-    table = sheet.table
-    verdicts, unanswered = Counter(table["verdict"].tolist()), int((table["method"] == "").sum())
-    counts = [f"{verdicts[verdict]:,} {verdict}" for verdict in _ORDER[:-1] if verdicts[verdict]]
-    if unanswered:
-        counts.append(f"{unanswered:,} not forecast")
-    line = counted(len(set(table["_match"].tolist())), "match")
-    if sheet.target is None:
-        line = f"{counted(len(sheet), 'bet')} on {line}"
-    line += f": {', '.join(counts)}." if counts else "."
-    if not verdicts[VALUE] and not sheet.has_second_opinion:
-        return f"No value today. {line}" if verdicts[""] < len(sheet) else line
-    if "stake" not in table:
-        return line
-    line += f" Total stake {table['stake'].sum():,.2f}"
-    if "lay" in table["side"]:
-        line += f" (liability {table['liability'].sum():,.2f})"
-    profit = "claimed profit" if sheet.has_second_opinion else "expected profit"
-    return f"{line}, {profit} {table['expected_profit'].sum():+,.2f}."
 
 
 def sheet_page(sheet: Sheet, show_all: bool = False, is_default_target: bool = False) -> Page:
@@ -67,7 +41,7 @@ def sheet_page(sheet: Sheet, show_all: bool = False, is_default_target: bool = F
     page: Page = [paragraph(YOUR_CLAIM), BLANK] if sheet.has_second_opinion else []
     page.append(paragraph(totals(sheet)))
     if show_all and answered:
-        answered.sort(key=lambda row: (_ORDER.index(row["verdict"]), -(row["ev"] or 0)))
+        answered.sort(key=lambda row: (BEST_FIRST.index(row["verdict"]), -(row["ev"] or 0)))
         page += [BLANK, *_with_notes(_every_figure(sheet, answered), answered)]
     elif bets:
         bets.sort(key=lambda row: (row["day"], row["time"], row["_match"]))
