@@ -139,11 +139,16 @@ def beside_scripts(briefly=False):
 def by_scorelines():
     heading("A backtest of the 330 files", "Target", "Processor seconds", "Times the first")
     call = [*KNNBET, "backtest", "--history", real_data(), "--output", SCRATCH / "tested.csv"]
-    home = process(call).processor_seconds
-    row("home_win", f"{home:.1f}", "1")
-    for target in ("home_ah", "btts"):
-        seconds = process(call, f"--target={target}", repeats=1).processor_seconds
-        row(target, f"{seconds:.1f}", f"{seconds / home:.1f}")
+    process(call, repeats=1)  # It fills the cache.
+    # Taking turns lets the machine's changes of pace bear on every target alike.
+    targets = ("home_win", "home_ah", "btts")
+    rounds = [
+        [process(call, f"--target={target}", repeats=1).processor_seconds for target in targets]
+        for _ in range(3)
+    ]
+    medians = np.median(rounds, axis=0)
+    for target, seconds in zip(targets, medians, strict=True):
+        row(target, f"{seconds:.1f}", f"{seconds / medians[0]:.1f}")
 
 
 @cache
