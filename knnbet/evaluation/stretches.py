@@ -26,6 +26,7 @@ from knnbet.pricing.sheet import forecaster_for, sheet_of, staked
 from knnbet.pricing.valuation import Valuation
 
 _MATCHES, _MANY_MATCHES = 40_000, 250_000
+_LONGER_IF_PLAIN = 4  # A plain count has few workings, and each stretch must build its own trees.
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,13 @@ class Record:
     fault: str
 
 
-def stretches(days: Ints) -> list[slice]:
+def stretches(days: Ints, length: int) -> list[slice]:
     """Whole seasons, since their matches share a fit; or whole days of a season that is too long.
 
     A day is never split, since its stakes share a limit.
     """
     years, cuts = seasons(days), [0]
-    while (limit := cuts[-1] + _MATCHES) < len(days):
+    while (limit := cuts[-1] + length) < len(days):
         season, day = (np.searchsorted(labels, labels[limit]) for labels in (years, days))
         next_day = np.searchsorted(days, days[limit], side="right")
         cuts.append(next(int(cut) for cut in (season, day, next_day) if cut > cuts[-1]))
@@ -94,8 +95,9 @@ def record_of(
             first.faults[max(first.faults)] if first.faults else "",
         )
 
+    length = _MATCHES * (_LONGER_IF_PLAIN if settings.with_model().method == "plain" else 1)
     # The latest stretch has the largest pools, so it goes first, while little else is held.
-    parts = [record(stretch) for stretch in reversed(stretches(history.days[rows]))][::-1]
+    parts = [record(stretch) for stretch in reversed(stretches(history.days[rows], length))][::-1]
     if len(rows) > _MANY_MATCHES:  # Joining the parts needs the room that the features take.
         history.memory.clear()
     return Record(

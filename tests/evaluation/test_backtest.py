@@ -166,15 +166,14 @@ def test_stretches_of_days_give_the_same_backtest_as_one_run(league, monkeypatch
     whole = knnbet.backtest(league, **asked)
     monkeypatch.setattr(stretches, "_MATCHES", 250)
     split = knnbet.backtest(league, **asked)
-    assert len(stretches.stretches(knnbet.load(league).days)) > 2
+    assert len(stretches.stretches(knnbet.load(league).days, 250)) > 2
     pd.testing.assert_frame_equal(split.rows, whole.rows, check_exact=True)
     pd.testing.assert_frame_equal(split.betting, whole.betting)
     pd.testing.assert_frame_equal(split.quality, whole.quality, atol=1e-6)
     assert (split.settings, split.conclusion) == (whole.settings, whole.conclusion)
 
 
-def test_a_stretch_ends_with_a_season_if_it_can_and_never_splits_a_day(monkeypatch):
-    monkeypatch.setattr(stretches, "_MATCHES", 4)
+def test_a_stretch_ends_with_a_season_if_it_can_and_never_splits_a_day():
     days = np.array([1, 2, 3, 200, 201, 202, 203, 203, 204, 204, 204, 204, 204])
-    ends = [stretch.stop for stretch in stretches.stretches(days)]
+    ends = [stretch.stop for stretch in stretches.stretches(days, 4)]
     assert ends == [3, 6, 8, 13]  # A season starts on day 181.
