@@ -8,7 +8,7 @@ demo: .venv/.installed
 	@$(BIN)/knnbet demo
 
 test: .venv/.with-test
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n 2
 
 # The tests as on a processor without AVX-512, where sums round differently.
 AVX512 := import numpy; \
@@ -17,7 +17,7 @@ AVX512 := import numpy; \
 test-avx2: .venv/.with-test
 	set -e; held=$$($(BIN)/python -c '$(AVX512)'); \
 	if [ -z "$$held" ]; then echo "This processor has no AVX-512, so make test covers it."; exit; fi; \
-	NPY_DISABLE_CPU_FEATURES="$$held" NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES= $(BIN)/pytest -q
+	NPY_DISABLE_CPU_FEATURES="$$held" NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES= $(BIN)/pytest -q -n 2
 
 lint: .venv/.with-lint
 	$(BIN)/ruff check .
