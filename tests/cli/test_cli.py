@@ -308,7 +308,7 @@ def test_the_api_prints_nothing(capsys, write, sample):
 
 @pytest.mark.parametrize("on_a_terminal", [True, False])
 def test_long_work_shows_a_progress_bar_only_on_a_terminal(run, sample, monkeypatch, on_a_terminal):
-    monkeypatch.setattr("knnbet.cli.output._QUIET_SECONDS", 0)
+    monkeypatch.setattr("knnbet.cli.output._QUIET_SECONDS", -1)
     monkeypatch.setattr("sys.stderr.isatty", lambda: on_a_terminal)
     monkeypatch.setenv("TERM", "xterm")
     assert ("Forecasting" in run("backtest --history", sample).err) == on_a_terminal
