@@ -116,7 +116,7 @@ class BookPrices:
 def own_price(fixtures: Fixtures, laid: Flags) -> Quoted:
     """A row's `price`, unless that is for the other side, or its `back_price` or `lay_price`.
 
-    Beside a lay price, a `price` is taken to be one to back, and so is a bookmaker's.
+    Beside a lay price, a `price` is taken to be one to back. A bookmaker's cannot be laid.
     """
     is_for_other_side = stated_sides(fixtures) == np.where(laid, "back", "lay")
     price = column_prices(fixtures, "price")

@@ -35,7 +35,7 @@ from knnbet.messages import quoted
 from knnbet.reading.cache import cached
 from knnbet.reading.cleaning import clean
 from knnbet.reading.cleaning.scores import split_score
-from knnbet.reading.cleaning.statuses import has_started
+from knnbet.reading.cleaning.statuses import is_started_or_off
 from knnbet.reading.inputs import Inputs, Reading, Source
 from knnbet.reading.layouts import layout_of
 from knnbet.reading.packing import Packed, PackedColumn
@@ -115,8 +115,10 @@ def _fixture_table(saved: SavedTable, reading: Reading, today: int) -> _FixtureT
     given = as_fixtures(saved) if is_sheet(saved.header) else with_back_or_lay(saved)
     reading = _with_names_in_a_list(given.header, reading)
     table = _with_assumptions_stated(clean(given, reading, today), reading)
-    table = _with_off_marked(_with_sides_checked(table), given, reading, today)
     rows = np.searchsorted(saved.lines, table.lines)
+    statuses = layout_of(given.header, reading.renames).places.get(STATUS, [])
+    written = [given.columns[place][rows] for place in statuses]
+    table = _with_off_marked(_with_sides_checked(table), written, today)
     return _FixtureTable(table, replace(table, columns=as_written(saved.take(rows))), rows)
 
 
@@ -129,16 +131,15 @@ def _with_names_in_a_list(header: tuple[str, ...], reading: Reading) -> Reading:
     return replace(reading, renames=(*reading.renames, *others))
 
 
-def _with_off_marked(
-    table: MatchTable, given: SavedTable, reading: Reading, today: int
-) -> MatchTable:
-    """Fixtures hold no status, and cleaning does not tell a live match from one yet to start.
+def _with_off_marked(table: MatchTable, statuses: Sequence[Column], today: int) -> MatchTable:
+    """Mark the matches that have started or are off, by their `statuses` as they were written.
 
-    A past match is replayed as of before its kick-off, when it had none.
+    Cleaning does not tell a live match from one yet to start. A past match is not marked, since it
+    is replayed as of before its kick-off.
     """
-    is_off, rows = is_filled(table.column(STATUS)), np.searchsorted(given.lines, table.lines)
-    for place in layout_of(given.header, reading.renames).places.get(STATUS, []):
-        is_off |= as_categories(given.columns[place]).where(has_started)[rows]
+    is_off = is_filled(table.column(STATUS))
+    for column in statuses:
+        is_off |= as_categories(column).where(is_started_or_off)
     return table.with_columns({IS_OFF: np.where(is_off & (table.days >= today - 1), 1.0, np.nan)})
 
 

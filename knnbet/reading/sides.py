@@ -39,10 +39,13 @@ def _sides_in(saved: SavedTable) -> tuple[int, Categories] | None:
         return None
     rows = max((is_filled(column).sum() for column in saved.columns), default=0)
     for place, heading, column in texts:
-        words = {text.lower() for text in column.used if text}
-        if heading in ("lay", "islay") and words <= YES_OR_NO.keys():
+        if heading in ("lay", "islay") and _is_yes_or_no(column):
             return place, column.relabelled(lambda text: "lay" if is_yes(text) else "")
         said = column.where(lambda text: text.lower() in ("back", "lay")).sum()
         if said > rows / 2 and is_filled(column).sum() > NEARLY_ALL * rows:
             return place, column
     return None
+
+
+def _is_yes_or_no(column: Categories) -> bool:
+    return all(text.lower() in YES_OR_NO for text in column.used if text)

@@ -59,7 +59,8 @@ def _kind(text: str) -> str:
     return "unplayed" if _MINUTE_IN_PLAY.fullmatch(text) else kind_of(text)
 
 
-def has_started(status: str) -> bool:
+def is_started_or_off(status: str) -> bool:
+    """Whether a status says that a match is live, over, postponed or void."""
     if (kind := _kind(status)) != "unplayed":
         return bool(kind)
     is_live = says(status, VOCABULARY["live"]) and not says(status, ["not"])

@@ -163,9 +163,9 @@ def _under_our_names(saved: SavedTable, reading: Reading) -> MatchTable:
     if not (cells > 1).all():
         saved = saved.take(np.flatnonzero(cells > 1))
     if "book_title" not in places:  # The service's have a column for each thing, and no more.
-        places = {
-            n: at for at, n in enumerate(saved.header) if at not in places.values() and n != "time"
-        } | places
+        others = {name: at for at, name in enumerate(saved.header) if at not in places.values()}
+        others.pop("time", None)  # If it was passed over, it is not the kick-off's.
+        places = others | places
     columns = {name: as_categories(saved.columns[place]) for name, place in places.items()}
     headings = {name: saved.header[place] for name, place in places.items()}
     table = MatchTable(saved.source, saved.header, saved.lines, saved.lines, columns, (), headings)
